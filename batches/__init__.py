@@ -1,0 +1,1 @@
+"""A read-only mirror of DeerFlow's batch tables."""

@@ -1,0 +1,107 @@
+"""SQL over stored text that means the same on SQLite and PostgreSQL.
+
+SQLite's text functions stop at a NUL and fold ASCII only; PostgreSQL's depend on the locale.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import BooleanField, Func, IntegerField, TextField
+from django.db.models.sql.compiler import SQLCompiler
+
+# printf stops at a NUL, and finds one several times faster than instr does.
+_SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
+
+
+class _OfColumn(Func):
+    """An expression over one column, written out for each database."""
+
+    arity = 1
+
+    def sqlite(self, column: str) -> tuple[str, list[Any]]:
+        raise NotImplementedError
+
+    def postgresql(self, column: str) -> tuple[str, list[Any]]:
+        raise NotImplementedError
+
+    def as_sql(
+        self, compiler: SQLCompiler, connection: BaseDatabaseWrapper, *args: Any, **kwargs: Any
+    ) -> Any:
+        column, _ = compiler.compile(self.get_source_expressions()[0])
+        sql, params = (self.sqlite if connection.vendor == "sqlite" else self.postgresql)(column)
+        return f"({sql})", tuple(params)
+
+
+class ByteLength(_OfColumn):
+    """The size in UTF-8, 0 for NULL. PostgreSQL knows it without reading the text."""
+
+    output_field = IntegerField()
+
+    def sqlite(self, column: str) -> tuple[str, list[Any]]:
+        return f"coalesce(length(CAST({column} AS BLOB)), 0)", []
+
+    def postgresql(self, column: str) -> tuple[str, list[Any]]:
+        return f"coalesce(octet_length({column}), 0)", []
+
+
+class Start(_OfColumn):
+    """At least the first `length` characters: SQLite gives a text that holds a NUL whole."""
+
+    output_field = TextField()
+
+    def __init__(self, column: str, length: int) -> None:
+        super().__init__(column)
+        self.length = length
+
+    def sqlite(self, column: str) -> tuple[str, list[Any]]:
+        has_nul = _SQLITE_HAS_NUL.format(column)
+        return f"CASE WHEN {has_nul} THEN {column} ELSE substr({column}, 1, %s) END", [self.length]
+
+    def postgresql(self, column: str) -> tuple[str, list[Any]]:
+        return f"substr({column}, 1, %s)", [self.length]
+
+
+class MayContain(_OfColumn):
+    """True wherever `re.IGNORECASE` would find `text`, and seldom elsewhere."""
+
+    output_field = BooleanField()
+
+    def __init__(self, column: str, text: str) -> None:
+        super().__init__(column)
+        self.spellings = [_spellings(character) for character in text]
+
+    def sqlite(self, column: str) -> tuple[str, list[Any]]:
+        # GLOB is quick only when a plain character follows its `*`, above all an ASCII one. So
+        # start at such a character if one comes early, with one pattern for each of its cases.
+        early = self.spellings[: len(self.spellings) // 4 + 1]
+        start = next((i for i, each in enumerate(early) if each.isascii()), 0)
+        first, *rest = self.spellings[start:]
+        tail = "".join(map(_glob_class, rest))
+        patterns = [f"*{_glob_class(character)}{tail}*" for character in first]
+        tests = [f"{column} GLOB %s"] * len(patterns) + [_SQLITE_HAS_NUL.format(column)]
+        return " OR ".join(tests), patterns
+
+    def postgresql(self, column: str) -> tuple[str, list[Any]]:
+        pattern = "".join(
+            f"(?:{'|'.join(each)})" if len(each) > 1 else re.escape(each) for each in self.spellings
+        )
+        return f"{column} ~ %s", [pattern]
+
+
+def _glob_class(characters: str) -> str:
+    return f"[{characters}]" if len(characters) > 1 or characters in "*?[" else characters
+
+
+@lru_cache(maxsize=4096)
+def _spellings(character: str) -> str:
+    """Every character that `re.IGNORECASE` takes for this one."""
+    return "".join(re.findall(re.escape(character), _cased(), re.IGNORECASE)) or character
+
+
+@cache
+def _cased() -> str:
+    # Unicode has no cased letter past its first two planes.
+    characters = map(chr, range(0x20000))
+    return "".join(each for each in characters if each.lower() != each or each.upper() != each)

@@ -1,0 +1,72 @@
+"""The host's two batch tables.
+
+Prompts, execution specs and lease state are not mapped. What the ORM does not know, nothing
+built on it can leak, and a role that was granted only these columns is enough.
+"""
+
+from typing import ClassVar, Self
+
+from django.db import models
+
+from batches.fields import HostJSONField, NameField, UTCDateTimeField, VerdictField
+from batches.readonly import HostModel, ReadOnlyQuerySet
+
+
+class BatchQuerySet(ReadOnlyQuerySet["Batch"]):
+    def visible_to(self, *, user_id: str, thread_id: str | None = None) -> Self:
+        """Who may read a batch: its user, and for an agent only within its thread."""
+        owned = self.filter(user_id=user_id)
+        return owned if thread_id is None else owned.filter(thread_id=thread_id)
+
+
+class Batch(HostModel):
+    id = NameField(primary_key=True, max_length=64)
+    user_id = NameField("owner", max_length=64)
+    thread_id = NameField("thread", max_length=64)
+    title = models.CharField(max_length=256)
+    subagent_type = models.CharField(max_length=128)
+    status = NameField(max_length=24)
+    total_items = models.IntegerField()
+    max_live_items = models.IntegerField()
+    max_running_items = models.IntegerField()
+    max_attempts = models.IntegerField()
+    created_at = UTCDateTimeField()
+    updated_at = UTCDateTimeField()
+    completed_at = UTCDateTimeField(null=True)
+
+    objects: ClassVar = BatchQuerySet.as_manager()
+
+    class Meta(HostModel.Meta):
+        db_table = "subagent_batches"
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class BatchItem(HostModel):
+    id = NameField(primary_key=True, max_length=64)
+    batch = models.ForeignKey(Batch, models.DO_NOTHING, related_name="items")
+    item_key = NameField(max_length=128)
+    position = models.IntegerField()
+    acceptance_criteria = HostJSONField(null=True)
+    acceptance_verdict = VerdictField(null=True)
+    status = NameField(max_length=24)
+    attempt = models.IntegerField()
+    model_name = models.CharField(max_length=128, null=True)
+    result = models.TextField(null=True)
+    result_preview = models.TextField(null=True)
+    result_truncated = models.BooleanField()
+    error = models.TextField(null=True)
+    stop_reason = models.CharField(max_length=64, null=True)
+    token_usage = HostJSONField(null=True)
+    started_at = UTCDateTimeField(null=True)
+    completed_at = UTCDateTimeField(null=True)
+    created_at = UTCDateTimeField()
+    updated_at = UTCDateTimeField()
+
+    class Meta(HostModel.Meta):
+        db_table = "subagent_batch_items"
+
+    def __str__(self) -> str:
+        return self.item_key
