@@ -1,0 +1,61 @@
+"""Django settings from `BATCH_READER_*` variables, for processes that have no project."""
+
+import os
+from typing import Any
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+from batches.database import host_database
+from batches.router import DEFAULT_HOST_ALIAS
+
+PREFIX = "BATCH_READER_"
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
+
+
+def variable(name: str) -> str:
+    return os.environ.get(PREFIX + name, "").strip()
+
+
+def switch(name: str, *, default: bool) -> bool:
+    value = variable(name).lower()
+    if value and value not in _SWITCHES:
+        raise ImproperlyConfigured(f"{PREFIX}{name} must be true or false.")
+    return _SWITCHES.get(value, default)
+
+
+def host_database_entry() -> dict[str, Any]:
+    if not variable("DATABASE_URL"):
+        raise ImproperlyConfigured(
+            f"{PREFIX}DATABASE_URL is not set. Set it to DeerFlow's PostgreSQL URL, or to the path "
+            "of its SQLite file (.deer-flow/data/deerflow.db)."
+        )
+    return host_database(variable("DATABASE_URL"), schema=variable("DATABASE_SCHEMA"))
+
+
+def reader_settings() -> dict[str, Any]:
+    """The `BATCH_READER` dict."""
+    values: dict[str, Any] = {"ANONYMOUS_USER_ID": variable("ANONYMOUS_USER_ID") or None}
+    if limit := variable("RESPONSE_LIMIT"):
+        if not limit.isdecimal() or int(limit) < 1:
+            raise ImproperlyConfigured(f"{PREFIX}RESPONSE_LIMIT must be a positive whole number.")
+        values["RESPONSE_LIMIT"] = int(limit)
+    return values
+
+
+def set_up_django(host: dict[str, Any] | None, reader: dict[str, Any]) -> None:
+    """Set up just enough of Django to read. With no `host`, every read is unavailable."""
+    # Not a settings module, which would set the process's TZ and close its log handlers.
+    settings.configure(
+        INSTALLED_APPS=["batches"],
+        DATABASES={"default": {}} | ({DEFAULT_HOST_ALIAS: host} if host else {}),
+        DATABASE_ROUTERS=["batches.router.HostRouter"],
+        BATCH_READER=reader,
+        LOGGING_CONFIG=None,
+        TIME_ZONE="UTC",
+        USE_I18N=False,
+    )
+    django.setup(set_prefix=False)

@@ -1,0 +1,56 @@
+"""The tuned path: one item's columns, by a query that is compiled once.
+
+Compiling a queryset takes longer than running it, and a long read repeats the same two queries
+hundreds of times. The SQL is still the ORM's, from the same scoped queryset as any other read.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from typing import Any
+
+from django.db import connections
+
+from batch_reader.service.errors import NotFound
+from batch_reader.service.scopes import Viewer, Visible
+from batches.stored import is_storable
+
+_POSITION_SLOT = 987_654_321
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    sql: str
+    params: tuple[Any, ...]
+    convert: Callable[[Any], Any]
+
+
+def fetch_item(
+    visible: Visible, batch_id: str, position: int, columns: tuple[str, ...]
+) -> dict[str, Any]:
+    """The same as `visible.items(batch_id).values(*columns).get(position=position)`."""
+    names = {"batch_id": batch_id, **vars(visible.viewer)}
+    if not all(map(is_storable, names.values())):
+        raise NotFound
+    values: dict[object, object] = {_POSITION_SLOT: position, **names}
+    viewer_type: type = type(visible.viewer)
+    query = _compile(visible.database, viewer_type, columns)
+    with connections[visible.database].cursor() as cursor:
+        cursor.execute(query.sql, [values.get(param, param) for param in query.params])
+        row = cursor.fetchone()
+    if row is None:
+        raise NotFound
+    return dict(zip(columns, query.convert(row), strict=True))
+
+
+@lru_cache(maxsize=64)
+def _compile(database: str, viewer_type: type[Viewer], columns: tuple[str, ...]) -> _Compiled:
+    # Each value is its own name, which marks its place among the parameters.
+    viewer = viewer_type(*(field.name for field in fields(viewer_type)))
+    items = Visible(database, viewer).items("batch_id").filter(position=_POSITION_SLOT)
+    compiler = items.order_by().values_list(*columns).query.get_compiler(database)
+    sql, params = compiler.as_sql()
+    converters = compiler.get_converters([selected[0] for selected in compiler.select])
+    return _Compiled(
+        sql, tuple(params), lambda row: next(compiler.apply_converters([row], converters))
+    )

@@ -1,0 +1,26 @@
+"""How long a response may be."""
+
+from typing import Any
+
+from batch_reader.conf import MAX_RESPONSE_LIMIT, get_settings
+from batch_reader.tools.runtime import member
+
+# The host's defaults, for a `tool_output` that leaves them out.
+_EXTERNALIZE_MIN_CHARS = 12_000
+_FALLBACK_MAX_CHARS = 30_000
+
+
+def response_limit(tool_name: str, own_limit: int | None, tool_output: Any) -> int:
+    """The smallest limit that applies.
+
+    Past its budget the host swaps a response for a pointer to a file, which breaks a continuation.
+    """
+    limits = [MAX_RESPONSE_LIMIT, get_settings().RESPONSE_LIMIT, own_limit]
+    exempt = tool_name in (member(tool_output, "exempt_tools") or ())
+    if member(tool_output, "enabled", True) and not exempt:
+        threshold = member(tool_output, "externalize_min_chars", _EXTERNALIZE_MIN_CHARS)
+        limits += [
+            member(member(tool_output, "tool_overrides"), tool_name, threshold),
+            member(tool_output, "fallback_max_chars", _FALLBACK_MAX_CHARS),
+        ]
+    return min(limit for limit in limits if isinstance(limit, int) and limit > 0)
