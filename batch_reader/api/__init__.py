@@ -1,0 +1,1 @@
+"""The owners' interface: JSON for scripts, and the browsable API for people."""

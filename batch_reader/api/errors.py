@@ -1,0 +1,31 @@
+"""The service's exceptions as HTTP."""
+
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpResponseBase
+from rest_framework import views
+from rest_framework.authentication import SessionAuthentication
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.response import Response
+
+from batch_reader.api.renderers import PageRenderer
+from batch_reader.service import InvalidRequest, NotFound, ReaderError, RestartRequired, Unavailable
+
+_CODES = {InvalidRequest: 400, NotFound: 404, RestartRequired: 409, Unavailable: 503}
+
+
+def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponseBase | None:
+    request = context["request"]
+    if isinstance(error, ReaderError):
+        body = {"status": error.status, "detail": str(error)}
+        if isinstance(error, InvalidRequest):
+            body["argument"] = error.argument
+        return Response(body, status=_CODES[type(error)])
+    if (
+        isinstance(error, NotAuthenticated)
+        and isinstance(request.accepted_renderer, PageRenderer)
+        and any(isinstance(each, SessionAuthentication) for each in request.authenticators)
+    ):
+        return redirect_to_login(request.get_full_path())
+    return views.exception_handler(error, context)

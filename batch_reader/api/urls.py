@@ -1,0 +1,28 @@
+from django.urls import re_path
+from django.views.generic import RedirectView
+from rest_framework.routers import SimpleRouter
+
+from batch_reader.api.schema import SchemaView
+from batch_reader.api.views import BatchViewSet, ItemViewSet
+from batch_reader.presentation.exports import FORMATS
+
+app_name = "batch_reader"
+
+router = SimpleRouter()
+router.register("batches", BatchViewSet, basename="batch")
+router.register("batches/(?P<id>[^/]+)/items", ItemViewSet, basename="item")
+
+urlpatterns = [
+    re_path(r"^$", RedirectView.as_view(pattern_name="batch_reader:batch-list")),
+    re_path(r"^schema/$", SchemaView.as_view(), name="schema"),
+    # Files, so without the router's trailing slash.
+    *(
+        re_path(
+            rf"^batches/(?P<id>[^/]+)/results\.{extension}$",
+            BatchViewSet.as_view({"get": extension}, detail=True),
+            name=f"batch-{extension}",
+        )
+        for extension in FORMATS
+    ),
+    *router.urls,
+]
