@@ -1,0 +1,30 @@
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from batch_reader.demo import research
+from batch_reader.demo.host import Host
+from batch_reader.environment import set_up_django
+from batches.database import host_database
+
+
+def write_sample_database(folder: str) -> Path:
+    path = Path(folder, "deerflow.db")
+    with closing(Host(path)) as host:
+        host.create_tables()
+        research.write_batches(host)
+    return path
+
+
+def run() -> None:
+    from batch_reader.demo.transcript import Transcript  # LangChain is slow to import.
+
+    with TemporaryDirectory(prefix="batch-reader-demo-") as folder:
+        path = write_sample_database(folder)
+        set_up_django(host_database(path), {})
+
+        def retry(position: int) -> None:
+            with closing(Host(path)) as host:
+                research.retry(host, position)
+
+        Transcript().play(retry)

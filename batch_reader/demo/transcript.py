@@ -1,0 +1,98 @@
+"""Real tool calls on the demo's batch, told as an agent would make them."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+from batch_reader.demo.research import THREAD_ID, USER_ID
+from batch_reader.presentation.terminal import printable
+from batch_reader.service import Scope
+from batch_reader.service.groups import abridge
+from batch_reader.tools import BatchReaderToolkit
+
+
+class Transcript:
+    def __init__(self) -> None:
+        toolkit = BatchReaderToolkit(scope=Scope(USER_ID, THREAD_ID))
+        self.tools = {tool.name: tool for tool in toolkit.get_tools()}
+        self.batch_id = ""
+
+    def play(self, retry: Callable[[int], None]) -> None:
+        print("Real tool calls on a temporary database. Its reports are model-written samples.")
+        unmet_position = self.what_failed()
+        self.find_a_passage("OVERHEAD WIRES")
+        revision = self.read_whole(unmet_position)
+        print(f"\nThe host retries item {unmet_position} while it is being read")
+        retry(unmet_position)
+        answer = self.read(position=unmet_position, offset=4_000, expected_revision=revision)
+        _say(f"{answer['status']}: windows of two versions are never mixed")
+
+    def what_failed(self) -> int:
+        print("\nWhat failed, and why?")
+        newest = self.call("list_batches")["batches"][0]
+        _say(f"newest: {newest['title']} ({newest['status']})")
+        self.batch_id = newest["batch_id"]
+        summary = self.call("summarize_batch", batch_id=self.batch_id)
+        for label, counts in (("execution", "counts"), ("acceptance", "acceptance")):
+            _say(
+                f"{label}: " + ", ".join(f"{n} {name}" for name, n in summary[counts].items() if n)
+            )
+        for group in summary["errors"]:
+            _say(f"{group['items']} failed like this: {group['error']}")
+        unmet = next(g for g in summary["unmet_criteria"] if g["outcome"] == "does_not_hold")
+        _say(f"{unmet['items']} succeeded, but this does not hold: {unmet['criterion']}")
+        return int(unmet["positions"][0])
+
+    def find_a_passage(self, text: str) -> None:
+        print(f"\nWhich report mentions {text.lower()}?")
+        match = self.call("search_batch_results", batch_id=self.batch_id, text=text)["matches"][0]
+        offset = match["offsets"][0]
+        _say(f"item {match['position']} ({match['item_key']}), {offset:,} characters in")
+        window = self.read(
+            position=match["position"],
+            offset=offset,
+            max_chars=82,
+            expected_revision=match["revision"],
+        )
+        _say(f"“{window['content']}…”")
+
+    def read_whole(self, position: int) -> str:
+        print(f"\nWhat exactly does item {position} say?")
+        document = ""
+        continuation: dict[str, Any] = {}
+        while True:
+            window = self.read(position=position, **continuation)
+            document += window["content"]
+            _say(f"{len(document):,} of {window['total_chars']:,} characters")
+            if window["next_offset"] is None:
+                break
+            continuation = {
+                "offset": window["next_offset"],
+                "expected_revision": window["revision"],
+            }
+        intact = hashlib.sha256(document.encode()).hexdigest() == window["revision"]
+        _say(f"joined, the windows {'hash' if intact else 'DO NOT hash'} to the revision")
+        item = json.loads(document)
+        _say(f"report: {item['result'].splitlines()[0]}")
+        for leaf in item["acceptance_verdict"]["leaves"]:
+            word = (
+                ("holds" if leaf["holds"] else "does not hold") if leaf["checked"] else "UNVERIFIED"
+            )
+            _say(f"{word}: {leaf['criterion']}")
+        return str(window["revision"])
+
+    def read(self, **arguments: Any) -> Any:
+        return self.call("read_batch_result", batch_id=self.batch_id, **arguments)
+
+    def call(self, name: str, **arguments: Any) -> Any:
+        shown = ", ".join(
+            key if key == "batch_id" else f"{key}={abridge(json.dumps(value), 16)}"
+            for key, value in arguments.items()
+        )
+        print(f"  > {name}({shown})")
+        return json.loads(self.tools[name].invoke(arguments))
+
+
+def _say(line: str) -> None:
+    print(f"      {printable(line)}")
