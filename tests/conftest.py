@@ -1,0 +1,97 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from django.core.management import call_command
+from django.db import connections, transaction
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from tests.support import corpus as recorded
+from tests.support import postgres
+from tests.support.hosts import as_the_host, open_host
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _databases(django_db_blocker):
+    # pytest-django's own fixtures would create and roll back the host's database, which is
+    # read-only to us and comes and goes with each test.
+    with django_db_blocker.unblock():
+        call_command("migrate", verbosity=0)
+        yield
+        connections.close_all()
+
+
+@pytest.fixture
+def our_database():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    if url := os.environ.get("TEST_POSTGRES_URI"):
+        yield url
+    else:
+        with postgres.cluster() as server:
+            yield server.url
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def vendor(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def new_host(request, tmp_path_factory):
+    """Opens a host database that lasts as long as the given stack."""
+
+    def open_on(stack, vendor, script=None):
+        if vendor == "sqlite":
+            location = tmp_path_factory.mktemp("host") / "deerflow.db"
+        else:
+            server_url = request.getfixturevalue("postgres_url")
+            location = stack.enter_context(postgres.new_database(server_url))
+        return stack.enter_context(open_host(location, script))
+
+    return open_on
+
+
+def _in_use(new_host, vendor, script=None):
+    with ExitStack() as stack:
+        host = new_host(stack, vendor, script)
+        with as_the_host(host.alias):
+            yield host
+
+
+@pytest.fixture
+def host(new_host, vendor):
+    """An empty host, on each database."""
+    yield from _in_use(new_host, vendor)
+
+
+@pytest.fixture
+def sqlite_host(new_host):
+    yield from _in_use(new_host, "sqlite")
+
+
+@pytest.fixture
+def postgres_host(new_host):
+    yield from _in_use(new_host, "postgres")
+
+
+@pytest.fixture
+def corpus(new_host, vendor):
+    """A host with the recorded rows, on each database."""
+    yield from _in_use(new_host, vendor, recorded.FOLDER / f"{vendor}.sql")

@@ -1,0 +1,137 @@
+"""A host database for a test: a writer that plays DeerFlow, and our read-only alias for it."""
+
+import json
+from contextlib import closing, contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import connections
+from django.test import override_settings
+
+from batch_reader.demo.host import Host
+from batch_reader.service import BatchReader
+from batch_reader.tools import BatchReaderToolkit
+from batches.database import host_database
+from tests.support.factories import SCOPE, BatchFactory, ItemFactory
+
+
+@contextmanager
+def alias_for(url, **options):
+    """A new alias each time, since other threads keep their connection objects."""
+    alias = f"host_{uuid4().hex}"
+    entry = {"default": {}, alias: host_database(url, **options)}
+    connections.settings[alias] = connections.configure_settings(entry)[alias]
+    try:
+        yield alias
+    finally:
+        connections[alias].close()
+        if connections[alias].vendor == "postgresql":
+            connections[alias].close_pool()
+        del connections[alias]
+        del connections.settings[alias]
+
+
+def as_the_host(alias):
+    return override_settings(BATCH_READER=settings.BATCH_READER | {"DATABASE": alias})
+
+
+@contextmanager
+def reading(url, **options):
+    with alias_for(url, **options) as alias, as_the_host(alias):
+        yield alias
+
+
+class HostDatabase(Host):
+    def __init__(self, location):
+        super().__init__(location)
+        self.location = location
+        self.url = str(location)
+        self.alias = None
+
+    def reopen(self):
+        self.close()
+        Host.__init__(self, self.location)
+
+    def add_batch(self, *items, **batch):
+        """Each item is a dict of what differs from the defaults. Returns the batch's id."""
+        row = BatchFactory(total_items=len(items), **batch)
+        self.insert("subagent_batches", [row])
+        template = ItemFactory(batch_id=row["id"], position=0)
+        self.insert(
+            "subagent_batch_items",
+            (
+                template | {"id": uuid4().hex, "position": n, "item_key": f"key-{n}"} | item
+                for n, item in enumerate(items)
+            ),
+        )
+        return row["id"]
+
+    def delete_batch(self, batch_id):
+        self.execute("DELETE FROM subagent_batches WHERE id = %s", [batch_id])
+
+    def our_connections(self):
+        """The state of each, on PostgreSQL."""
+        rows = self.execute(
+            "SELECT state FROM pg_stat_activity "
+            "WHERE datname = current_database() AND application_name = 'batch-reader'"
+        )
+        return [state for (state,) in rows]
+
+
+@contextmanager
+def open_host(location, script=None):
+    with closing(HostDatabase(location)) as host, alias_for(location) as host.alias:
+        if script:
+            host.run_script(Path(script).read_bytes().decode())
+        else:
+            host.create_tables()
+        yield host
+
+
+def tool(name, *, scope=SCOPE, budget=None, reader=None):
+    toolkit = BatchReaderToolkit(
+        scope=scope, response_limit=budget, include=[name], reader=reader or BatchReader()
+    )
+    return toolkit.get_tools()[0]
+
+
+def call(name, *, scope=SCOPE, budget=None, **arguments):
+    """A tool's parsed answer, checked for what holds of every response."""
+    response = tool(name, scope=scope, budget=budget).invoke(arguments)
+    answer = json.loads(response.encode())
+    assert "<" not in response
+    assert len(response) <= (budget or 10_000) or list(answer) == ["status"]
+    return answer
+
+
+def read(batch_id, **arguments):
+    return call("read_batch_result", batch_id=batch_id, **arguments)
+
+
+def after(window):
+    """The arguments that continue a read."""
+    return {"offset": window["next_offset"], "expected_revision": window["revision"]}
+
+
+def read_to_the_end(batch_id, first=None, **arguments):
+    """The joined content, and the answer that ended the read."""
+    window, content = first or read(batch_id, **arguments), ""
+    while window["status"] == "ok":
+        content += window["content"]
+        if window["next_offset"] is None:
+            break
+        window = read(batch_id, **arguments, **after(window))
+    return content, window
+
+
+def all_pages(name, key, **arguments):
+    """Every entry of a listing or a search."""
+    entries, cursor = [], -1
+    while cursor is not None:
+        page = call(name, after_position=cursor, **arguments)
+        assert page["status"] == "ok", page
+        entries += page[key]
+        assert page["next_after_position"] is None or page["next_after_position"] > cursor
+        cursor = page["next_after_position"]
+    return entries
