@@ -95,3 +95,8 @@ def postgres_host(new_host):
 def corpus(new_host, vendor):
     """A host with the recorded rows, on each database."""
     yield from _in_use(new_host, vendor, recorded.FOLDER / f"{vendor}.sql")
+
+
+@pytest.fixture
+def sqlite_corpus(new_host):
+    yield from _in_use(new_host, "sqlite", recorded.FOLDER / "sqlite.sql")

@@ -57,6 +57,11 @@ class HostAccount(AbstractBaseUser):
     def __str__(self) -> str:
         return self.host_user.email
 
+    def has_perm(self, *args: Any, **kwargs: Any) -> bool:
+        return False
+
+    has_perms = has_module_perms = has_perm
+
     @property
     def password(self) -> str:  # type: ignore[override]
         """Django ends a session when this changes. The host's hash also changes on a mere login."""

@@ -80,9 +80,11 @@ class HostAdmin(ModelAdmin):
         return path(pattern, self.admin_site.admin_view(guarded), name=full_name)
 
     def list_view(self, request: HttpRequest) -> HttpResponseBase:
+        if ERROR_FLAG in request.GET:  # Where the stock list sends a bad page number, silently.
+            raise InvalidRequest("the page", "one that this list has")
         # The stock list turns any parameter into a lookup, with which staff who may see only
         # batches could probe reports.
-        if unknown := request.GET.keys() - self.list_parameters - {SEARCH_VAR, ERROR_FLAG}:
+        if unknown := request.GET.keys() - self.list_parameters - {SEARCH_VAR}:
             raise InvalidRequest(min(unknown), "left out: this list has no such filter")
         return self.changelist_view(request, {"links": self.links})
 

@@ -5,9 +5,17 @@ import tempfile
 from contextlib import contextmanager
 from html.parser import HTMLParser
 
+import requests
+from django.test import Client
+
 from tests.support.programs import BATCH_READER, environment, free_port, is_listening, wait_until
 
 HTML = {"Accept": "text/html"}
+# Below /api/batches/{id}/
+ROUTES = (
+    *("", "summary/", "search/?text=a", "results.jsonl", "results.csv"),
+    *("items/", "items/?acceptance=holds", "items/0/", "items/0/window/"),
+)
 
 
 @contextmanager
@@ -63,3 +71,19 @@ class Markup(HTMLParser):
 
 def body(response):
     return b"".join(response.streaming_content) if response.streaming else response.content
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@contextmanager
+def session_at(url, username, password):
+    """An HTTP session that has tried to sign in."""
+    with requests.Session() as session:
+        token = session.get(f"{url}/accounts/login/").cookies["csrftoken"]
+        form = {"username": username, "password": password, "csrfmiddlewaretoken": token}
+        session.post(f"{url}/accounts/login/", form, allow_redirects=False)
+        yield session

@@ -1,0 +1,88 @@
+from playwright.sync_api import expect
+
+from batch_reader.demo import logins, research
+from tests.support import corpus as recorded
+from tests.support.programs import cli
+from tests.support.sites import serve
+
+ANALYST = recorded.ANALYST
+
+
+def sign_in(page, url, username, password=logins.PASSWORD):
+    page.goto(url)
+    page.fill("[name=username]", username)
+    page.fill("[name=password]", password)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def assert_fits_a_phone(page):
+    page.set_viewport_size({"width": 375, "height": 800})
+    assert page.locator("html").evaluate("html => html.scrollWidth") <= 375
+    page.set_viewport_size({"width": 1280, "height": 900})
+
+
+def test_an_owner_follows_a_failure_searches_reads_and_downloads(page, demo_site):
+    sign_in(page, demo_site, logins.OWNER_EMAIL)
+    page.get_by_role("link", name="Electric night buses").click()
+    assert_fits_a_phone(page)
+    page.get_by_role("row").filter(has_text="HTTP 429").get_by_role("link", name="4 items").click()
+    expect(page.locator("#result_list tbody tr")).to_have_count(4)
+    assert_fits_a_phone(page)
+    page.get_by_role("link", name="lisbon").click()
+    expect(page.locator("#error")).to_contain_text("rate limit reached")
+
+    page.get_by_label("Text to find").fill("ΑΘΉΝΑ")
+    page.get_by_role("button", name="Search").click()
+    expect(page.locator("mark")).to_have_text("Αθήνα")
+    page.get_by_role("link", name="athens").click()
+    expect(page.locator(".br-report h1")).to_have_text("Night buses in Athens")
+    assert_fits_a_phone(page)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    assert download.value.suggested_filename == f"{research.BATCH_ID}-results.csv"
+    assert '"23","malmo","pending"' in download.value.path().read_text("utf-8-sig")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_an_admin_gets_from_a_batch_id_to_a_failed_items_criterion_in_two_clicks(page, demo_site):
+    sign_in(page, f"{demo_site}/admin/batches/batch/", logins.ADMIN_NAME)
+    page.fill("#searchbar", f" {research.BATCH_ID} ")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.get_by_role("link", name="Electric night buses").click()
+    page.locator("#errors").get_by_role("link", name="#2", exact=True).click()
+    expect(page.locator("#criteria tbody tr").first).to_contain_text("UNVERIFIED")
+    page.go_back()
+    page.locator("#unmet").get_by_role("link", name="#4", exact=True).click()
+    unmet = page.locator("#criteria tr").filter(has_text="does not hold")
+    expect(unmet).to_contain_text("pytest checks/test_figures.py -k kyiv")
+
+
+def test_hostile_and_huge_reports_stay_text_and_usable(sqlite_corpus, page, tmp_path):
+    batch = recorded.BATCHES["texts"]
+    position = recorded.position_of(batch, "html")
+    huge = "A paragraph with *emphasis*.\n\n" * 33_333 + "THE END"
+    sqlite_corpus.add_batch({"id": "huge", "result": huge})
+    site = {"DATABASE_URL": sqlite_corpus.url, "HOME": tmp_path}
+    with serve(**site) as (url, _):
+        code = "User.objects.create_superuser('root', password='night-buses')"
+        cli("manage", "shell", "-c", code, **site)
+        for path, login in {
+            f"/api/batches/{batch['id']}/items/{position}/": (
+                ANALYST["email"],
+                ANALYST["password"],
+            ),
+            f"/admin/batches/batchitem/of/{batch['id']}/{position}/": ("root",),
+        }.items():
+            sign_in(page, url + path, *login)
+            page.wait_for_load_state("networkidle")
+            expect(page.locator(".br-report")).to_contain_text("<script>alert('stored')</script>")
+            expect(
+                page.locator(".br-report :is(img, script, svg, [href^=javascript])")
+            ).to_have_count(0)
+        page.goto(f"{url}/admin/batches/batchitem/huge/change/")
+        page.get_by_text("Raw text, 999,997 characters").click()
+        assert page.locator(".br-raw pre").inner_text().endswith("THE END")

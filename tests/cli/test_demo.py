@@ -1,0 +1,14 @@
+from tests.support.programs import cli
+
+
+def test_the_demo_needs_nothing_and_can_be_run_twice(tmp_path):
+    first, second = (cli("demo", cwd=tmp_path, DATABASE_URL="nonsense://") for _ in range(2))
+    assert (first.returncode, first.stderr, first.stdout) == (0, "", second.stdout)
+    for phrase in (
+        "4 failed like this",
+        "“overhead wires on",
+        "windows hash to",
+        "restart_required",
+    ):
+        assert phrase in first.stdout
+    assert list(tmp_path.iterdir()) == []
