@@ -20,14 +20,18 @@ class HostConnection(psycopg.Connection[Any]):
     @classmethod
     def connect(cls, conninfo: str = "", **kwargs: Any) -> Self:
         try:
-            return super().connect(conninfo, **kwargs)
+            connection = super().connect(conninfo, **kwargs)
         except psycopg.OperationalError as error:
             if "unsupported startup parameter" not in str(error):
                 raise
-        # PgBouncer. A session-level SET would leak to its other clients, DeerFlow among them,
-        # so there the settings stand on the role, and `batch-reader check` reports them.
-        kwargs["options"] = None
-        return super().connect(conninfo, **kwargs)
+            # PgBouncer. A session-level SET would leak to its other clients, DeerFlow among them,
+            # so there the settings stand on the role, and `batch-reader check` reports them.
+            kwargs["options"] = None
+            connection = super().connect(conninfo, **kwargs)
+        # Statements can be prepared only in a session that is ours. A pooler makes up its pid.
+        pid = connection.execute("SELECT pg_backend_pid()").fetchall()[0][0]
+        connection.prepare_threshold = 1 if pid == connection.info.backend_pid else None
+        return connection
 
 
 def host_database(url: str | Path, *, schema: str | None = None) -> dict[str, Any]:
@@ -35,7 +39,8 @@ def host_database(url: str | Path, *, schema: str | None = None) -> dict[str, An
     location = parse_location(url)
     if isinstance(location, Path):
         return {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "batches.sqlite",
+            "PATH": str(location),
             "NAME": f"{location.as_uri()}?mode=ro",
             "OPTIONS": {
                 "timeout": STATEMENT_TIMEOUT_SECONDS,

@@ -13,6 +13,7 @@ from django.db.models.sql.compiler import SQLCompiler
 
 # printf stops at a NUL, and finds one several times faster than instr does.
 _SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
+_RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "
 
 
 class _OfColumn(Func):
@@ -73,10 +74,10 @@ class MayContain(_OfColumn):
         self.spellings = [_spellings(character) for character in text]
 
     def sqlite(self, column: str) -> tuple[str, list[Any]]:
-        # GLOB is quick only when a plain character follows its `*`, above all an ASCII one. So
-        # start at such a character if one comes early, with one pattern for each of its cases.
-        early = self.spellings[: len(self.spellings) // 4 + 1]
-        start = next((i for i, each in enumerate(early) if each.isascii()), 0)
+        # GLOB is quick only when a plain character follows its `*`, best a rare ASCII one. So start
+        # at the best of the first half, with one pattern for each of its cases.
+        early = self.spellings[: (len(self.spellings) + 1) // 2]
+        start = early.index(min(early, key=_cost_to_find))
         first, *rest = self.spellings[start:]
         tail = "".join(map(_glob_class, rest))
         patterns = [f"*{_glob_class(character)}{tail}*" for character in first]
@@ -88,6 +89,10 @@ class MayContain(_OfColumn):
             f"(?:{'|'.join(each)})" if len(each) > 1 else re.escape(each) for each in self.spellings
         )
         return f"{column} ~ %s", [pattern]
+
+
+def _cost_to_find(spellings: str) -> tuple[bool, int]:
+    return not spellings.isascii(), _RAREST_FIRST.find(spellings[-1])
 
 
 def _glob_class(characters: str) -> str:

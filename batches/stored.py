@@ -23,12 +23,13 @@ def decode_json(raw: RawJSON) -> Any:
     if not isinstance(raw, str):
         return raw
     try:
-        value = json.loads(raw)
-        if "\\ud" in raw or "\\uD" in raw:
-            return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        return msgspec.json.decode(raw)
+    except (msgspec.DecodeError, RecursionError):
+        pass  # The host's parser also takes NaN and lone surrogates.
+    try:
+        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(json.loads(raw), ensure_ascii=False)))
     except (ValueError, RecursionError):
         return raw  # SQLite does not check that a JSON column holds JSON.
-    return value
 
 
 class TokenUsage(msgspec.Struct, frozen=True, gc=False):

@@ -22,7 +22,7 @@ FAILURE_MARK = b"EXPORT FAILED: this file is incomplete.\n"
 EXCEL_CELL_UNITS = 32_767  # Excel counts UTF-16 code units.
 
 _TIMESTAMPS = ("started_at", "completed_at", "created_at", "updated_at")
-_LINE_BREAKS = {char.encode(): f"\\u{ord(char):04x}".encode() for char in "\x85\u2028\u2029"}
+_LINE_BREAKS = "\x85\u2028\u2029"  # JSON allows them raw, and some line splitters cut there.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff]*[=+\-@＝＋－＠]")
 _FIRST_COLUMNS = ("position", "item_key", "status", "acceptance")
 _CSV_COLUMNS = _FIRST_COLUMNS + tuple(name for name in PUBLIC_COLUMNS if name not in _FIRST_COLUMNS)
@@ -58,9 +58,10 @@ def _as_host_writes(record: dict[str, Any]) -> dict[str, Any]:
 
 def _jsonl(records: Records) -> bytes:
     lines = _json.encode_lines(map(_as_host_writes, records))
-    if not lines.isascii():
-        for raw, escaped in _LINE_BREAKS.items():
-            lines = lines.replace(raw, escaped)
+    text = lines.decode()  # Far quicker to search for one character than bytes are for three.
+    for character in _LINE_BREAKS:
+        if character in text:
+            lines = lines.replace(character.encode(), f"\\u{ord(character):04x}".encode())
     return lines
 
 

@@ -9,7 +9,9 @@ from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any
 
+import psycopg
 from django.db import connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from batch_reader.service.errors import NotFound
 from batch_reader.service.scopes import Viewer, Visible
@@ -35,12 +37,26 @@ def fetch_item(
     values: dict[object, object] = {_POSITION_SLOT: position, **names}
     viewer_type: type = type(visible.viewer)
     query = _compile(visible.database, viewer_type, columns)
-    with connections[visible.database].cursor() as cursor:
-        cursor.execute(query.sql, [values.get(param, param) for param in query.params])
-        row = cursor.fetchone()
+    params = [values.get(param, param) for param in query.params]
+    row = _fetch_one(connections[visible.database], query.sql, params)
     if row is None:
         raise NotFound
     return dict(zip(columns, query.convert(row), strict=True))
+
+
+def _fetch_one(connection: BaseDatabaseWrapper, sql: str, params: list[Any]) -> Any:
+    if connection.vendor != "postgresql":
+        with connection.cursor() as cursor:
+            return cursor.execute(sql, params).fetchone()
+    # Django's cursors bind on the client, so PostgreSQL would plan each lookup anew. This one
+    # prepares it, where the connection allows that.
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as binding:
+        try:
+            return binding.execute(sql, params).fetchone()
+        except psycopg.errors.FeatureNotSupported:  # The host has changed a column's type since.
+            binding.execute("DEALLOCATE ALL")
+            return binding.execute(sql, params).fetchone()
 
 
 @lru_cache(maxsize=64)

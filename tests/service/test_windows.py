@@ -19,18 +19,21 @@ from tests.support.hosts import after, read, read_to_the_end
 
 LONG = "Line of a report.\n" * 2_000
 AWKWARD = st.text(
-    st.sampled_from('<"\\\n\x01é🌍\u2028a') | st.characters(codec="utf-8", exclude_characters="\0"),
+    st.sampled_from('<"\\\n\x08\x0c\x1f\x7fé🌍\u2028a')
+    | st.characters(codec="utf-8", exclude_characters="\0"),
     max_size=400,
 )
 
 
 @given(text=AWKWARD, budget=st.integers(215, 700), max_chars=st.integers(20, 500))
 def test_windows_join_to_the_document_that_hashes_to_the_revision(host, text, budget, max_chars):
-    batch_id = host.add_batch({"result": text, "acceptance_criteria": [text, "\0"]})
+    batch_id = host.add_batch({"result": text, "acceptance_criteria": [text, "\0", 1e20]})
     content, last = read_to_the_end(batch_id, budget=budget, max_chars=max_chars)
     assert hashlib.sha256(content.encode()).hexdigest() == last["revision"]
     assert len(content) == last["total_chars"]
     assert json.loads(content)["result"] == text
+    spelling = {"ensure_ascii": False, "sort_keys": True, "separators": (",", ":")}
+    assert content == json.dumps(json.loads(content), **spelling)
 
 
 @pytest.mark.parametrize("status", [*ItemStatus, "outcome_unknown"])
