@@ -49,7 +49,6 @@ def host_database(url: str | Path, *, schema: str | None = None) -> dict[str, An
         }
     entry = postgres_database(location)
     entry["OPTIONS"] = {
-        "application_name": "batch-reader",
         "connect_timeout": CONNECT_TIMEOUT_SECONDS,
         # A server that vanishes cannot enforce its timeout, so TCP has to notice.
         "keepalives_idle": CONNECT_TIMEOUT_SECONDS,
@@ -86,7 +85,11 @@ def postgres_database(parameters: dict[str, str]) -> dict[str, Any]:
 
 def _startup_options(from_url: str, schema: str | None) -> str:
     # The last setting wins: the URL may change the timeout, but not the schema or read-only.
-    options = [f"-c statement_timeout={STATEMENT_TIMEOUT_SECONDS}s", from_url]
+    options = [
+        "-c application_name=batch-reader",  # As a parameter, PgBouncer would pass it to others.
+        f"-c statement_timeout={STATEMENT_TIMEOUT_SECONDS}s",
+        from_url,
+    ]
     if schema:
         identifier = '"' + schema.replace('"', '""') + '"'
         options.append("-c search_path=" + re.sub(r"([\s\\])", r"\\\1", identifier))

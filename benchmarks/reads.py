@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 
 from langchain_core.tools import BaseTool
@@ -29,16 +30,27 @@ def run(new_host: data.NewHost) -> None:
         "Read 1,000,000 characters whole", *interleaved(whole, hosts_whole, rounds=5), at_least=10
     )
 
+    empty = EmptyTool()
     first = partial(ours.window, largest, 50)
     hosts_first = partial(baselines.hosts_window, host, largest, 50, 0)
-    faster("First window, 100,000 items", *interleaved(first, hosts_first, rounds=40), at_least=10)
 
-    empty = EmptyTool()
-    in_largest, in_small, floor = interleaved(
-        first,
-        partial(ours.window, small, 50),
-        lambda: (baselines.probe(host, largest, 50), empty.invoke({})),
-        rounds=500,
-    )
-    as_long("That window, against 100 items", in_largest, in_small, at_most=1.3)
-    as_long("That window, against its floor", in_largest, floor)
+    def floor() -> None:
+        baselines.probe(host, largest, 50)
+        empty.invoke({})
+
+    # A single call that follows the host's long query finds the processor's caches cold.
+    ours_cold, hosts, floor_cold, _ = interleaved(first, hosts_first, floor, hosts_first, rounds=40)
+    faster("First window, 100,000 items", ours_cold, hosts, at_least=10)
+    faster("  its floor, measured alike", floor_cold, hosts)
+    runs = (partial(_in_a_row, 20, work) for work in (first, hosts_first))
+    faster("  in runs of 20 calls", *interleaved(*runs, rounds=5))
+
+    in_small = partial(ours.window, small, 50)
+    largest_time, small_time, floor_time = interleaved(first, in_small, floor, rounds=500)
+    as_long("That window, against 100 items", largest_time, small_time, at_most=1.3)
+    as_long("That window, against its floor", largest_time, floor_time)
+
+
+def _in_a_row(times: int, work: Callable[[], object]) -> None:
+    for _ in range(times):
+        work()

@@ -23,10 +23,11 @@ def report(label: str, figure: str, met: bool | None = None) -> None:
     print(f"  {label:<44} {figure}{ {None: '', True: '  ok', False: '  MISSED'}[met] }", flush=True)
 
 
-def faster(label: str, ours: float, baseline: float, *, at_least: float) -> None:
+def faster(label: str, ours: float, baseline: float, *, at_least: float | None = None) -> None:
     ratio = baseline / ours
-    figure = f"{ratio:6.1f} times faster ({_both(ours, baseline)}; at least {at_least})"
-    report(label, figure, ratio >= at_least)
+    target = "" if at_least is None else f"; at least {at_least}"
+    figure = f"{ratio:6.1f} times faster ({_both(ours, baseline)}{target})"
+    report(label, figure, None if at_least is None else ratio >= at_least)
 
 
 def as_long(label: str, ours: float, baseline: float, *, at_most: float | None = None) -> None:

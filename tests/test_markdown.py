@@ -27,3 +27,15 @@ def test_markdown_is_rendered_and_html_stays_text():
     assert "<td>&lt;b&gt;x&lt;/b&gt;</td>" in html
     assert "[image: chart]" in html
     assert Markup(html).links == ["https://example.com/c"]
+
+
+@pytest.mark.parametrize(
+    "bomb",
+    [
+        "[a]: https://example.com/" + "a" * 5_000 + "\n\n" + "[a] " * 5_000,
+        ("|a" * 200 + "|\n" + "|-" * 200 + "|\n" + "a\n" * 200 + "\n") * 5,
+    ],
+    ids=["references", "tables"],
+)
+def test_a_small_report_cannot_make_a_huge_page(bomb):
+    assert len(render_report(bomb)) < 2 * len(bomb)

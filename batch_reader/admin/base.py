@@ -39,7 +39,6 @@ class HostAdmin(ModelAdmin):
 
     actions = None
     show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
 
     class Media:
         css = {"all": ["batch_reader/parts.css"]}

@@ -78,7 +78,7 @@ class ErrorGroupSerializer(GroupSerializer):
 
 class CriterionGroupSerializer(GroupSerializer):
     criterion = CharField()
-    outcome = ChoiceField(_OUTCOMES)
+    outcome = ChoiceField([str(Outcome.DOES_NOT_HOLD), str(Outcome.UNVERIFIED)])
     detail = CharField()
 
 

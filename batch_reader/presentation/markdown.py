@@ -12,6 +12,8 @@ from markdown_it.token import Token
 # The host's default ceiling on a report. Rendering ten times that would take many seconds.
 MAX_RENDERED_CHARS = 100_000
 
+_MAX_CELLS = 50_000  # Short rows are padded, so a little text can make millions of table cells.
+
 _TAGS = {
     *("p", "br", "hr", "blockquote", "pre", "code", "em", "strong", "s", "a"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li"),
@@ -25,8 +27,14 @@ def _image_as_link(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) 
     return format_html('<a href="{}">[image: {}]</a>', image.attrGet("src"), image.content)
 
 
-_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_markdown.add_render_rule("image", _image_as_link)
+def _parser(*extensions: str) -> MarkdownIt:
+    # No link references: one long address, cited thousands of times, would make gigabytes.
+    parser = MarkdownIt("commonmark", {"html": False}).enable(extensions).disable("reference")
+    parser.add_render_rule("image", _image_as_link)
+    return parser
+
+
+_with_tables, _without_tables = _parser("strikethrough", "table"), _parser("strikethrough")
 
 _cleaner = nh3.Cleaner(
     tags=_TAGS,
@@ -37,5 +45,11 @@ _cleaner = nh3.Cleaner(
 
 
 def render_report(report: str) -> SafeString:
-    html = _markdown.render(report[:MAX_RENDERED_CHARS])
+    text = report[:MAX_RENDERED_CHARS]
+    html = (_with_tables if _most_cells(text) <= _MAX_CELLS else _without_tables).render(text)
     return mark_safe(_cleaner.clean(html))  # noqa: S308 - sanitized on this line
+
+
+def _most_cells(text: str) -> int:
+    blocks = (block.splitlines() for block in text.replace("\r\n", "\n").split("\n\n"))
+    return sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks if lines)

@@ -41,4 +41,4 @@ class Unavailable(ReaderError):
     status = "unavailable"
 
     def __str__(self) -> str:
-        return "DeerFlow's database cannot be read right now. The server's log has the cause."
+        return "DeerFlow's database cannot be read right now. The log has the cause."

@@ -34,13 +34,14 @@ def examine(
     criteria = None if judged else decode_json(raw_criteria)  # A verdict alone decides.
     outcome = outcome_of(criteria, verdict)
     findings: list[Finding] = []
-    if outcome is not Outcome.HOLDS:
+    # That an item which failed or has yet to run has no verdict needs no group to explain it.
+    if outcome is not Outcome.HOLDS and (judged or status == ItemStatus.SUCCEEDED):
         for leaf in leaves_of(criteria, verdict):
             if not (leaf.checked and leaf.holds):
                 findings.append(
                     (leaf.outcome if judged else _NEVER_JUDGED, leaf.criterion, leaf.detail)
                 )
-    if status == "failed":
+    if status == ItemStatus.FAILED:
         findings.append((ERROR, error or "", ""))
     return outcome, findings
 

@@ -34,7 +34,7 @@ def fetch_item(
     names = {"batch_id": batch_id, **vars(visible.viewer)}
     if not all(map(is_storable, names.values())):
         raise NotFound
-    values: dict[object, object] = {_POSITION_SLOT: position, **names}
+    values: dict[Any, object] = {_POSITION_SLOT: position, **names}
     viewer_type: type = type(visible.viewer)
     query = _compile(visible.database, viewer_type, columns)
     params = [values.get(param, param) for param in query.params]
@@ -63,8 +63,10 @@ def _fetch_one(connection: BaseDatabaseWrapper, sql: str, params: list[Any]) -> 
 def _compile(database: str, viewer_type: type[Viewer], columns: tuple[str, ...]) -> _Compiled:
     # Each value is its own name, which marks its place among the parameters.
     viewer = viewer_type(*(field.name for field in fields(viewer_type)))
-    items = Visible(database, viewer).items("batch_id").filter(position=_POSITION_SLOT)
-    compiler = items.order_by().values_list(*columns).query.get_compiler(database)
+    # As an ordered range, which only the right index serves. For `=`, all three tie while the table
+    # is small, and PostgreSQL would keep its choice as the table grows.
+    items = Visible(database, viewer).items("batch_id").filter(position__range=[_POSITION_SLOT] * 2)
+    compiler = items.values_list(*columns)[:1].query.get_compiler(database)
     sql, params = compiler.as_sql()
     converters = compiler.get_converters([selected[0] for selected in compiler.select])
     return _Compiled(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from django.db.models import Exists, QuerySet
+from django.db.models import QuerySet, Subquery
 
 from batch_reader.service.errors import InvalidRequest
 
@@ -67,10 +67,11 @@ class Visible:
     def items(self, batch_id: str) -> "QuerySet[BatchItem]":
         from batches.models import BatchItem
 
-        # The scope is part of each statement. Unlike a join, EXISTS is decided once, up front.
-        allowed = Exists(self.batches().filter(id=batch_id))
+        # A subquery puts the scope into each statement. It also hides the id from PostgreSQL's
+        # planner, which takes a batch newer than its statistics for empty and picks a bad index.
+        if_visible = Subquery(self.batches().filter(id=batch_id).values("id"))
         items = BatchItem.objects.db_manager(self.database)
-        return items.filter(allowed, batch__id__exact=batch_id).order_by("position")
+        return items.filter(batch_id=if_visible).order_by("position")
 
     def items_of_all_batches(self) -> "QuerySet[BatchItem]":
         """Only an operator reads across batches."""

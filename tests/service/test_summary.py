@@ -129,6 +129,7 @@ def test_criteria_group_by_outcome_and_count_an_item_once(host):
         {"acceptance_verdict": verdict({"check 3": False})},
         {"acceptance_verdict": verdict({"check 4": None})},
         {"acceptance_criteria": ["check 5"]},
+        {"acceptance_criteria": ["check 6"], "status": "pending"},
     )
     assert [tuple(group.values()) for group in summarize(batch_id)["unmet_criteria"]] == [
         ("check 1", "does_not_hold", "recorded evidence does not match", 2, [0, 1]),

@@ -124,3 +124,11 @@ def test_half_a_scope_sees_nothing(host, scope):
 async def test_the_async_read_equals_the_sync_one_even_on_a_running_loop(host):
     batch_id, reader = host.add_batch({"result": LONG}), BatchReader()
     assert await reader.aread_window(SCOPE, batch_id) == reader.read_window(SCOPE, batch_id)
+
+
+def test_a_batch_newer_than_the_statistics_is_still_read_by_position(postgres_host):
+    postgres_host.execute("ALTER TABLE subagent_batch_items SET (autovacuum_enabled = false)")
+    postgres_host.add_batch(*[{}] * 5_000)
+    postgres_host.execute("ANALYZE")
+    items = Visible(postgres_host.alias, SCOPE).items(postgres_host.add_batch(*[{}] * 5_000))
+    assert "uq_subagent_batch_items_position" in items.filter(position__gt=3)[:10].explain()

@@ -1,0 +1,117 @@
+"""Every tool, page and export, against the ways in which PostgreSQL is run."""
+
+from contextlib import closing
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from batch_reader.tools import BatchReaderToolkit
+from tests.support import corpus as recorded
+from tests.support import postgres
+from tests.support.docs import example
+from tests.support.hosts import HostDatabase, call, reading
+from tests.support.programs import cli
+from tests.support.sites import HTML, ROUTES, body, signed_in
+
+BATCH = recorded.BATCHES["reports"]
+READER = "batch_reader:change-me"
+
+pytestmark = pytest.mark.usefixtures("our_database")
+
+
+def load_corpus(server, preamble=""):
+    with closing(HostDatabase(server.url)) as host:
+        host.run_script(preamble + (recorded.FOLDER / "postgres.sql").read_bytes().decode())
+
+
+def assert_everything_works(url, schema=""):
+    login = {"username": recorded.ANALYST["email"], "password": recorded.ANALYST["password"]}
+    with reading(url, schema=schema):
+        for tool in BatchReaderToolkit().get_tools():
+            answer = call(tool.name, scope=recorded.scope_of(BATCH), batch_id=BATCH["id"], text="a")
+            assert answer["status"] == "ok", tool.name
+        owner, admin = Client(), signed_in(User.objects.create_superuser("root"))
+        owner.post("/accounts/login/", login)
+        pages = [
+            (Client(headers=recorded.bearer(BATCH)), "/api/batches/"),
+            *((owner, f"/api/batches/{BATCH['id']}/{route}") for route in ROUTES),
+            *(
+                (admin, f"/admin/batches/batch/{rest}")
+                for rest in ("?q=a", f"{BATCH['id']}/change/")
+            ),
+            *((admin, f"/admin/batches/batchitem/{rest}") for rest in ("", f"of/{BATCH['id']}/0/")),
+        ]
+        for client, page in pages:
+            response = client.get(page, headers=HTML)
+            assert (response.status_code, bool(body(response))) == (200, True), page
+    done = cli("check", DATABASE_URL=url, DATABASE_SCHEMA=schema)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_role_with_only_the_documented_grants(server):
+    load_corpus(server)
+    postgres.sql(server.url, example("operators.md", "CREATE ROLE"))
+    url = postgres.with_parts(server.url, login=READER)
+    assert_everything_works(url)
+    with pytest.raises(Exception, match="permission denied"):
+        postgres.sql(url, "SELECT prompt FROM subagent_batch_items")
+    postgres.sql(server.url, "REVOKE SELECT (error) ON subagent_batch_items FROM batch_reader")
+    assert "GRANT SELECT (error) ON subagent_batch_items" in cli("check", DATABASE_URL=url).stderr
+
+
+def test_a_schema_of_its_own(server):
+    load_corpus(server, 'CREATE SCHEMA "Deer flow"; SET search_path = "Deer flow";')
+    assert_everything_works(server.url, schema="Deer flow")
+
+
+def test_a_hot_standby(server):
+    load_corpus(server)
+    with postgres.cluster(standby_of=server) as standby:
+        assert postgres.sql(standby.url, "SELECT pg_is_in_recovery()") == [(True,)]
+        assert_everything_works(standby.url)
+
+
+def test_a_server_that_requires_tls():
+    with postgres.cluster(tls_only=True) as server:
+        load_corpus(server)
+        verified = f"{server.url}?ssl=verify-full&sslrootcert={server.data}/server.crt"
+        assert "TLS:               yes" in assert_everything_works(verified)
+        assert "pg_hba" in cli("check", DATABASE_URL=f"{server.url}?sslmode=disable").stderr
+
+
+def test_tls_that_was_asked_for_is_never_dropped(server):
+    done = cli("check", DATABASE_URL=f"{server.url}?ssl=require")
+    assert (done.returncode, "SSL was required" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "setting", ["", "ignore_startup_parameters = options"], ids=["refuses", "drops"]
+)
+def test_pgbouncer_in_transaction_mode(server, setting):
+    load_corpus(server)
+    postgres.sql(server.url, example("operators.md", "CREATE ROLE"))
+    postgres.sql(server.url, example("operators.md", "ALTER ROLE"))
+    postgres.sql(
+        server.url, "ALTER DATABASE postgres SET timezone = 'Asia/Tokyo'"
+    )  # Django sets UTC.
+    with postgres.pgbouncer(server, {"batch_reader": "change-me", "postgres": ""}, setting) as port:
+        url = postgres.with_parts(server.url, login=READER, port=port)
+        everything = (
+            "SELECT name, setting FROM pg_settings UNION SELECT name, statement FROM pg_cursors "
+            "UNION SELECT name, statement FROM pg_prepared_statements ORDER BY 1"
+        )
+        before = postgres.sql(url, everything)
+        assert "Statement timeout: 15s" in assert_everything_works(url)
+        assert postgres.sql(url, everything) == before
+
+        # Even on the host's own role, whose server connection it shares, nothing leaks.
+        hosts_url = postgres.with_parts(server.url, port=port)
+        with reading(hosts_url):
+            assert call("summarize_batch", scope=recorded.scope_of(BATCH), batch_id=BATCH["id"])[
+                "counts"
+            ]
+        postgres.sql(hosts_url, "UPDATE subagent_batches SET title = 'still writable'")
+        done = cli("check", DATABASE_URL=hosts_url)
+        assert (done.returncode, "could write" in done.stderr) == (1, True)
