@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+
+.PHONY: help demo demo-site test test-wheel lint format bench programs
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "make %-11s %s\n", $$1, $$2}' Makefile
+
+demo: .venv/core ## Show real tool calls on sample data
+	@$(BIN)/batch-reader demo
+
+demo-site: .venv/site ## Serve the sample data, and print how to sign in
+	@$(BIN)/batch-reader serve --demo
+
+test: .venv/development programs ## Test on SQLite, PostgreSQL and Chromium (ARGS go to pytest)
+	$(BIN)/pytest $(ARGS)
+
+test-wheel: .venv/development programs ## Test the built wheel on other versions of its dependencies
+	scripts/test-wheel $(ARGS)
+
+lint: .venv/development ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/development ## Format the code
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: .venv/development ## Measure on both databases (about 15 minutes and 5 GB of disk)
+	@scripts/install-programs postgresql
+	$(BIN)/python -m benchmarks $(ARGS)
+
+programs:
+	@scripts/install-programs postgresql pgbouncer chromium openssl
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/core: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable . && touch $@
+
+.venv/site: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable '.[site]' && touch $@
+
+.venv/development: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable '.[site]' --group test --group lint && touch $@
