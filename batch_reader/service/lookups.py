@@ -55,8 +55,9 @@ def _fetch_one(connection: BaseDatabaseWrapper, sql: str, params: list[Any]) -> 
         try:
             return binding.execute(sql, params).fetchone()
         except psycopg.errors.FeatureNotSupported:  # The host has changed a column's type since.
-            binding.execute("DEALLOCATE ALL")
-            return binding.execute(sql, params).fetchone()
+            # A rollback makes psycopg forget what it has prepared.
+            with binding.connection.transaction(force_rollback=True):
+                return binding.execute(sql, params, prepare=False).fetchone()
 
 
 @lru_cache(maxsize=64)

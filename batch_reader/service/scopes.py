@@ -69,7 +69,7 @@ class Visible:
 
         # A subquery puts the scope into each statement. It also hides the id from PostgreSQL's
         # planner, which takes a batch newer than its statistics for empty and picks a bad index.
-        if_visible = Subquery(self.batches().filter(id=batch_id).values("id"))
+        if_visible = Subquery(self.batches().filter(id=batch_id).values("id")[:1])
         items = BatchItem.objects.db_manager(self.database)
         return items.filter(batch_id=if_visible).order_by("position")
 

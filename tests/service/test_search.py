@@ -21,8 +21,9 @@ def find(batch_id, text, **options):
 
 def reference(items, text):
     for position, item in enumerate(items):
-        for field, value in (item | {"item_key": f"key-{position}"}).items():
-            if found := re.findall(re.escape(text), value or "", re.IGNORECASE):
+        stored = item | {"item_key": f"key-{position}"}
+        for field in ("result", "error", "item_key"):
+            if found := re.findall(re.escape(text), stored[field] or "", re.IGNORECASE):
                 yield position, field, found
                 break
 
