@@ -29,7 +29,7 @@ format: .venv/development ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: .venv/development ## Measure on both databases (about 15 minutes and 5 GB of disk)
+bench: .venv/development ## Measure on both databases (about 15 minutes and 3 GB of disk)
 	@scripts/install-programs postgresql
 	$(BIN)/python -m benchmarks $(ARGS)
 
