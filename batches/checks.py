@@ -49,24 +49,24 @@ def check_host_tables(databases: Sequence[str] | None = None, **kwargs: Any) -> 
                 id="batches.E003",
             )
         ]
-    return [
-        error
-        for model in apps.get_app_config("batches").get_models()
-        for error in _table_errors(model, alias, tables)
-    ]
+    models = list(apps.get_app_config("batches").get_models())
+    if absent := [model._meta.db_table for model in models if model._meta.db_table not in tables]:
+        return [_missing_tables(absent, connections[alias].vendor)]
+    return [error for model in models for error in _column_errors(model, alias)]
 
 
-def _table_errors(model: type[Model], alias: str, tables: list[str]) -> Iterator[Error]:
-    table = model._meta.db_table
-    if table not in tables:
-        yield Error(
-            f"The table {table} is missing.",
-            hint="Check that this is DeerFlow's database, from a version that has batches. If "
-            "DeerFlow has a postgres_schema, give it as BATCH_READER_DATABASE_SCHEMA or "
-            "host_database(url, schema=...), and grant the role USAGE on it.",
-            id="batches.E004",
+def _missing_tables(tables: list[str], vendor: str) -> Error:
+    hint = "Check that this is DeerFlow's database, from a version that has batches."
+    if vendor == "postgresql":
+        hint += (
+            " If DeerFlow has a postgres_schema, give it as BATCH_READER_DATABASE_SCHEMA or "
+            "host_database(url, schema=...), and grant the role USAGE on it."
         )
-        return
+    return Error(f"The database has no table {' or '.join(tables)}.", hint, id="batches.E004")
+
+
+def _column_errors(model: type[Model], alias: str) -> Iterator[Error]:
+    table = model._meta.db_table
     missing: list[str] = []
     forbidden: list[str] = []
     # One probe a column, because introspection needs the right to read them all.

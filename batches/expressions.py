@@ -8,12 +8,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import BooleanField, Func, IntegerField, TextField
+from django.db.models import BooleanField, Func, IntegerField
 from django.db.models.sql.compiler import SQLCompiler
+
+from batches.fields import HostTextField
 
 # printf stops at a NUL, and finds one several times faster than instr does.
 _SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
-_RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "
+RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "  # Of the letters, in English.
 
 
 class _OfColumn(Func):
@@ -50,7 +52,7 @@ class ByteLength(_OfColumn):
 class Start(_OfColumn):
     """At least the first `length` characters: SQLite gives a text that holds a NUL whole."""
 
-    output_field = TextField()
+    output_field = HostTextField()
 
     def __init__(self, column: str, length: int) -> None:
         super().__init__(column)
@@ -65,13 +67,16 @@ class Start(_OfColumn):
 
 
 class MayContain(_OfColumn):
-    """True wherever `re.IGNORECASE` would find `text`, and seldom elsewhere."""
+    """True wherever `re.IGNORECASE` would find `text`, and seldom elsewhere.
+
+    At worst it costs the column's length times the text's, so keep one of them short.
+    """
 
     output_field = BooleanField()
 
     def __init__(self, column: str, text: str) -> None:
         super().__init__(column)
-        self.spellings = [_spellings(character) for character in text]
+        self.spellings = [spellings(character) for character in text]
 
     def sqlite(self, column: str) -> tuple[str, list[Any]]:
         # GLOB is quick only when a plain character follows its `*`, best a rare ASCII one. So start
@@ -81,7 +86,9 @@ class MayContain(_OfColumn):
         first, *rest = self.spellings[start:]
         tail = "".join(map(_glob_class, rest))
         patterns = [f"*{_glob_class(character)}{tail}*" for character in first]
-        tests = [f"{column} GLOB %s"] * len(patterns) + [_SQLITE_HAS_NUL.format(column)]
+        tests = [f"CAST({column} AS TEXT) GLOB %s"] * len(patterns) + [
+            _SQLITE_HAS_NUL.format(column)
+        ]
         return " OR ".join(tests), patterns
 
     def postgresql(self, column: str) -> tuple[str, list[Any]]:
@@ -91,8 +98,8 @@ class MayContain(_OfColumn):
         return f"{column} ~ %s", [pattern]
 
 
-def _cost_to_find(spellings: str) -> tuple[bool, int]:
-    return not spellings.isascii(), _RAREST_FIRST.find(spellings[-1])
+def _cost_to_find(cases: str) -> tuple[bool, int]:
+    return not cases.isascii(), RAREST_FIRST.find(cases[-1])
 
 
 def _glob_class(characters: str) -> str:
@@ -100,7 +107,7 @@ def _glob_class(characters: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _spellings(character: str) -> str:
+def spellings(character: str) -> str:
     """Every character that `re.IGNORECASE` takes for this one."""
     return "".join(re.findall(re.escape(character), _cased(), re.IGNORECASE)) or character
 

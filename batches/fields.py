@@ -10,19 +10,56 @@ from django.db.models.lookups import Exact
 from django.db.models.sql.compiler import SQLCompiler
 from django.utils import timezone
 
-from batches.stored import RawJSON, decode_json, is_storable
+from batches.stored import RawJSON, decode_json, decode_moment, is_storable
 from batches.verdicts import decode_verdict
 
 if TYPE_CHECKING:
-    CharField = models.CharField[str, str]
+    BooleanField = models.BooleanField[bool, bool]
+    CharField = models.CharField[Any, Any]
     DateTimeField = models.DateTimeField[Any, Any]
     Field = models.Field[Any, Any]
+    IntegerField = models.IntegerField[int, int]
+    TextField = models.TextField[Any, Any]
 else:
-    from django.db.models import CharField, DateTimeField, Field
+    from django.db.models import (
+        BooleanField,
+        CharField,
+        DateTimeField,
+        Field,
+        IntegerField,
+        TextField,
+    )
+
+_UNKNOWN_MOMENT = datetime.fromtimestamp(0, UTC)
+
+
+class AsDeclared:
+    """SQLite lets any column hold any type. This reads it as the type that it should have.
+
+    Not for ids or positions: an index would no longer give their order.
+    """
+
+    on_sqlite = "CAST({} AS TEXT)"
+
+    def select_format(self, compiler: SQLCompiler, sql: str, params: Any) -> tuple[str, Any]:
+        is_sqlite = compiler.connection.vendor == "sqlite"
+        return (self.on_sqlite.format(sql) if is_sqlite else sql), params
+
+
+class HostTextField(AsDeclared, TextField):
+    pass
+
+
+class CountField(AsDeclared, IntegerField):
+    on_sqlite = "CAST({} AS INTEGER)"
+
+
+class FlagField(AsDeclared, BooleanField):
+    on_sqlite = "(CAST({} AS INTEGER) <> 0)"
 
 
 class NameField(CharField):
-    """An id, key or status. Text that cannot be stored matches nothing, where it would raise."""
+    """An id or a name. Text that cannot be stored matches nothing, where it would raise."""
 
 
 @NameField.register_lookup
@@ -31,6 +68,10 @@ class StorableExact(Exact):
         if isinstance(self.rhs, str) and not is_storable(self.rhs):
             raise EmptyResultSet
         return super().as_sql(compiler, connection)
+
+
+class LabelField(AsDeclared, NameField):
+    """A short text that is no id."""
 
 
 class HostJSONField(Field):
@@ -56,23 +97,22 @@ class VerdictField(HostJSONField):
         return decode_verdict(value)
 
 
-class UTCDateTimeField(DateTimeField):
+class UTCDateTimeField(AsDeclared, DateTimeField):
     """Always aware and in UTC, whatever `TIME_ZONE` and `USE_TZ` say."""
 
     def select_format(self, compiler: SQLCompiler, sql: str, params: Any) -> tuple[str, Any]:
-        if compiler.connection.vendor == "postgresql":
-            sql = f"({sql} AT TIME ZONE 'UTC')"
-        return sql, params
+        if compiler.connection.vendor != "postgresql":
+            return super().select_format(compiler, sql, params)
+        # psycopg raises on a year that Python lacks, such as 'infinity'.
+        known = f"{sql} BETWEEN '0001-01-03' AND '9999-12-29'"
+        return f"(CASE WHEN {known} THEN {sql} AT TIME ZONE 'UTC' END)", (*params, *params)
 
-    def get_internal_type(self) -> str:
-        return "UTCDateTimeField"  # Keeps the backends' own time zone conversion away.
-
-    def from_db_value(self, value: datetime | str | None, *_: object) -> datetime | None:
-        if value is None:
-            return None
-        if isinstance(value, str):
-            value = datetime.fromisoformat(value)
-        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+    def from_db_value(
+        self, value: datetime | str | None, expression: object, connection: BaseDatabaseWrapper
+    ) -> datetime | None:
+        if isinstance(value, datetime) and value.tzinfo is connection.timezone:
+            value = value.replace(tzinfo=None)  # Django's own SQLite backend assumed that zone.
+        return decode_moment(value) or (None if self.null else _UNKNOWN_MOMENT)
 
     def get_db_prep_value(
         self, value: Any, connection: BaseDatabaseWrapper, prepared: bool = False

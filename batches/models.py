@@ -8,7 +8,16 @@ from typing import ClassVar, Self
 
 from django.db import models
 
-from batches.fields import HostJSONField, NameField, UTCDateTimeField, VerdictField
+from batches.fields import (
+    CountField,
+    FlagField,
+    HostJSONField,
+    HostTextField,
+    LabelField,
+    NameField,
+    UTCDateTimeField,
+    VerdictField,
+)
 from batches.readonly import HostModel, ReadOnlyQuerySet
 
 
@@ -23,13 +32,13 @@ class Batch(HostModel):
     id = NameField(primary_key=True, max_length=64)
     user_id = NameField("owner", max_length=64)
     thread_id = NameField("thread", max_length=64)
-    title = models.CharField(max_length=256)
-    subagent_type = models.CharField(max_length=128)
-    status = NameField(max_length=24)
-    total_items = models.IntegerField()
-    max_live_items = models.IntegerField()
-    max_running_items = models.IntegerField()
-    max_attempts = models.IntegerField()
+    title = LabelField(max_length=256)
+    subagent_type = LabelField(max_length=128)
+    status = LabelField(max_length=24)
+    total_items = CountField()
+    max_live_items = CountField()
+    max_running_items = CountField()
+    max_attempts = CountField()
     created_at = UTCDateTimeField()
     updated_at = UTCDateTimeField()
     completed_at = UTCDateTimeField(null=True)
@@ -47,18 +56,18 @@ class Batch(HostModel):
 class BatchItem(HostModel):
     id = NameField(primary_key=True, max_length=64)
     batch = models.ForeignKey(Batch, models.DO_NOTHING, related_name="items")
-    item_key = NameField(max_length=128)
+    item_key = LabelField(max_length=128)
     position = models.IntegerField()
     acceptance_criteria = HostJSONField(null=True)
     acceptance_verdict = VerdictField(null=True)
-    status = NameField(max_length=24)
-    attempt = models.IntegerField()
-    model_name = models.CharField(max_length=128, null=True)
-    result = models.TextField(null=True)
-    result_preview = models.TextField(null=True)
-    result_truncated = models.BooleanField()
-    error = models.TextField(null=True)
-    stop_reason = models.CharField(max_length=64, null=True)
+    status = LabelField(max_length=24)
+    attempt = CountField()
+    model_name = LabelField(max_length=128, null=True)
+    result = HostTextField(null=True)
+    result_preview = HostTextField(null=True)
+    result_truncated = FlagField()
+    error = HostTextField(null=True)
+    stop_reason = LabelField(max_length=64, null=True)
     token_usage = HostJSONField(null=True)
     started_at = UTCDateTimeField(null=True)
     completed_at = UTCDateTimeField(null=True)

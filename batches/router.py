@@ -30,7 +30,9 @@ class HostRouter:
             raise ReadOnlyError
 
     def allow_migrate(self, db: str, app_label: str, **hints: Any) -> bool | None:
-        # A project that shares `default` with the host still migrates its own tables there.
-        if app_label == "batches" or db == host_alias() != DEFAULT_DB_ALIAS:
+        from batches.readonly import HostModel
+
+        if app_label == "batches" or issubclass(hints.get("model", Model), HostModel):
             return False
-        return None
+        # A project that shares `default` with the host still migrates its own tables there.
+        return False if db == host_alias() != DEFAULT_DB_ALIAS else None

@@ -1,13 +1,17 @@
-"""What the host's columns can hold, and how their JSON becomes Python."""
+"""What the host's columns can hold, and how that becomes Python. Nothing here raises."""
 
 import json
 import re
-from typing import Any
+from datetime import UTC, datetime
+from typing import Annotated, Any
 
 import msgspec
 
-# SQLite hands a bare JSON number back as a number, and everything else as text.
-RawJSON = str | int | float | None
+# SQLite hands a bare JSON number back as a number, and a BLOB as bytes.
+RawJSON = str | bytes | int | float | None
+
+MAX_JSON_DEPTH = 100  # Deeper JSON stays text, since encoders and templates recurse.
+_MAX_TOKENS = 2**53  # Past this, a count is nonsense that would overflow sums and means.
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -18,10 +22,29 @@ def is_storable(text: str) -> bool:
     return not _UNSTORABLE.search(text)
 
 
+def decode_moment(raw: datetime | str | None) -> datetime | None:
+    """Aware and in UTC, which is what a time without a zone is taken to be."""
+    try:
+        moment = datetime.fromisoformat(raw) if isinstance(raw, str) else raw
+        if moment is None:
+            return None
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
 def decode_json(raw: RawJSON) -> Any:
-    """Decode a JSON column. Never raises, and the result always encodes as UTF-8."""
+    """Decode a JSON column. The result always encodes as UTF-8."""
+    if isinstance(raw, bytes):
+        raw = raw.decode(errors="replace")
     if not isinstance(raw, str):
         return raw
+    value = _parse(raw)
+    may_be_deep = raw.count("[") + raw.count("{") > MAX_JSON_DEPTH
+    return raw if may_be_deep and _is_too_deep(value) else value
+
+
+def _parse(raw: str) -> Any:
     try:
         return msgspec.json.decode(raw)
     except (msgspec.DecodeError, RecursionError):
@@ -32,10 +55,25 @@ def decode_json(raw: RawJSON) -> Any:
         return raw  # SQLite does not check that a JSON column holds JSON.
 
 
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        level = [
+            child
+            for each in level
+            if isinstance(each, dict | list)
+            for child in (each.values() if isinstance(each, dict) else each)
+        ]
+    return bool(level)
+
+
+_TokenCount = Annotated[int, msgspec.Meta(ge=0, le=_MAX_TOKENS)] | None
+
+
 class TokenUsage(msgspec.Struct, frozen=True, gc=False):
-    input_tokens: int = 0
-    output_tokens: int = 0
-    total_tokens: int = 0
+    input_tokens: _TokenCount = None
+    output_tokens: _TokenCount = None
+    total_tokens: _TokenCount = None
 
 
 _decode_usage = msgspec.json.Decoder(TokenUsage).decode
@@ -43,7 +81,7 @@ _NO_USAGE = TokenUsage()
 
 
 def decode_token_usage(raw: RawJSON) -> TokenUsage:
-    """An item's token counts. A count that is missing or not a whole number is 0."""
+    """An item's token counts. One that is missing or no plausible whole number is None."""
     if not isinstance(raw, str) or raw == "null":
         return _NO_USAGE
     try:
@@ -52,5 +90,5 @@ def decode_token_usage(raw: RawJSON) -> TokenUsage:
         usage = decode_json(raw)
     if not isinstance(usage, dict):
         return _NO_USAGE
-    names = TokenUsage.__struct_fields__
-    return TokenUsage(**{name: usage[name] for name in names if type(usage.get(name)) is int})
+    counts = map(usage.get, TokenUsage.__struct_fields__)
+    return TokenUsage(*(n if type(n) is int and 0 <= n <= _MAX_TOKENS else None for n in counts))

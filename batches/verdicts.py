@@ -100,3 +100,13 @@ def leaves_of(criteria: Any, verdict: StoredVerdict) -> tuple[Leaf, ...]:
 
 def _as_text(criterion: Any) -> str:
     return criterion if isinstance(criterion, str) else msgspec.json.encode(criterion).decode()
+
+
+def criteria_without_a_leaf(criteria: Any, verdict: StoredVerdict) -> tuple[Leaf, ...]:
+    """The stored criteria of which a valid verdict says nothing."""
+    judged = {leaf.criterion.strip() for leaf in leaves_of(criteria, verdict)}
+    return tuple(
+        msgspec.structs.replace(leaf, detail="the verdict does not cover it")
+        for leaf in leaves_of(criteria, None)
+        if leaf.criterion.strip() not in judged
+    )
