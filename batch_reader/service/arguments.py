@@ -3,8 +3,11 @@
 The service, the tools' schemas, the API and the admin all take their rules from here.
 """
 
+import ast
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
@@ -21,6 +24,13 @@ MAX_POSITION = 99_999
 MAX_WINDOW_CHARS = 8_192  # The host's.
 MAX_PREVIEW_CHARS = 2_000  # As long as the host's own previews.
 MAX_SEARCH_CHARS = 500  # As long as a criterion can be.
+
+MAX_ENTRY_CHARS = 1_000  # Of one column or condition.
+MAX_STORED_INTEGER = 2**31 - 1
+
+_MAX_IGNORED_NAMES = 5
+_MAX_IGNORED_NAME_CHARS = 24
+_BETWEEN_COMMAS = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^,])++')
 
 _T = TypeVar("_T")
 
@@ -45,11 +55,16 @@ class Argument(ABC, Generic[_T]):
         """JSON Schema with one plain type, which every model provider takes."""
         return {"type": "string"}
 
+    @property
+    def hint(self) -> str:
+        """Its bounds and its value for "not given", which some providers drop from a schema."""
+        return "" if self.required else '"" if not given.'
+
     def refusal(self) -> InvalidRequest:
         return InvalidRequest(self.name, self.accepts)
 
 
-def _is_absent(value: object) -> bool:
+def is_absent(value: object) -> bool:
     if isinstance(value, str):
         return value.strip().lower() in ("", "null", "none")
     return value is None
@@ -60,6 +75,8 @@ class Integer(Argument[int]):
     minimum: int
     maximum: int | None
     default: int
+    # A larger value passes here, and is refused only if no row has it.
+    open_ended: bool = False
 
     @property
     def accepts(self) -> str:
@@ -72,8 +89,13 @@ class Integer(Argument[int]):
         ceiling = {} if self.maximum is None else {"maximum": self.maximum}
         return {"type": "integer", "minimum": self.minimum, **ceiling, "default": self.default}
 
+    @property
+    def hint(self) -> str:
+        bounds = "up" if self.maximum is None else f"to {self.maximum}"
+        return f"{self.minimum} {bounds}; {self.default} if not given."
+
     def parse(self, value: object) -> int:
-        if _is_absent(value):
+        if is_absent(value):
             return self.default
         try:
             number = msgspec.convert(
@@ -81,7 +103,8 @@ class Integer(Argument[int]):
             )
         except (msgspec.ValidationError, UnicodeError):
             raise self.refusal() from None
-        if number < self.minimum or (self.maximum is not None and number > self.maximum):
+        ceiling = MAX_STORED_INTEGER if self.open_ended else self.maximum
+        if number < self.minimum or (ceiling is not None and number > ceiling):
             raise self.refusal()
         return number
 
@@ -121,11 +144,85 @@ class Token(Argument[str | None]):
         return self.description
 
     def parse(self, value: object) -> str | None:
-        if _is_absent(value):
+        if is_absent(value):
             return None
         if not isinstance(value, str) or not re.fullmatch(self.pattern, value.strip()):
             raise self.refusal()
         return value.strip()
+
+
+@dataclass(frozen=True)
+class Words(Argument[str | None]):
+    """Optional free text, which may be a number to the model that sends it."""
+
+    # "none" may be meant as it stands, and so may the spaces around it.
+    verbatim: bool = False
+
+    accepts = f"text of up to {MAX_SEARCH_CHARS} characters, without a NUL or a lone surrogate"
+
+    def parse(self, value: object) -> str | None:
+        text = str(value) if type(value) is int else value
+        if text in (None, "") or (is_absent(text) and not self.verbatim):
+            return None
+        if isinstance(text, str) and len(text) <= MAX_SEARCH_CHARS and is_storable(text):
+            return text if self.verbatim else text.strip()
+        raise self.refusal()
+
+
+@dataclass(frozen=True)
+class Sort(Words):
+    accepts = "one column, with - before it for descending, such as -total_tokens"
+
+    def parse(self, value: object) -> str | None:
+        is_a_short_list = isinstance(value, list | tuple) and len(value) <= 1
+        return super().parse(next(iter(value), None) if is_a_short_list else value)  # type: ignore[call-overload]
+
+
+@dataclass(frozen=True)
+class Entries(Argument[tuple[str, ...]]):
+    """A list of texts, which may come as one text or as JSON text."""
+
+    most: int
+    example: str
+    splits_at_commas: bool = False
+
+    @property
+    def accepts(self) -> str:
+        return (
+            f"a list of at most {self.most} texts of up to {MAX_ENTRY_CHARS} characters, "
+            f"such as {self.example}"
+        )
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": {"type": "string"}}
+
+    @property
+    def hint(self) -> str:
+        return f"Up to {self.most}; [] if not given."
+
+    def parse(self, value: object) -> tuple[str, ...]:
+        given = list(value) if isinstance(value, list | tuple) else [value]
+        if len(given) == 1 and isinstance(given[0], str):
+            given = self._written_as_a_list(given[0].strip())
+        entries: list[str] = []
+        for each in given:
+            if is_absent(each):
+                continue
+            if not isinstance(each, str) or len(each) > MAX_ENTRY_CHARS or not is_storable(each):
+                raise self.refusal()
+            entries += _BETWEEN_COMMAS.findall(each) if self.splits_at_commas else [each]
+        if len(entries := list(filter(None, map(str.strip, entries)))) > self.most:
+            raise self.refusal()
+        return tuple(entries)
+
+    def _written_as_a_list(self, text: str) -> list[Any]:
+        if text[:1] + text[-1:] != "[]" or len(text) > 2 * self.most * MAX_ENTRY_CHARS:
+            return [text]
+        for read in (msgspec.json.decode, ast.literal_eval):
+            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                return list(read(text))
+        raise self.refusal()
 
 
 @dataclass(frozen=True)
@@ -144,11 +241,16 @@ class Choice(Argument[str | None]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return {"type": "string"} | ({} if self.open_ended else {"enum": list(self.values)})
+        return {"type": "string"} | ({} if self.open_ended else {"enum": [*self.values, "any"]})
+
+    @property
+    def hint(self) -> str:
+        return '"any" if not given.'
 
     def parse(self, value: object) -> str | None:
-        if _is_absent(value):
+        if is_absent(value) or str(value).strip().lower() == "any":
             return None
+        value = str(value) if isinstance(value, bool) else value
         if isinstance(value, str):
             if (known := re.sub("[ -]", "_", value.strip().lower())) in self.values:
                 return known
@@ -157,8 +259,30 @@ class Choice(Argument[str | None]):
         raise self.refusal()
 
 
+def parse_all(arguments: Iterable[Argument[Any]], given: Mapping[str, Any]) -> dict[str, Any]:
+    return {each.name: each.parse(given.get(each.name)) for each in arguments}
+
+
+def from_a_url(arguments: Iterable[Argument[Any]], query: Any) -> dict[str, Any]:
+    """From a `QueryDict`, in which a list repeats its name."""
+    return {
+        each.name: each.parse(
+            (query.getlist if isinstance(each, Entries) else query.get)(each.name)
+        )
+        for each in arguments
+    }
+
+
+def ignored(given: Iterable[str], known: Iterable[str]) -> list[str]:
+    """The names of the arguments that nothing reads, bounded since a model made them up."""
+    unknown = sorted(set(given) - set(known))[:_MAX_IGNORED_NAMES]
+    return [name[:_MAX_IGNORED_NAME_CHARS].encode(errors="replace").decode() for name in unknown]
+
+
 BATCH_ID = BatchId("batch_id")
-POSITION = Integer("position", 0, MAX_POSITION, default=0)
+POSITION = Integer("position", 0, MAX_POSITION, default=0, open_ended=True)
+ITEM_KEY = Words("item_key", verbatim=True)
+SECTION = Words("section")
 OFFSET = Integer("offset", 0, None, default=0)
 MAX_CHARS = Integer("max_chars", 1, MAX_WINDOW_CHARS, default=4_000)
 EXPECTED_REVISION = Token(
@@ -167,15 +291,29 @@ EXPECTED_REVISION = Token(
     "[0-9a-f]{64}",
 )
 
-AFTER_POSITION = Integer("after_position", -1, MAX_POSITION, default=-1)
+AFTER_POSITION = Integer("after_position", -1, MAX_POSITION, default=-1, open_ended=True)
 BEFORE = Token("before", "the next_before of the previous page")
 PAGE_SIZE = Integer("limit", 1, 200, default=50)
 PREVIEW_CHARS = Integer("preview_chars", 0, MAX_PREVIEW_CHARS, default=0)
 TEXT = SearchText("text")
 
-THREAD = Token("thread", "a thread id")
+THREAD = Token("thread_id", "a thread id")
+TITLE = Words("title")
 BATCH_STATUS = Choice.of("status", BatchStatus, open_ended=True)
 STATUS = Choice.of("status", ItemStatus, open_ended=True)
 ACCEPTANCE = Choice.of("acceptance", Outcome)
 TRUNCATED = Choice("truncated", ("true", "false"))
 GROUP = Token("group", "the id of a group in the batch's summary", "[0-9a-f]{16}")
+WHERE = Entries("where", 20, '["status = failed", "Risk rating = high"]')
+BASELINE = Token("baseline_batch_id", "the id of another batch")
+
+COLUMNS = Entries("columns", 20, '["item_key", "Risk rating"]', splits_at_commas=True)
+GROUP_BY = Entries("group_by", 3, '["Risk rating"]', splits_at_commas=True)
+SORT = Sort("sort")
+ROW_LIMIT = Integer("limit", 1, 500, default=500)
+CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
+
+# Each stands for the condition `name = value`.
+SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)
+FILTERS: tuple[Argument[Any], ...] = (*SHORTHANDS, WHERE)
+TABLE: tuple[Argument[Any], ...] = (COLUMNS, GROUP_BY, SORT, BASELINE, *FILTERS)

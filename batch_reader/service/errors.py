@@ -1,10 +1,13 @@
 """What a read can raise. Each adapter maps these to its own protocol, in one place."""
 
+import logging
 from typing import ClassVar
+
+logger = logging.getLogger("batch_reader")
 
 
 class ReaderError(Exception):
-    """The message is safe to show: it holds no stored text and no database error."""
+    """The message is for the caller: it holds no database error, and nothing of another scope."""
 
     status: ClassVar[str]
 
@@ -42,3 +45,14 @@ class Unavailable(ReaderError):
 
     def __str__(self) -> str:
         return "DeerFlow's database cannot be read right now. The log has the cause."
+
+
+class Busy(Unavailable):
+    def __str__(self) -> str:
+        return "Too many large reads are running right now. Try again in a few seconds."
+
+
+def unavailable(cause: object, kind: type[Unavailable] = Unavailable) -> Unavailable:
+    """Log the cause, which callers are not told."""
+    logger.error("DeerFlow's database is unavailable: %r", cause)
+    return kind()

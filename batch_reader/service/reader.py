@@ -1,50 +1,111 @@
-"""The service's one entry point."""
+"""The public reader."""
 
-from collections.abc import Callable, Coroutine, Iterator
+import os
+from collections.abc import AsyncIterator, Iterator, Sequence
 from functools import partial
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
-from batch_reader.service import (
-    arguments,
-    catalogue,
-    details,
-    listing,
-    records,
-    search,
-    summary,
-    windows,
-)
-from batch_reader.service.connections import unavailable, with_connection
-from batch_reader.service.filters import EVERY_ITEM, ItemFilter
-from batch_reader.service.scopes import Viewer, Visible, require_identity
-from batch_reader.service.threads import in_thread, outside_event_loop
-from batches.router import host_alias
+from django.core.exceptions import ImproperlyConfigured
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
+from batch_reader.service import arguments
+from batch_reader.service.access import Access
+from batch_reader.service.batches import BatchFilter, BatchPage
+from batch_reader.service.db.calls import aperform, in_steps
+from batch_reader.service.documents.windows import Window, WindowRequest
+from batch_reader.service.queries.naming import report_names
+from batch_reader.service.queries.query import Query
+from batch_reader.service.queries.table import PageRequest, Table
+from batch_reader.service.reads import Reads
+from batch_reader.service.scopes import Viewer
+from batch_reader.service.summary.summary import Summary
 
-
-def _async_twin(method: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
-    async def twin(*args: _P.args, **kwargs: _P.kwargs) -> _T:
-        return await in_thread(partial(method, *args, **kwargs))
-
-    twin.__doc__ = f"`{method.__name__}`, without blocking the event loop."
-    return twin
+Texts = Sequence[str] | str
 
 
 class BatchReader:
     """Reads stored batches. It never writes, and never runs, waits for or retries an item.
 
-    A reader holds no connection between calls, so threads and tasks can share one.
+    A reader holds no connection between calls, so threads and tasks can share one. Each method has
+    an async twin, which does not block the event loop and stops its work when it is cancelled.
     """
 
     def __init__(self, database: str | None = None) -> None:
-        self._database = database
-        self._closed = False
+        """`database` is an alias in Django's `DATABASES`."""
+        if _is_a_location(database):
+            raise ImproperlyConfigured(
+                "BatchReader takes the alias of an entry in Django's DATABASES, not a path or a "
+                "URL. Put that in BATCH_READER_DATABASE_URL before you import "
+                "batch_reader.standalone, and call BatchReader()."
+            )
+        self._access = Access(database)
 
     def close(self) -> None:
         """From now on, every read raises `Unavailable`."""
-        self._closed = True
+        self._access.closed = True
+
+    def reads(self, viewer: Viewer) -> Reads:
+        """For our own adapters. It is not public."""
+        return Reads(self._access, viewer)
+
+    def batches(
+        self,
+        scope: Viewer,
+        before: str | None = None,
+        limit: int = arguments.PAGE_SIZE.default,
+        *,
+        status: str | None = None,
+        title: str | None = None,
+        thread_id: str | None = None,
+    ) -> BatchPage:
+        """Newest first. Pass on `next_before` as `before` for older ones."""
+        only = BatchFilter(
+            status=arguments.BATCH_STATUS.parse(status),
+            title=arguments.TITLE.parse(title),
+            thread_id=arguments.THREAD.parse(thread_id),
+        )
+        before, limit = arguments.BEFORE.parse(before), arguments.PAGE_SIZE.parse(limit)
+        return self.reads(scope).batches(only, before, limit)
+
+    def summarize(self, scope: Viewer, batch_id: str) -> Summary:
+        """Counts, causes, progress, and the columns that the reports offer."""
+        return self.reads(scope).summary(batch_id)
+
+    def tabulate(
+        self,
+        scope: Viewer,
+        batch_id: str,
+        columns: Texts = (),
+        where: Texts = (),
+        group_by: Texts = (),
+        sort: str = "",
+        offset: int = arguments.OFFSET.default,
+        limit: int = arguments.ROW_LIMIT.default,
+        cell_chars: int = arguments.CELL_CHARS.default,
+        baseline_batch_id: str = "",
+    ) -> Table:
+        """One page of the batch's table."""
+        request = PageRequest(
+            offset=arguments.OFFSET.parse(offset),
+            limit=arguments.ROW_LIMIT.parse(limit),
+            cell_chars=arguments.CELL_CHARS.parse(cell_chars),
+        )
+        query = _query(columns, where, group_by, sort, baseline_batch_id)
+        return self.reads(scope).table(batch_id, query, request)
+
+    def rows(
+        self,
+        scope: Viewer,
+        batch_id: str,
+        columns: Texts = (),
+        where: Texts = (),
+        group_by: Texts = (),
+        sort: str = "",
+        baseline_batch_id: str = "",
+    ) -> Iterator[dict[str, Any]]:
+        """All rows of the table, uncut, in flat memory."""
+        query = _query(columns, where, group_by, sort, baseline_batch_id)
+        pages = self.reads(scope).export(batch_id, query).row_pages()
+        return (dict(zip(query.headings, row, strict=True)) for page in pages for row in page)
 
     def read_window(
         self,
@@ -54,85 +115,95 @@ class BatchReader:
         offset: int = arguments.OFFSET.default,
         max_chars: int = arguments.MAX_CHARS.default,
         expected_revision: str | None = None,
-    ) -> windows.Window:
+        *,
+        item_key: str | None = None,
+        section: str | None = None,
+    ) -> Window:
         """A stretch of one item's document. Pass on the revision to continue."""
-        position = arguments.POSITION.parse(position)
-        offset = arguments.OFFSET.parse(offset)
-        max_chars = arguments.MAX_CHARS.parse(max_chars)
-        revision = arguments.EXPECTED_REVISION.parse(expected_revision)
-        if offset and revision is None:
+        section = arguments.SECTION.parse(section)
+        request = WindowRequest(
+            position=arguments.POSITION.parse(position),
+            item_key=arguments.ITEM_KEY.parse(item_key),
+            section=report_names(section, "section") if section else (),
+            offset=arguments.OFFSET.parse(offset),
+            max_chars=arguments.MAX_CHARS.parse(max_chars),
+            expected_revision=arguments.EXPECTED_REVISION.parse(expected_revision),
+        )
+        if request.offset and request.expected_revision is None:
             raise arguments.EXPECTED_REVISION.refusal()
-        return self.run(scope, windows.read_window, batch_id, position, offset, max_chars, revision)
+        return self.reads(scope).window(arguments.BATCH_ID.parse(batch_id), request)
 
-    aread_window = _async_twin(read_window)
-
-    # What follows serves our own adapters, which parse their arguments first. It is not public.
-
-    def get_batch(self, viewer: Viewer, batch_id: str) -> catalogue.BatchInfo:
-        return self.run(viewer, catalogue.get_batch, batch_id)
-
-    def list_batches(
+    async def abatches(
         self,
-        viewer: Viewer,
+        scope: Viewer,
+        before: str | None = None,
+        limit: int = arguments.PAGE_SIZE.default,
         *,
-        before: str | None,
-        limit: int,
-        thread_id: str | None = None,
         status: str | None = None,
-    ) -> catalogue.BatchPage:
-        return self.run(viewer, catalogue.list_batches, before, limit, thread_id, status)
+        title: str | None = None,
+        thread_id: str | None = None,
+    ) -> BatchPage:
+        only = {"status": status, "title": title, "thread_id": thread_id}
+        return await aperform(partial(self.batches, scope, before, limit, **only))
 
-    def summarize(self, viewer: Viewer, batch_id: str) -> summary.Summary:
-        return self.run(viewer, summary.summarize, batch_id)
+    async def asummarize(self, scope: Viewer, batch_id: str) -> Summary:
+        return await aperform(partial(self.summarize, scope, batch_id))
 
-    def list_items(
+    async def atabulate(
         self,
-        viewer: Viewer,
+        scope: Viewer,
         batch_id: str,
-        only: ItemFilter,
-        *,
-        after: int,
-        limit: int,
-        preview_chars: int,
-    ) -> listing.ItemPage:
-        return self.run(viewer, listing.list_items, batch_id, only, after, limit, preview_chars)
+        columns: Texts = (),
+        where: Texts = (),
+        group_by: Texts = (),
+        sort: str = "",
+        offset: int = arguments.OFFSET.default,
+        limit: int = arguments.ROW_LIMIT.default,
+        cell_chars: int = arguments.CELL_CHARS.default,
+        baseline_batch_id: str = "",
+    ) -> Table:
+        asked = (columns, where, group_by, sort, offset, limit, cell_chars, baseline_batch_id)
+        return await aperform(partial(self.tabulate, scope, batch_id, *asked))
 
-    def get_item(self, viewer: Viewer, batch_id: str, position: int) -> details.ItemDetail:
-        return self.run(viewer, details.get_item, batch_id, position)
-
-    def search(
+    async def arows(
         self,
-        viewer: Viewer,
+        scope: Viewer,
         batch_id: str,
-        text: str,
-        only: ItemFilter = EVERY_ITEM,
-        *,
-        after: int,
-        limit: int,
-    ) -> search.MatchPage:
-        return self.run(viewer, search.search, batch_id, text, only, after, limit)
+        columns: Texts = (),
+        where: Texts = (),
+        group_by: Texts = (),
+        sort: str = "",
+        baseline_batch_id: str = "",
+    ) -> AsyncIterator[dict[str, Any]]:
+        query = _query(columns, where, group_by, sort, baseline_batch_id)
+        export = await in_steps(partial(self.reads(scope).export, batch_id, query))
+        pages = export.row_pages()
+        while (page := await in_steps(partial(next, pages, None))) is not None:
+            for row in page:
+                yield dict(zip(query.headings, row, strict=True))
 
-    def record_pages(
-        self, viewer: Viewer, batch_id: str, only: ItemFilter
-    ) -> Iterator[list[dict[str, Any]]]:
-        """Whole items, at least one page. A slow consumer holds no connection between pages."""
-        after: int | None = arguments.AFTER_POSITION.default
-        while after is not None:
-            page = self.run(viewer, records.read_records, batch_id, only, after)
-            yield page.records
-            after = page.next_after_position
-
-    def run(
+    async def aread_window(
         self,
-        viewer: Viewer,
-        read: Callable[Concatenate[Visible, _P], _T],
-        *args: _P.args,
-        **kwargs: _P.kwargs,
-    ) -> _T:
-        """Scope, then read: `read` gets the viewer's rows and a connection."""
-        require_identity(viewer)
-        if self._closed:
-            raise unavailable("the reader is closed")
-        alias = self._database or host_alias()
-        scoped = partial(read, Visible(alias, viewer), *args, **kwargs)
-        return outside_event_loop(partial(with_connection, alias, scoped))
+        scope: Viewer,
+        batch_id: str,
+        position: int = arguments.POSITION.default,
+        offset: int = arguments.OFFSET.default,
+        max_chars: int = arguments.MAX_CHARS.default,
+        expected_revision: str | None = None,
+        *,
+        item_key: str | None = None,
+        section: str | None = None,
+    ) -> Window:
+        asked = (scope, batch_id, position, offset, max_chars, expected_revision)
+        return await aperform(partial(self.read_window, *asked, item_key=item_key, section=section))
+
+
+def _query(columns: Texts, where: Texts, group_by: Texts, sort: str, baseline: str) -> Query:
+    given = {"columns": columns, "where": where, "group_by": group_by, "sort": sort}
+    return Query.parse(given | {"baseline_batch_id": baseline})
+
+
+def _is_a_location(database: object) -> bool:
+    if isinstance(database, str):
+        return "/" in database or "\\" in database or database.endswith((".db", ".sqlite3"))
+    return isinstance(database, os.PathLike)

@@ -1,0 +1,147 @@
+"""The one scan: many rows in flat memory, within a bound, a deadline and a turn."""
+
+import operator
+from bisect import bisect_left
+from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate, compress
+from typing import Any, Self
+
+from django.core.exceptions import EmptyResultSet
+from django.db import connections
+from django.db.models import QuerySet
+
+from batch_reader.service.db.calls import current_call
+from batches.expressions import ByteLength
+
+# Of UTF-8, in one call: 5,000 reports of 10,000 characters and a baseline's, in most scripts.
+MAX_SCAN_BYTES = 256_000_000
+SECONDS_FOR_THE_ANSWER = 5  # A bounded scan ends this long before its call's deadline.
+
+# A call that reads more than this is no longer light, and needs a turn.
+LIGHT_ROWS = 1_000
+LIGHT_BYTES = 1_000_000
+
+MAX_FETCH_ROWS = 1_000
+MAX_FETCH_REPORTS = 32  # A report's size is known only once it is fetched.
+_FIRST_FETCH_ROWS = 64  # Fetches start small, since a page may need no more.
+_FIRST_FETCH_TEXTS = 8
+_FETCH_BYTES = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Something that SQL selects, as the driver gives it: JSON is still text."""
+
+    expression: Any
+    texts: tuple[str, ...] = ()  # The long texts that it reads. They count toward the bound.
+
+
+POSITION = Source("position")
+SIZE = object()  # In a chunk, the bytes of text that each row stands for.
+
+
+class Chunk:
+    """Consecutive rows, held by column so that a column is worked out in one `map`."""
+
+    def __init__(self, columns: dict[Hashable, Sequence[Any]]) -> None:
+        self.columns = columns
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self.columns
+
+    @property
+    def positions(self) -> Sequence[int]:
+        return self.columns[POSITION]
+
+    def keep(self, mask: Sequence[object]) -> "Chunk":
+        if all(mask):
+            return self
+        return Chunk({key: list(compress(values, mask)) for key, values in self.columns.items()})
+
+
+class Scan:
+    """All the statements of one read. Use it inside a snapshot."""
+
+    def __init__(self, user: str) -> None:
+        self.call = current_call()
+        self.stopped_at: int | None = None  # The last position read, if the bound ended it.
+        self.ran_late = False
+        self._user = user
+        self._rows = self._bytes = 0
+        self._done_to: int | None = None
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()  # No cursor may outlive the loan of its connection.
+
+    def take_turn(self) -> None:
+        """For one statement that reads many rows by itself, such as a count."""
+        self.call.take_turn(self._user)
+
+    def whole(
+        self, items: QuerySet[Any], sources: Iterable[Source], most_rows: int = MAX_FETCH_ROWS
+    ) -> Iterator[Chunk]:
+        return self._open.enter_context(closing(self._fetch(items, sources, most_rows)))
+
+    def bounded(
+        self, items: QuerySet[Any], sources: Iterable[Source], most_rows: int = MAX_FETCH_ROWS
+    ) -> Iterator[Chunk]:
+        """It ends at the bound, with `stopped_at` set if there was more. It may be nested."""
+        for chunk in self.whole(items, sources, most_rows):
+            sizes = chunk.columns.get(SIZE, ())
+            room = MAX_SCAN_BYTES - (self._bytes - sum(sizes))
+            self.ran_late = self.call.seconds_left < SECONDS_FOR_THE_ANSWER
+            if self._done_to is not None and (room <= 0 or self.ran_late):
+                self.stopped_at = self._done_to
+                return
+            fitting = bisect_left(list(accumulate(sizes)), room) + 1
+            is_cut = fitting < len(sizes)
+            part = chunk.keep([n < fitting for n in range(len(chunk))]) if is_cut else chunk
+            yield part
+            if self.stopped_at is not None:
+                return
+            self._done_to = part.positions[-1]
+            if is_cut:
+                self.stopped_at = self._done_to
+                return
+
+    def _fetch(
+        self, items: QuerySet[Any], sources: Iterable[Source], most: int
+    ) -> Generator[Chunk, None, None]:
+        wanted = list(dict.fromkeys((POSITION, *sources)))
+        selected: dict[Hashable, Any] = {source: source.expression for source in wanted}
+        if texts := sorted({text for source in wanted for text in source.texts}):
+            selected[SIZE] = reduce(operator.add, map(ByteLength, texts))
+        compiler = items.values_list(*selected.values()).query.get_compiler(items.db)
+        try:
+            sql, params = compiler.as_sql()
+        except EmptyResultSet:
+            return
+        most = min(most, MAX_FETCH_REPORTS) if "result" in texts else most
+        count = min(most, _FIRST_FETCH_TEXTS if texts else _FIRST_FETCH_ROWS)
+        with connections[items.db].chunked_cursor() as cursor:
+            cursor.execute(sql, params)
+            while rows := cursor.fetchmany(count):
+                chunk = Chunk(dict(zip(selected, zip(*rows, strict=True), strict=True)))
+                size = sum(chunk.columns.get(SIZE, ()))
+                self._spend(len(rows), size)
+                yield chunk
+                if len(rows) < count:
+                    break
+                count = max(1, min(most, 4 * count, _FETCH_BYTES * count // (size or 1)))
+
+    def _spend(self, rows: int, size: int) -> None:
+        self._rows += rows
+        self._bytes += size
+        self.call.check()
+        if self._rows > LIGHT_ROWS or self._bytes > LIGHT_BYTES:
+            self.take_turn()

@@ -1,0 +1,107 @@
+"""All that a query matches, a page at a time. A slow consumer holds no connection between pages."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Any, Protocol, TypeVar
+
+from batch_reader.service.db.scan import Source
+from batch_reader.service.documents.items import PUBLIC_FIELDS
+from batch_reader.service.queries.columns import sources_of
+from batch_reader.service.queries.finder import Finder
+from batch_reader.service.queries.query import Query
+from batch_reader.service.queries.selection import Selection, Tally
+from batch_reader.service.queries.table import cell, rows_at
+from batches.expressions import ByteLength
+
+# A page ends at whichever comes first, so memory is flat with the longest reports too.
+MAX_PAGE_ITEMS = 500
+MAX_PAGE_BYTES = 2 * 2**20
+
+_T = TypeVar("_T")
+_ITEMS_BESIDE_BASELINE_REPORTS = 20  # Their sizes are not measured beforehand.
+
+
+class Finding(Protocol):
+    def __call__(self, read: Callable[[Finder], _T], /) -> _T:
+        """Run `read` as one call."""
+
+
+@dataclass
+class Export:
+    """Not bounded by the scan's limit: it goes on in as many calls as it takes."""
+
+    query: Query
+    find: Finding
+    on_progress: Callable[[int], None] = lambda position: None
+
+    def __post_init__(self) -> None:
+        self._stamp = self.find(_stamp)
+        tally = self.find(self._scan_after(-1))
+        while tally.scanned_to is not None:
+            self.on_progress(tally.scanned_to)
+            tally.merge(self.find(self._scan_after(tally.scanned_to)))
+        self.selection: Selection = self.find(tally.selection)
+
+    def keep_first(self, rows: int) -> None:
+        del self.selection.positions[rows:], self.selection.groups[rows:]
+
+    def row_pages(self) -> Iterator[list[list[Any]]]:
+        """The table's rows, uncut. At least one page."""
+        if self.query.is_grouped:
+            yield [list(map(cell, row)) for row in self.selection.groups]
+            return
+        texts = {text for source in sources_of(self.query.shown) for text in source.texts}
+        for positions in self._pages(tuple(texts)):
+            yield self.find(partial(self._rows, positions))
+
+    def record_pages(self) -> Iterator[list[dict[str, Any]]]:
+        """Whole items. At least one page."""
+        for positions in self._pages(("result", "error")):
+            yield self.find(partial(self._records, positions))
+
+    def _scan_after(self, position: int) -> Callable[[Finder], Tally]:
+        return lambda finder: Tally(self.query).scan(finder, position)
+
+    def _pages(self, texts: tuple[str, ...]) -> Iterator[list[int]]:
+        positions, step = self.selection.positions, MAX_PAGE_ITEMS
+        if self.query.baseline_batch_id and any(it.reads_reports for it in self.query.shown):
+            step = _ITEMS_BESIDE_BASELINE_REPORTS
+        for start in range(0, len(positions) or 1, step):
+            block = positions[start : start + step].tolist()
+            sizes = self.find(partial(_sizes, block, texts)) if texts else {}
+            page, page_bytes = list[int](), 0
+            for position in block:
+                if page_bytes >= MAX_PAGE_BYTES:
+                    yield page
+                    page, page_bytes = [], 0
+                page.append(position)
+                page_bytes += sizes.get(position, 0)
+            yield page
+
+    def _may_have_changed(self, finder: Finder) -> bool:
+        return bool(self.selection.notes.unfinished) or _stamp(finder) != self._stamp
+
+    def _rows(self, positions: Sequence[int], finder: Finder) -> list[list[Any]]:
+        recheck = self._may_have_changed(finder)
+        return list(rows_at(finder, positions, self.query.shown, recheck=recheck).values())
+
+    def _records(self, positions: Sequence[int], finder: Finder) -> list[dict[str, Any]]:
+        if self.query.conditions and self._may_have_changed(finder):
+            positions = list(rows_at(finder, positions, (), recheck=True))
+        records = finder.reading.items_at(positions).values(*PUBLIC_FIELDS)
+        found = {record["position"]: record for record in records}
+        return [found[position] for position in positions if position in found]
+
+
+def _stamp(finder: Finder) -> object:
+    return finder.reading.stamp, finder.baseline and finder.baseline.stamp
+
+
+def _sizes(positions: Sequence[int], texts: tuple[str, ...], finder: Finder) -> dict[int, int]:
+    size = Source(reduce(operator.add, map(ByteLength, texts)))
+    chunks = finder.reading.scan.whole(finder.reading.items_at(positions), [size])
+    return {
+        n: it for each in chunks for n, it in zip(each.positions, each.columns[size], strict=True)
+    }

@@ -1,0 +1,4 @@
+"""Pure functions of text: loose matching, numbers, and the fields of a report.
+
+Stored text is hostile, so everything here takes time linear in its length.
+"""

@@ -1,0 +1,21 @@
+"""A value without its Markdown emphasis."""
+
+import re
+
+# Bounded, so that a mark which never closes is not searched for to the end each time.
+_MARKED = re.compile(
+    r"""`++ (?P<code> [^`\n]{1,300}+ ) `++
+      | (?<![\w*]) \*{1,3}+ (?P<starred> [^*\s] [^*\n]{0,300}+ ) (?<!\s) \*{1,3}+ (?![A-Za-z0-9])
+      | (?<![\w/]) _{1,3}+ (?P<underscored> [^_\s] [^_\n]{0,300}+ ) _{1,3}+ (?![\w/])
+      | \*{2,}+ | `++""",
+    re.VERBOSE,
+)
+
+
+def plain(text: str) -> str:
+    """`2*3`, `a_b` and what stands in backticks keep their characters."""
+    return _MARKED.sub(_inside, text).strip()
+
+
+def _inside(match: re.Match[str]) -> str:
+    return match["code"] or (match["starred"] or match["underscored"] or "").replace("`", "")

@@ -1,0 +1,76 @@
+"""How far a batch has come, and whether it is still moving."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import Count, Max, Q
+
+from batch_reader.service.batches import BatchInfo
+from batch_reader.service.reading import Reading
+from batches.statuses import ACTIVE_ITEM, ENDED_ITEM, BatchStatus, ItemStatus
+
+STALLED_AFTER = timedelta(minutes=30)  # A running item's heartbeat comes far more often.
+
+_HOUR = timedelta(hours=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    as_of: datetime
+    last_activity_at: datetime
+    finished_last_hour: int
+    stalled: bool
+    estimated_finish: datetime | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A batch as a list shows it."""
+
+    batch: BatchInfo
+    counts: dict[str, int]
+    progress: Progress | None
+
+    @property
+    def last_activity_at(self) -> datetime:
+        return self.progress.last_activity_at if self.progress else self.batch.updated_at
+
+
+def by_status(counts: Counter[str]) -> dict[str, int]:
+    """Every status that we know, and any other that is stored."""
+    return dict.fromkeys(map(str, ItemStatus), 0) | counts
+
+
+def progress_of(reading: Reading, counts: dict[str, int]) -> Progress | None:
+    batch = reading.batch
+    if batch.is_finished:
+        return None
+    now = datetime.now(UTC).replace(microsecond=0)
+    recently = Q(status__in=ENDED_ITEM, completed_at__gte=now - _HOUR)
+    items = reading.items.aggregate(last=Max("updated_at"), ended=Count("pk", filter=recently))
+    last = max(batch.updated_at, items["last"] or batch.updated_at)
+    paused = batch.status == BatchStatus.PAUSED
+    stalled = not paused and now - last > STALLED_AFTER
+    finish = None
+    if items["ended"] and not (stalled or paused):
+        left = sum(counts[status] for status in ACTIVE_ITEM)
+        watched = max(min(_HOUR, now - batch.created_at), timedelta())
+        finish = (now + watched * left / items["ended"]).replace(microsecond=0)
+    return Progress(
+        as_of=now,
+        last_activity_at=last,
+        finished_last_hour=items["ended"],
+        stalled=stalled,
+        estimated_finish=finish,
+    )
+
+
+def standing_of(reading: Reading) -> Standing:
+    def count() -> dict[str, int]:
+        reading.take_turn_if_large()
+        rows = reading.items.order_by().values_list("status").annotate(count=Count("*"))
+        return by_status(Counter(dict(rows)))
+
+    counts = reading.remembered("counts", count, lambda it: any(map(it.get, ACTIVE_ITEM)))
+    return Standing(reading.batch, counts, progress_of(reading, counts))
