@@ -47,4 +47,4 @@ $(BIN)/uv:
 	$(INSTALL) --editable '.[site]' && touch $@
 
 .venv/development: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --editable '.[site]' --group test --group lint && touch $@
+	$(INSTALL) --editable '.[site,mcp]' --group test --group lint --group bench && touch $@

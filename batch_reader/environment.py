@@ -7,6 +7,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
+from batch_reader.deerflow.config import USUAL_FILE, Location, running_location
 from batches.database import host_database
 from batches.router import DEFAULT_HOST_ALIAS
 
@@ -27,13 +28,21 @@ def switch(name: str, *, default: bool) -> bool:
     return _SWITCHES.get(value, default)
 
 
+def host_location() -> Location:
+    """Our variables, or else the config of the DeerFlow that this process is."""
+    if url := variable("DATABASE_URL"):
+        return Location(url, variable("DATABASE_SCHEMA"))
+    if found := running_location():
+        return Location(found.url, variable("DATABASE_SCHEMA") or found.schema)
+    raise ImproperlyConfigured(
+        f"{PREFIX}DATABASE_URL is not set. Set it to DeerFlow's PostgreSQL URL, or to the path of "
+        f"its SQLite file ({USUAL_FILE}). A command also takes --deerflow FOLDER."
+    )
+
+
 def host_database_entry() -> dict[str, Any]:
-    if not variable("DATABASE_URL"):
-        raise ImproperlyConfigured(
-            f"{PREFIX}DATABASE_URL is not set. Set it to DeerFlow's PostgreSQL URL, or to the path "
-            "of its SQLite file (.deer-flow/data/deerflow.db)."
-        )
-    return host_database(variable("DATABASE_URL"), schema=variable("DATABASE_SCHEMA"))
+    url, schema = host_location()
+    return host_database(url, schema=schema)
 
 
 def reader_settings() -> dict[str, Any]:

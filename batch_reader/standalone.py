@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader import environment
-from batch_reader.service import BatchReader, Scope
+from batch_reader.service import BatchReader, Operator, Owner, Scope
 from batch_reader.tools import (
     GUIDANCE,
     BatchReaderToolkit,
@@ -20,18 +20,22 @@ from batch_reader.tools import (
     read_batch_result,
     search_batch_results,
     summarize_batch,
+    tabulate_batch,
 )
 
 __all__ = [
     "GUIDANCE",
     "BatchReader",
     "BatchReaderToolkit",
+    "Operator",
+    "Owner",
     "Scope",
     "list_batch_items",
     "list_batches",
     "read_batch_result",
     "search_batch_results",
     "summarize_batch",
+    "tabulate_batch",
 ]
 
 

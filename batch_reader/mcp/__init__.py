@@ -1,0 +1,1 @@
+"""The tools over the Model Context Protocol. It needs the `mcp` extra."""

@@ -1,0 +1,33 @@
+from batch_reader.service import abridge
+from batch_reader.service.arguments import BEFORE
+from batch_reader.specs import wording
+from batch_reader.specs.responses import Page
+from batch_reader.specs.spec import LIMIT, Ask, Spec
+
+_MAX_TITLE_CHARS = 256  # The host's.
+
+
+def answer(ask: Ask, before: str | None, limit: int) -> str:
+    found = ask.reader.batches(ask.viewer, before, limit)
+    page = Page(found.batches, found.next_before, "batches", "next_before", lambda it: it.id)
+    return page.fitted(
+        lambda batch, chars: {
+            "batch_id": batch.id,
+            "title": abridge(batch.title, chars),
+            "status": batch.status,
+            "total_items": batch.total_items,
+            "created_at": batch.created_at.isoformat(),
+        },
+        _MAX_TITLE_CHARS,
+        ask.ok,
+        ask.budget,
+    )
+
+
+SPEC = Spec(
+    name="list_batches",
+    purpose=f"List {wording.REACH}, newest first, to find a batch's id.",
+    guidance="If you do not know the batch id, find it with list_batches.",
+    arguments={BEFORE: "next_before of the last page.", LIMIT: "Batches."},
+    answer=answer,
+)

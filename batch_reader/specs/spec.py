@@ -1,0 +1,105 @@
+"""What the tools share: their schema, their budget and their errors."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+from batch_reader.service import (
+    BatchReader,
+    ReaderError,
+    Reads,
+    Unavailable,
+    Viewer,
+    aperform,
+    arguments,
+    unavailable,
+)
+from batch_reader.service.arguments import Argument
+from batch_reader.specs import wording
+from batch_reader.specs.budget import response_limit
+from batch_reader.specs.responses import encode, error_response
+
+LIMIT = arguments.Integer("limit", 1, 20, default=10)  # The host's bounds on a page.
+THE_BATCH: dict[Argument[Any], str] = {arguments.BATCH_ID: "Its exact id."}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Who calls and under which limits. An adapter takes this from its runtime."""
+
+    reader: BatchReader
+    viewer: Callable[[], Viewer]  # Asked only once the arguments have passed.
+    own_limit: int | None = None
+    tool_output: Callable[[], Any] = lambda: None  # The host's settings of that name.
+
+
+@dataclass(frozen=True)
+class Ask:
+    """One call, as an answer needs it."""
+
+    reader: BatchReader
+    viewer: Viewer
+    budget: int
+    ignored: list[str]
+
+    @property
+    def reads(self) -> Reads:
+        return self.reader.reads(self.viewer)
+
+    def ok(self, fields: Mapping[str, Any], *, spaced: bool = False) -> str:
+        ignored = {"ignored": self.ignored} if self.ignored else {}
+        return encode({"status": "ok", **fields, **ignored}, spaced=spaced)
+
+
+@dataclass(frozen=True)
+class Response:
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Spec:
+    name: str
+    purpose: str
+    guidance: str
+    arguments: Mapping[Argument[Any], str]
+    # Understood, but not worth their room in every request: `where` can say the same.
+    unlisted: tuple[Argument[Any], ...] = ()
+    answer: Callable[..., str]  # From an `Ask` and clean arguments to the `ok` response.
+
+    def description(self, reach: str = wording.IN_A_THREAD) -> str:
+        text = f"{self.purpose} {wording.GROUND_RULES}"
+        if reach != wording.IN_A_THREAD and wording.REACH not in text:
+            text += f" It reads {wording.REACH}."
+        return text.replace(wording.REACH, reach)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        properties = {
+            each.name: each.schema | {"description": f"{text} {each.hint}".strip()}
+            for each, text in self.arguments.items()
+        }
+        required = [each.name for each in self.arguments if each.required]
+        return {"type": "object", "properties": properties, "required": required}
+
+    def respond(self, caller: Caller, given: Mapping[str, Any]) -> Response:
+        """The response to whatever arguments a model gave."""
+        budget = 0
+        try:
+            budget = response_limit(self.name, caller.own_limit, caller.tool_output())
+            clean = arguments.parse_all((*self.arguments, *self.unlisted), given)
+            ask = Ask(caller.reader, caller.viewer(), budget, arguments.ignored(given, clean))
+            return Response(self.answer(ask, **clean))
+        except ImproperlyConfigured as error:
+            return Response(error_response(unavailable(error), budget), is_error=True)
+        except ReaderError as error:
+            return Response(error_response(error, budget), is_error=True)
+
+    async def arespond(self, caller: Caller, given: Mapping[str, Any]) -> Response:
+        try:
+            return await aperform(partial(self.respond, caller, given))
+        except Unavailable as error:
+            return Response(error_response(error, 0), is_error=True)
