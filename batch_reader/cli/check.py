@@ -9,12 +9,13 @@ from django.db import DatabaseError, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from batch_reader import environment
+from batch_reader.deerflow.config import USUAL_FILE
 from batch_reader.presentation.terminal import printable
-from batch_reader.service import BatchReader
-from batch_reader.service.scopes import Operator
+from batch_reader.service import BatchFilter, BatchReader, Operator
 from batches.database import HostConnection
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS
+from batches.sqlite.wal_files import LOCKS_THE_HOST_OUT, would_lock_the_host_out
 
 _URL = f"{environment.PREFIX}DATABASE_URL"
 # From a word in libpq's message to the fix. A failed connection has no SQLSTATE.
@@ -33,7 +34,7 @@ def run() -> None:
     from batches.checks import check_host_tables  # It needs Django set up.
 
     connection = connections[DEFAULT_HOST_ALIAS]
-    location = parse_location(environment.variable("DATABASE_URL"))
+    location = parse_location(environment.host_location().url)
     if isinstance(location, Path):
         facts = _inspect_sqlite(connection, location)
     else:
@@ -42,7 +43,7 @@ def run() -> None:
         _print_fact(name, value)
     problems = [f"{each.msg}\nFix: {each.hint}" for each in check_host_tables([DEFAULT_HOST_ALIAS])]
     if not problems:
-        _print_fact("Batches", BatchReader().run(Operator(), lambda rows: rows.batches().count()))
+        _print_fact("Batches", BatchReader().reads(Operator()).counted_batches(BatchFilter())[0])
     connection.close()
     if facts["Read-only"] != "yes":
         problems.append(
@@ -63,12 +64,16 @@ def _failure(cause: str, fix: str) -> ImproperlyConfigured:
 
 
 def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path) -> dict[str, str]:
-    point_at_the_file = f"Set {_URL} to DeerFlow's file, usually .deer-flow/data/deerflow.db."
+    point_at_the_file = f"Set {_URL} to DeerFlow's file, usually {USUAL_FILE}."
     if not path.is_file():
         state = "is a folder" if path.is_dir() else "does not exist"
         raise _failure(f"{path} {state}.", point_at_the_file)
     if not os.access(path, os.R_OK):
         raise _failure(f"This user may not read {path}.", "Run as DeerFlow's user or group.")
+    if would_lock_the_host_out(str(path), path.stat()):
+        raise _failure(
+            f"{LOCKS_THE_HOST_OUT}.", "Run as DeerFlow's OS user, or start DeerFlow first."
+        )
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT sqlite_version(), query_only FROM pragma_query_only")
@@ -79,7 +84,7 @@ def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path) -> dict[str, st
             raise _failure(
                 f"{path} is in WAL mode, and to open it SQLite has to create its -wal and -shm "
                 "files in a folder that this user may not write.",
-                "Start DeerFlow, which keeps those files in place, or allow writing to the folder.",
+                "Start DeerFlow, which keeps those files in place.",
             ) from error
         raise _failure(f"{path} cannot be read: {error}.", point_at_the_file) from error
     return {"Connected to": f"SQLite {version}, {path}", "Read-only": "yes" if query_only else "no"}

@@ -2,17 +2,20 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from batch_reader.demo import research
+from batch_reader.demo import research, suppliers
 from batch_reader.demo.host import Host
 from batch_reader.environment import set_up_django
 from batches.database import host_database
 
+SUPPLIERS = 600
 
-def write_sample_database(folder: str) -> Path:
+
+def write_sample_database(folder: str, size: int = SUPPLIERS) -> Path:
     path = Path(folder, "deerflow.db")
     with closing(Host(path)) as host:
         host.create_tables()
         research.write_batches(host)
+        suppliers.write_batches(host, size)
     return path
 
 

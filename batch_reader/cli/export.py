@@ -2,36 +2,54 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from batch_reader import environment
-from batch_reader.presentation.exports import FORMATS, Records
+from batch_reader.cli.finding import connect, find_batch, progress
+from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.presentation.terminal import printable
-from batch_reader.service import BatchReader
-from batch_reader.service.filters import ItemFilter
-from batch_reader.service.scopes import Operator
+from batch_reader.service import BatchInfo, Query, Reads
 
 
-def run(batch_id: str, extension: str | None, output: str | None, **filters: str | None) -> None:
-    only = ItemFilter.parse(filters)
-    environment.set_up_django(environment.host_database_entry(), environment.reader_settings())
-    reader = BatchReader()
-    pages = reader.record_pages(Operator(), batch_id, only)
-    if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
-        pages = _with_progress(pages, reader.get_batch(Operator(), batch_id).total_items)
+def run(batch: str, extension: str | None, output: str | None, **filters: Any) -> None:
+    query = Query.parse(filters)
     extension = extension or ("csv" if str(output).lower().endswith(".csv") else "jsonl")
-    chunks = FORMATS[extension].chunks(pages)
+    reads = connect()
+    write(reads, find_batch(reads, batch), query, f"results.{extension}", output)
+
+
+def write(
+    reads: Reads, batch: BatchInfo, query: Query, name: str, output: str | None, rows: int = 0
+) -> None:
+    if output:
+        _require_a_file(Path(output))
+    with progress("Finding the items") as update:
+        export = reads.export(batch.id, query, lambda at: update(f"Finding the items: at {at:,}"))
+    if rows:
+        export.keep_first(rows)
+    writing = Writing(export)
+    chunks: Iterable[bytes] = FILES[name].chunks(writing)
+    if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
+        chunks = _with_progress(chunks, writing)
     if output:
         _write_whole_or_not_at_all(Path(output), chunks)
     elif sys.stdout.isatty():
         sys.stdout.writelines(printable(chunk.decode()) for chunk in chunks)
     else:
         sys.stdout.buffer.writelines(chunks)
-    sys.stdout.flush()
+    if writing.cut_cells:
+        print(
+            f"batch-reader: warning: cells cut to Excel's limit: {writing.cut_cells:,}. "
+            "JSONL is whole.",
+            file=sys.stderr,
+        )
+
+
+def _require_a_file(path: Path) -> None:
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise OSError(f"--output must name a file in an existing folder, and {path} does not.")
 
 
 def _write_whole_or_not_at_all(path: Path, chunks: Iterable[bytes]) -> None:
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        raise OSError(f"--output must name a file in an existing folder, and {path} does not.")
     with TemporaryDirectory(dir=path.parent, prefix=".batch-reader-") as folder:
         draft = Path(folder, path.name)
         with draft.open("wb") as file:
@@ -39,12 +57,13 @@ def _write_whole_or_not_at_all(path: Path, chunks: Iterable[bytes]) -> None:
         draft.replace(path)
 
 
-def _with_progress(pages: Iterable[Records], total: int) -> Iterator[Records]:
-    written = 0
+def _with_progress(chunks: Iterable[bytes], writing: Writing) -> Iterator[bytes]:
+    selection = writing.export.selection
+    total = len(selection.groups) or len(selection.positions)
+    writing.on_page = lambda done: print(
+        f"\rExported {done:,} of {total:,} items", end="", file=sys.stderr, flush=True
+    )
     try:
-        for records in pages:
-            written += len(records)
-            print(f"\rExported {written:,} of {total:,} items", end="", file=sys.stderr, flush=True)
-            yield records
+        yield from chunks
     finally:
         print(file=sys.stderr)

@@ -1,54 +1,47 @@
 """`batch-reader serve` and `batch-reader manage`."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
-from importlib.util import find_spec
 from shutil import rmtree
 from tempfile import mkdtemp
 
+import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError
 
 from batch_reader.cli.demo import write_sample_database
+from batch_reader.cli.extras import require_extra
 from batch_reader.demo import logins
 from batch_reader.demo.host import Host
 from batch_reader.environment import PREFIX
 
-_SITE_PACKAGES = ("axes", "bcrypt", "csp", "gunicorn", "whitenoise")
+SITE_SUPPLIERS = 3_000
+
+_NEED_NO_TABLES = {"check", "help", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 # All else is dropped for the demo, so that its logins can never reach a real database.
 _DEMO_VARIABLES = {f"{PREFIX}ALLOWED_HOSTS", f"{PREFIX}BEHIND_TLS_PROXY"}
 
 
-def address(text: str) -> str:
-    match = re.fullmatch(r"\S+:([0-9]{1,5})", text.strip())
-    if match is None or int(match[1]) > 65_535:
-        raise ValueError(text)
-    return match[0]
-
-
 def manage(words: list[str]) -> None:
-    _require_extra()
+    require_extra("site")
     _load_settings()
+    if words[:1] and words[0] not in _NEED_NO_TABLES and not words[0].startswith("-"):
+        django.setup()
+        _migrate()  # As `serve` does, which may not have run yet.
     execute_from_command_line(["batch-reader manage", *words])
 
 
 def serve(bind: str, demo: bool) -> None:
-    _require_extra()
+    require_extra("site")
     from batch_reader.site.server import Server
 
     with _demo_environment() if demo else nullcontext():
         _load_settings()
         server = Server(bind)
-        try:
-            server.migrate()
-        except OperationalError as error:
-            raise ImproperlyConfigured(
-                f"The site's own database cannot be used: {error}"
-            ) from error
+        _migrate()
         print(
             f"Serving http://{bind}/ to requests for {', '.join(settings.ALLOWED_HOSTS)}",
             flush=True,
@@ -64,12 +57,11 @@ def serve(bind: str, demo: bool) -> None:
         server.run()
 
 
-def _require_extra() -> None:
-    if not all(map(find_spec, _SITE_PACKAGES)):
-        raise ImproperlyConfigured(
-            "This command needs the extra batch-reader[site]. "
-            "In a clone of the project, run: pip install '.[site]'"
-        )
+def _migrate() -> None:
+    try:
+        call_command("migrate", interactive=False, verbosity=0)
+    except OperationalError as error:
+        raise ImproperlyConfigured(f"The site's own database cannot be used: {error}") from error
 
 
 def _load_settings() -> None:
@@ -83,7 +75,7 @@ def _demo_environment() -> Iterator[None]:
 
     folder, parent = mkdtemp(prefix="batch-reader-demo-"), os.getpid()
     try:
-        path = write_sample_database(folder)
+        path = write_sample_database(folder, SITE_SUPPLIERS)
         with closing(Host(path)) as host:
             logins.write_owner(host, hash_as_host(logins.PASSWORD))
         for name in [name for name in os.environ if name.startswith(PREFIX)]:

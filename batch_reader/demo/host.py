@@ -76,7 +76,13 @@ class Host:
         self.connection.commit()
 
     def update_item(self, batch_id: str, position: int, **changes: Any) -> None:
-        changes.setdefault("updated_at", datetime.now(UTC))
+        """As the host does, it also stamps the batch's row."""
+        now = datetime.now(UTC)
+        changes.setdefault("updated_at", now)
+        self.connection.execute(
+            self._marked("UPDATE subagent_batches SET updated_at = %s WHERE id = %s"),
+            [self._stored("updated_at", now), batch_id],
+        )
         assignments = ", ".join(f"{name} = %s" for name in changes)
         self.execute(
             f"UPDATE subagent_batch_items SET {assignments} WHERE batch_id = %s AND position = %s",  # noqa: S608

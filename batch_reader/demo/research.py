@@ -33,7 +33,7 @@ def write_batches(host: Host) -> None:
             "Electric night buses in 24 cities",
             "running",
             _CITIES,
-            now - timedelta(hours=3),
+            now - timedelta(minutes=95),
         ),
     ):
         batch = batch_row(
@@ -73,6 +73,9 @@ def _item(batch_id: str, position: int, city: str, start: datetime) -> dict[str,
         status = _UNFINISHED[position]
         error = "Cancelled by user" if status == "cancelled" else None
         row |= {"status": status, "attempt": int(status != "pending"), "error": error}
+        if status == "running":
+            now = datetime.now(UTC)
+            row |= {"started_at": now - timedelta(minutes=3), "updated_at": now}
     else:
         row |= _timings(position, start) | _ending(position, city, checks)
     return item_row(batch_id=batch_id, position=position, item_key=city, created_at=start, **row)
@@ -80,10 +83,11 @@ def _item(batch_id: str, position: int, city: str, start: datetime) -> dict[str,
 
 def _ending(position: int, city: str, checks: dict[str, bool | None]) -> dict[str, Any]:
     if position in _RATE_LIMITED:
-        error = f"Provider returned HTTP 429: rate limit reached (request req_{hex_id(city)[:12]})"
+        request = f"req_{hex_id(city)[:12]}"
+        error = f"LLM request failed: Error code: 429 - rate limit reached (request {request})"
         return {"status": "failed", "attempt": 3, "error": error}
     if position in _TIMED_OUT:
-        error = f"Tool web_fetch timed out after {20 + position} s on https://example.com/{city}"
+        error = "Execution timed out after 900 seconds"
         return {"status": "failed", "attempt": 3, "error": error}
     text = report(city, routes=60 if city == "tallinn" else 24)
     cut = position == 10

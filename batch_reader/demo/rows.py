@@ -1,8 +1,17 @@
 """Whole rows of the host's tables, with its defaults for what is not given."""
 
 import hashlib
+import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
+
+_FAMILIES = {
+    "file_exists": "file:.* exists",
+    "file_non_empty": "file:.* non-empty",
+    "file_written": "file_written:.*",
+    "tests_passed": "tests_passed:.*",
+}
 
 
 def hex_id(*parts: object) -> str:
@@ -52,27 +61,29 @@ def item_row(**given: Any) -> dict[str, Any]:
     }
 
 
-def verdict(checks: dict[str, bool | None]) -> dict[str, Any]:
-    """From each criterion to whether it holds, or to None if it cannot be checked."""
-    details = {
-        True: "evidence recorded",
-        False: "recorded evidence does not match",
-        None: "not deterministically checkable",
+def _leaf(criterion: str, holds: bool | str | None) -> dict[str, Any]:
+    families = (each for each, form in _FAMILIES.items() if re.fullmatch(form, criterion))
+    family = next(families, "undecidable")
+    miss = (
+        "no matching bash execution recorded" if family == "tests_passed" else "file does not exist"
+    )
+    details = {True: "evidence recorded", False: miss, None: "not deterministically checkable"}
+    return {
+        "criterion": criterion,
+        "family": family,
+        "checked": holds is not None,
+        "holds": holds is True,
+        "detail": holds if isinstance(holds, str) else details[holds],
     }
-    leaves = [
-        {
-            "criterion": criterion,
-            "family": "undecidable" if holds is None else criterion.partition(":")[0],
-            "checked": holds is not None,
-            "holds": bool(holds),
-            "detail": details[holds],
-        }
-        for criterion, holds in checks.items()
-    ]
+
+
+def verdict(checks: Mapping[str, bool | str | None]) -> dict[str, Any]:
+    """From each criterion to True, to False or why it misses, or to None if it is unchecked."""
+    leaves = [_leaf(criterion, holds) for criterion, holds in checks.items()]
     return {
         "source": "acceptance_checklist",
         "requirement": "delegation_acceptance_criteria",
         "leaves": leaves,
         "unchecked": [criterion for criterion, holds in checks.items() if holds is None],
-        "all_hold": all(checks.values()),
+        "all_hold": all(leaf["holds"] for leaf in leaves),
     }

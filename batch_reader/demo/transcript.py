@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from batch_reader.demo.research import THREAD_ID, USER_ID
-from batch_reader.presentation.terminal import printable
-from batch_reader.service import Scope
-from batch_reader.service.groups import abridge
+from batch_reader.demo.suppliers import SECOND_TITLE
+from batch_reader.presentation.terminal import printable, rendered_table
+from batch_reader.service import Scope, abridge
 from batch_reader.tools import BatchReaderToolkit
 
 
@@ -20,6 +20,7 @@ class Transcript:
 
     def play(self, retry: Callable[[int], None]) -> None:
         print("Real tool calls on a temporary database. Its reports are model-written samples.")
+        self.what_was_found()
         unmet_position = self.what_failed()
         self.find_a_passage("OVERHEAD WIRES")
         revision = self.read_whole(unmet_position)
@@ -27,6 +28,28 @@ class Transcript:
         retry(unmet_position)
         answer = self.read(position=unmet_position, offset=4_000, expected_revision=revision)
         _say(f"{answer['status']}: windows of two versions are never mixed")
+
+    def what_was_found(self) -> None:
+        print("\nWhat did the supplier review find?")
+        batches = self.call("list_batches")["batches"]
+        batch_id = next(each["batch_id"] for each in batches if each["title"] == SECOND_TITLE)
+        fields = self.call("summarize_batch", batch_id=batch_id)["report_fields"]
+        _say(f"the reports hold: {', '.join(field['name'] for field in fields[:6])}, …")
+        self.tabulate(batch_id, group_by=["Risk rating"], columns=["mean(total_tokens)"])
+        print("\nWhich high-risk suppliers are being sued, largest first?")
+        self.tabulate(
+            batch_id,
+            columns=["item_key", "Country", "Annual revenue"],
+            where=["Risk rating = high", "report has word sued"],
+            sort="-Annual revenue",
+            limit=4,
+        )
+
+    def tabulate(self, batch_id: str, **arguments: Any) -> None:
+        table = self.call("tabulate_batch", batch_id=batch_id, **arguments)
+        for line in rendered_table(table["columns"], table["rows"]).splitlines():
+            _say(line)
+        _say(f"{table['total']} items match")
 
     def what_failed(self) -> int:
         print("\nWhat failed, and why?")
@@ -87,7 +110,9 @@ class Transcript:
 
     def call(self, name: str, **arguments: Any) -> Any:
         shown = ", ".join(
-            key if key == "batch_id" else f"{key}={abridge(json.dumps(value), 16)}"
+            key
+            if key == "batch_id"
+            else f"{key}={abridge(json.dumps(value), 16 if 'revision' in key else 60)}"
             for key, value in arguments.items()
         )
         print(f"  > {name}({shown})")

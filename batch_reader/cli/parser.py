@@ -1,0 +1,132 @@
+"""The commands and their options. Each names the function that runs it, as `module.function`."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import Any
+
+_BATCH = "its id, or a unique part of its id or title"
+_SHORTHANDS = {
+    "status": "an execution status, such as failed",
+    "acceptance": "holds, does_not_hold, unverified or no_criteria",
+    "truncated": "true or false",
+    "group": "the id of a group in the summary",
+}
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"batch-reader {version('batch-reader')}")
+        parser.exit()
+
+
+def parse(words: list[str]) -> dict[str, Any]:
+    at = 0 if words[:1] != ["--deerflow"] else 2
+    if words[at : at + 1] == ["manage"]:  # All that follows is Django's, --help included.
+        return vars(_parser().parse_args(words[: at + 1])) | {"words": words[at + 1 :]}
+    # argparse would take the value in `--sort -seconds` for an option.
+    for index in reversed(range(len(words) - 1)):
+        if words[index] == "--sort" and not words[index + 1].startswith("--"):
+            words[index : index + 2] = [f"--sort={words[index + 1]}"]
+    return vars(_parser().parse_args(words))
+
+
+def address(text: str) -> str:
+    match = re.fullmatch(r"\S+:([0-9]{1,5})", text.strip())
+    if match is None or int(match[1]) > 65_535:
+        raise ValueError(text)
+    return match[0]
+
+
+def _parser() -> argparse.ArgumentParser:
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument(
+        "--deerflow",
+        metavar="FOLDER",
+        type=Path,
+        default=argparse.SUPPRESS,
+        help="take the database from the config.yaml and .env in DeerFlow's folder",
+    )
+    parser = argparse.ArgumentParser(
+        prog="batch-reader",
+        description="Read DeerFlow's batch results. BATCH_READER_DATABASE_URL names its database.",
+        parents=[shared],
+    )
+    parser.add_argument(
+        "--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show the version"
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: str, purpose: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose, parents=[shared])
+        added.set_defaults(run=run)
+        return added
+
+    _add_reading_commands(command)
+
+    export = command("export", "export.run", "write a batch's items, whole, to standard output")
+    export.add_argument("batch", metavar="BATCH_ID", help=_BATCH)
+    export.add_argument("--format", dest="extension", choices=("jsonl", "csv"), type=str.lower)
+    export.add_argument("--output", metavar="FILE", help="write here, and only if all goes well")
+    _add_filters(export)
+
+    command("check", "check.run", "test the connection to DeerFlow's database")
+    command("demo", "demo.run", "show real tool calls on sample data")
+
+    mcp = command("mcp", "mcp.run", "serve the tools to an MCP client, over stdio")
+    mcp.add_argument("--user", metavar="ID", help="the DeerFlow user whose batches are read")
+    mcp.add_argument("--thread", metavar="ID", help="only this thread's batches")
+    mcp.add_argument("--demo", action="store_true", help="serve temporary sample data")
+
+    serve = command("serve", "site.serve", "run the site for owners and admins")
+    serve.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT", type=address)
+    serve.add_argument("--demo", action="store_true", help="serve temporary sample data")
+
+    command("manage", "site.manage", "run a Django command on the site")
+    return parser
+
+
+def _add_reading_commands(command: Any) -> None:
+    batches = command("batches", "reading.batches", "list batches, newest first")
+    batches.add_argument("--title", help="a part of the title")
+    batches.add_argument("--status", help="such as running")
+    batches.add_argument("--user", metavar="ID")
+    batches.add_argument("--thread", metavar="ID")
+    batches.add_argument("--before", metavar="ID", help="only those older than this batch")
+    batches.add_argument("--limit", help="1 to 200 (default: 50)")
+
+    summary = command("summary", "reading.summary", "say what failed and why")
+    table = command("table", "reading.table", "show what the reports found, as a table")
+    show = command("show", "reading.show", "show one item")
+    for each in (summary, table, show):
+        each.add_argument("batch", metavar="ID", help=f"the batch: {_BATCH}")
+    show.add_argument("key", metavar="KEY", help="the item's key, or its #position")
+
+    many = {"action": "append", "metavar": "NAME"}
+    table.add_argument(
+        "--column",
+        "--columns",
+        dest="columns",
+        **many,
+        help="built in, or a key, label or heading of the reports",
+    )
+    table.add_argument("--group-by", **many, help="one row for each value")
+    table.add_argument("--sort", metavar="NAME", help="-NAME for descending")
+    table.add_argument("--baseline", metavar="ID", help="another batch, for baseline.NAME")
+    table.add_argument("--limit", help="rows: 1 to 500 (default: 50, or all with --output)")
+    table.add_argument("--offset", help="rows to skip")
+    table.add_argument("--cell-chars", help="1 to 8000 (default: 400)")
+    table.add_argument("--output", metavar="FILE", help="all rows, as .csv, .jsonl or .xlsx")
+    _add_filters(table)
+
+    for each in (batches, summary, table, show):
+        each.add_argument("--json", action="store_true", help="print the API's JSON")
+
+
+def _add_filters(command: argparse.ArgumentParser) -> None:
+    example = "such as 'Risk rating = high'; all must hold"
+    command.add_argument("--where", action="append", metavar="CONDITION", help=example)
+    for name, accepts in _SHORTHANDS.items():
+        command.add_argument(f"--{name}", help=accepts)

@@ -1,0 +1,120 @@
+"""The service's answers for a person at a terminal."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from batch_reader.presentation.terminal import printable, rendered_table
+from batch_reader.presentation.wording import notes_in_words, words
+from batch_reader.service import ItemDetail, Standing, Summary, Table, abridge
+
+_GROUPS_SHOWN = 15
+_EXAMPLE_CHARS = 200
+_SHORT_ID_CHARS = 8
+
+
+def batches(standings: Sequence[Standing], next_before: str | None) -> None:
+    rows = [
+        (
+            each.batch.id[-_SHORT_ID_CHARS:],
+            each.batch.title,
+            "stalled" if each.progress and each.progress.stalled else each.batch.status,
+            each.batch.total_items,
+            each.counts["failed"],
+            f"{each.batch.created_at:%Y-%m-%d %H:%M}",
+            each.batch.user_id,
+        )
+        for each in standings
+    ]
+    headings = ("id", "title", "status", "items", "failed", "created (UTC)", "user")
+    print(rendered_table(headings, rows) if rows else "No batches.")
+    if next_before:
+        _say(f"For older ones, add --before {next_before}")
+
+
+def summary(found: Summary) -> None:
+    facts = {
+        "Batch": found.batch_id,
+        "Status": f"{found.batch_status}, {found.total_items:,} items",
+        "Execution": _counts(found.counts),
+        "Acceptance": _counts(found.acceptance),
+        "…of succeeded": _counts(found.acceptance_of_succeeded),
+        "Stopped early": _counts(found.stop_reasons),
+        "Also": _counts(
+            {"retried": found.retried, "truncated": found.truncated, "empty": found.empty_reports}
+        ),
+        "Tokens": f"{found.token_usage['total_tokens']:,}, in each item's last attempt",
+    }
+    if moving := found.progress:
+        facts["Last activity"] = f"{moving.last_activity_at:%Y-%m-%d %H:%M} UTC"
+        facts["Last activity"] += ": STALLED" * moving.stalled
+        if moving.estimated_finish:
+            facts["May finish"] = f"{moving.estimated_finish:%Y-%m-%d %H:%M} UTC"
+    _say(found.title)
+    _facts(facts)
+    for heading, errors in (
+        ("Why items failed", found.errors),
+        ("Errors of unfinished items", found.unfinished_errors),
+    ):
+        _groups(heading, [(it, abridge(it.error, _EXAMPLE_CHARS)) for it in errors])
+    unmet = [
+        (it, f"{words(it.outcome)}: {it.criterion} ({it.detail})") for it in found.unmet_criteria
+    ]
+    _groups("Unmet and UNVERIFIED criteria", unmet)
+    if found.omitted:
+        print(f"\n{found.omitted:,} smaller groups are left out.")
+    fields = [(it.name, f"{it.share:.0%}", it.example) for it in found.report_fields]
+    _section("Columns in the reports", ("name", "share", "example"), fields)
+
+
+def table(page: Table) -> None:
+    print(rendered_table(page.columns, page.rows))
+    shown = f"Rows {page.offset + 1:,}–{page.offset + len(page.rows):,}" if page.rows else "None"
+    more = f" For more, add --offset {page.next_offset} or --output FILE." * bool(page.next_offset)
+    print(f"\n{shown} of {page.row_count:,}. Items that match: {page.total:,}.{more}")
+    for note in notes_in_words(page):
+        _say(note)
+
+
+def item(found: ItemDetail) -> None:
+    _say(f"#{found.position} {found.item_key}")
+    _facts(
+        {
+            "Execution": found.status,
+            "Acceptance": words(found.acceptance),
+            "Attempts": str(found.attempt),
+            "Stopped early": found.stop_reason,
+            "Truncated": "by DeerFlow" * found.result_truncated,
+            "Took": str(found.duration or ""),
+        }
+    )
+    leaves = [(words(leaf.outcome), leaf.criterion, leaf.detail) for leaf in found.leaves]
+    _section("Criteria", ("acceptance", "criterion", "detail"), leaves)
+    for heading, text in (("Error", found.error), ("Report", found.result)):
+        if text:
+            _say(f"\n{heading}\n{text}")
+
+
+def _groups(heading: str, groups: Sequence[tuple[Any, str]]) -> None:
+    rows = [(it.items, it.variants, text, it.group) for it, text in groups[:_GROUPS_SHOWN]]
+    _section(heading, ("items", "variants", "one example", "group"), rows)
+    if len(groups) > _GROUPS_SHOWN:
+        print(f"--json has {len(groups) - _GROUPS_SHOWN:,} smaller groups too.")
+
+
+def _section(heading: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    if rows := list(rows):
+        print(f"\n{heading}\n{rendered_table(headings, rows)}")
+
+
+def _facts(facts: Mapping[str, str | None]) -> None:
+    for name, value in facts.items():
+        if value:
+            _say(f"{name + ':':<16}{value}")
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {words(name)}" for name, count in counts.items() if count)
+
+
+def _say(text: str) -> None:
+    print(printable(text))

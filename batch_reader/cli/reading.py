@@ -1,0 +1,82 @@
+"""`batches`, `summary`, `table` and `show`: parse, call the service, print."""
+
+import json as json_text
+from pathlib import Path
+from typing import Any
+
+from batch_reader.cli import export, printing
+from batch_reader.cli.finding import connect, find_batch, progress
+from batch_reader.presentation.exports.files import FILES
+from batch_reader.presentation.terminal import printable
+from batch_reader.service import BatchFilter, InvalidRequest, Owner, PageRequest, Query, arguments
+
+_ROWS_SHOWN = 50
+_ROWS_WRITTEN = arguments.Integer("limit", 1, None, default=0)
+
+
+def batches(user: str | None, thread: str | None, json: bool, **given: Any) -> None:
+    only = BatchFilter(
+        title=arguments.TITLE.parse(given["title"]),
+        status=arguments.BATCH_STATUS.parse(given["status"]),
+        thread_id=arguments.THREAD.parse(thread),
+    )
+    reads = connect(None if user is None else Owner(user.strip()))
+    before = given["before"] and find_batch(reads, given["before"]).id
+    page = reads.batches(only, before, arguments.PAGE_SIZE.parse(given["limit"]))
+    if json:
+        _print_json("BatchPageSerializer", {"next": page.next_before, "results": page.batches})
+        return
+    with progress("Counting items"):
+        standings = reads.standings(page.batches)
+    printing.batches(standings, page.next_before)
+
+
+def summary(batch: str, json: bool) -> None:
+    reads = connect()
+    with progress("Reading the batch"):
+        found = reads.summary(find_batch(reads, batch).id)
+    if json:
+        _print_json("SummarySerializer", found)
+    else:
+        printing.summary(found)
+
+
+def table(batch: str, baseline: str | None, output: str | None, json: bool, **given: Any) -> None:
+    reads = connect()
+    found = find_batch(reads, batch)
+    query = Query.parse(given | {"baseline_batch_id": baseline and find_batch(reads, baseline).id})
+    if output:
+        name = f"table{Path(output).suffix.lower()}"
+        if name not in FILES or json or given["offset"] or given["cell_chars"]:
+            accepts = "a .csv, .jsonl or .xlsx file, without --json, --offset or --cell-chars"
+            raise InvalidRequest("--output", accepts)
+        export.write(reads, found, query, name, output, _ROWS_WRITTEN.parse(given["limit"]))
+        return
+    request = PageRequest(
+        offset=arguments.OFFSET.parse(given["offset"]),
+        limit=arguments.ROW_LIMIT.parse(given["limit"] or (None if json else _ROWS_SHOWN)),
+        cell_chars=arguments.CELL_CHARS.parse(given["cell_chars"]),
+    )
+    with progress("Reading the batch"):
+        page = reads.table(found.id, query, request)
+    if json:
+        _print_json("TableSerializer", page)
+    else:
+        printing.table(page)
+
+
+def show(batch: str, key: str, json: bool) -> None:
+    reads = connect()
+    batch_id = find_batch(reads, batch).id
+    item = reads.item(batch_id, reads.position_of(batch_id, arguments.ITEM_KEY.parse(key) or ""))
+    if json:
+        _print_json("ItemSerializer", item)
+    else:
+        printing.item(item)
+
+
+def _print_json(serializer: str, value: object) -> None:
+    from batch_reader.api import serializers  # It needs Django set up.
+
+    data = getattr(serializers, serializer)(value, context={"links": False}).data
+    print(printable(json_text.dumps(data, ensure_ascii=False, indent=2)))  # Its escapes are JSON's.
