@@ -55,7 +55,8 @@ class HostAccount(AbstractBaseUser):
         default_permissions = ()
 
     def __str__(self) -> str:
-        return self.host_user.email
+        # Only a signed-in account has been looked up in the host.
+        return self.host_user.email if hasattr(self, "host_user") else self.host_user_id
 
     def has_perm(self, *args: Any, **kwargs: Any) -> bool:
         return False

@@ -4,16 +4,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from django.contrib import admin, messages
-from django.contrib.admin.views.main import ERROR_FLAG, SEARCH_VAR
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
 from batch_reader.admin.links import AdminLinks
-from batch_reader.service import BatchReader, InvalidRequest, NotFound, Unavailable
-from batch_reader.service.arguments import SearchText
-from batch_reader.service.scopes import Operator
+from batch_reader.presentation.requests import RETRY_AFTER, status_code, while_the_client_waits
+from batch_reader.service import BatchReader, InvalidRequest, NotFound, Operator, Unavailable
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
@@ -21,27 +19,13 @@ else:
     ModelAdmin = admin.ModelAdmin
 
 reader = BatchReader()
-OPERATOR = Operator()
-
-_SEARCH = SearchText(SEARCH_VAR)
-
-
-def search_text(request: HttpRequest) -> str | None:
-    """Stripped, since a pasted id brings spaces along."""
-    text = request.GET.get(SEARCH_VAR, "").strip()
-    return _SEARCH.parse(text) if text else None
+reads = reader.reads(Operator())
 
 
 class HostAdmin(ModelAdmin):
-    """A subclass has `page_view`, and names the parameters that its list takes."""
+    """A subclass has `list_view` and `page_view`, and names the parameters that its list takes."""
 
     list_parameters: frozenset[str]
-
-    actions = None
-    show_facets = admin.ShowFacets.NEVER
-
-    class Media:
-        css = {"all": ["batch_reader/parts.css"]}
 
     @property
     def links(self) -> AdminLinks:
@@ -54,7 +38,7 @@ class HostAdmin(ModelAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         return [
-            self.route("", self.list_view, "changelist"),
+            self.route("", self._checked_list_view, "changelist"),
             self.route("add/", _refuse, "add"),
             self.route("<path:object_id>/delete/", _refuse, "delete"),
             self.route("<path:object_id>/change/", self.page_view, "change"),
@@ -68,35 +52,35 @@ class HostAdmin(ModelAdmin):
                 raise PermissionDenied
             request.current_app = self.admin_site.name
             try:
-                return view(request, **kwargs)
+                with while_the_client_waits(request):
+                    return view(request, **kwargs)
             except (InvalidRequest, NotFound) as error:
                 return self._back_to_list(request, error)
             except Unavailable as error:
-                title = "DeerFlow's database is unavailable"
-                return self.page(request, "unavailable", title, status=503, error=error)
+                page = self.page(request, "unavailable", "Not available right now", error=error)
+                page.status_code, page["Retry-After"] = status_code(error), RETRY_AFTER
+                return page
 
         full_name = f"{self.opts.app_label}_{self.opts.model_name}_{name}"
         return path(pattern, self.admin_site.admin_view(guarded), name=full_name)
 
-    def list_view(self, request: HttpRequest) -> HttpResponseBase:
-        if ERROR_FLAG in request.GET:  # Where the stock list sends a bad page number, silently.
-            raise InvalidRequest("the page", "one that this list has")
-        # The stock list turns any parameter into a lookup, with which staff who may see only
-        # batches could probe reports.
-        if unknown := request.GET.keys() - self.list_parameters - {SEARCH_VAR}:
+    def _checked_list_view(self, request: HttpRequest) -> HttpResponseBase:
+        if unknown := request.GET.keys() - self.list_parameters:  # Or it would look filtered.
             raise InvalidRequest(min(unknown), "left out: this list has no such filter")
-        return self.changelist_view(request, {"links": self.links})
+        return self.list_view(request)
+
+    def list_view(self, request: HttpRequest) -> HttpResponseBase:
+        raise NotImplementedError
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
         raise NotImplementedError
 
     def page(
-        self, request: HttpRequest, template: str, title: str, status: int = 200, **context: Any
+        self, request: HttpRequest, template: str, title: str, **context: Any
     ) -> TemplateResponse:
-        context |= self.admin_site.each_context(request) | {"title": title, "opts": self.opts}
-        return TemplateResponse(
-            request, f"batch_reader/admin/{template}.html", context, status=status
-        )
+        shared = {"title": title, "opts": self.opts, "links": self.links}
+        context = self.admin_site.each_context(request) | shared | context
+        return TemplateResponse(request, f"batch_reader/admin/{template}.html", context)
 
     def _back_to_list(self, request: HttpRequest, error: Exception) -> HttpResponseRedirect:
         query = request.GET.copy()

@@ -1,73 +1,114 @@
-from typing import Any
-
 from django.contrib.admin.utils import unquote
-from django.contrib.admin.views.main import ChangeList
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import URLPattern
 
-from batch_reader.admin import audit, filters
-from batch_reader.admin.base import OPERATOR, HostAdmin, reader
-from batch_reader.admin.item_list import AFTER_BATCH, ItemList
-from batch_reader.presentation.downloads import download
-from batch_reader.presentation.exports import FORMATS
-from batch_reader.service import NotFound, Scope
-from batch_reader.service.arguments import AFTER_POSITION, POSITION
-from batch_reader.service.browsing import locate
-from batch_reader.service.filters import FILTER_ARGUMENTS
-from batch_reader.tools.read import ReadBatchResult
+from batch_reader.admin import audit
+from batch_reader.admin.all_items import AFTER_BATCH, AllItems
+from batch_reader.admin.base import HostAdmin, reader, reads
+from batch_reader.presentation.exports import downloads
+from batch_reader.presentation.exports.files import FILES
+from batch_reader.presentation.pages import controls, view
+from batch_reader.presentation.pages.item import ItemPage
+from batch_reader.presentation.pages.item_list import GO_TO, ItemList
+from batch_reader.service import BatchFilter, BatchInfo, InvalidRequest, NotFound, Scope, arguments
+from batch_reader.specs import SPECS
+from batch_reader.specs.spec import Caller
+
+BATCH = arguments.Token("batch", "a batch id, or a part that only one has")
+
+_LIST_ARGUMENTS = (
+    BATCH,
+    *view.ARGUMENTS,
+    GO_TO,
+    arguments.OFFSET,
+    AFTER_BATCH,
+    arguments.AFTER_POSITION,
+)
 
 
 class BatchItemAdmin(HostAdmin):
-    change_list_template = "batch_reader/admin/item_list.html"
-    list_filter = (
-        filters.BatchFilter,
-        filters.GroupFilter,
-        filters.ItemStatusFilter,
-        filters.OutcomeFilter,
-        filters.TruncatedFilter,
-    )
-    list_parameters = frozenset(
-        each.name for each in (filters.BATCH, *FILTER_ARGUMENTS, AFTER_BATCH, AFTER_POSITION)
-    )
-    search_help_text = "A whole item id or key. Within one batch, also any text in its reports."
-
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
-        return ItemList
+    list_parameters = frozenset([*(each.name for each in _LIST_ARGUMENTS), *controls.PARAMETERS])
 
     def get_urls(self) -> list[URLPattern]:
         return [
             self.route("of/<batch_id>/<int:position>/", self.position_view, "at"),
-            self.route("of/<batch_id>/results.<extension>", self.export_view, "export"),
+            self.route("of/<batch_id>/<int:position>/report.md", self.report_view, "report"),
+            self.route("of/<batch_id>/<slug:stem>.<slug:extension>", self.export_view, "export"),
             *super().get_urls(),
         ]
 
+    def list_view(self, request: HttpRequest) -> HttpResponseBase:
+        if name := BATCH.parse(request.GET.get(BATCH.name)):
+            if (batch := _batch_named(name)) is None:
+                raise InvalidRequest(BATCH.name, BATCH.accepts)
+            return self._items_of(request, batch)
+        listed = AllItems(request.GET)
+        if listed.problem and (batch := _batch_named(listed.given["q"], by_id_only=True)):
+            return HttpResponseRedirect(self.links.items(batch.id))
+        for batch in reads.batches_by_id({item.batch_id for item in listed.items}):
+            audit.record(request, "listed items", batch)
+        return self.page(request, "all_items", "Items of all batches", list=listed)
+
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        place = reader.run(OPERATOR, locate, unquote(object_id))
+        place = reads.locate(unquote(object_id))
         return self._item_page(request, place.batch_id, place.position)
 
     def position_view(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
-        return self._item_page(request, unquote(batch_id), POSITION.parse(position))
+        return self._item_page(request, unquote(batch_id), arguments.POSITION.parse(position))
 
-    def export_view(self, request: HttpRequest, batch_id: str, extension: str) -> HttpResponseBase:
-        if extension not in FORMATS:
+    def report_view(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
+        item = reads.item(unquote(batch_id), arguments.POSITION.parse(position))
+        audit.record(request, f"saved the report of item {position}", item.batch)
+        return downloads.raw_report(item)
+
+    def export_view(
+        self, request: HttpRequest, batch_id: str, stem: str, extension: str
+    ) -> HttpResponseBase:
+        if (name := f"{stem}.{extension}") not in FILES:
             raise NotFound
-        batch = reader.get_batch(OPERATOR, unquote(batch_id))
-        response = download(request, OPERATOR, batch.id, extension)
+        batch = reads.batch(unquote(batch_id))
+        response = downloads.download(request, request.user.pk, reads, batch.id, name)
         audit.record(request, f"exported the {extension}", batch)
+        _record_the_baseline(request)
         return response
 
+    def _items_of(self, request: HttpRequest, batch: BatchInfo) -> HttpResponseBase:
+        listed = ItemList(reads, self.links, batch, request.GET)
+        if listed.redirect:
+            return HttpResponseRedirect(listed.redirect)
+        audit.record(request, "listed items", batch)
+        _record_the_baseline(request)
+        title = f"Items of {batch.title}"
+        return self.page(request, "items", title, list=listed, batch=batch)
+
     def _item_page(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
-        item = reader.get_item(OPERATOR, batch_id, position)
+        item = reads.item(batch_id, position)
         audit.record(request, f"viewed item {position}", item.batch)
-        tool = ReadBatchResult(scope=Scope(item.batch.user_id, item.batch.thread_id))
-        sees_batches = request.user.has_perm("batches.view_batch")
+        agent = Caller(
+            reader=reader, viewer=lambda: Scope(item.batch.user_id, item.batch.thread_id)
+        )
+        asked = {"batch_id": batch_id, "position": position}
         return self.page(
             request,
             "item",
             f"#{position} {item.item_key}",
             item=item,
-            links=self.links,
-            batch_url=self.links.batch(batch_id) if sees_batches else None,
-            # Not `invoke`, which would hand the report to any tracer that the process has.
-            first_window=tool.respond({"batch_id": batch_id, "position": position}),
+            batch=item.batch,
+            page=ItemPage(reads, self.links, item, request.GET),
+            first_window=SPECS["read_batch_result"].respond(agent, asked).text,
         )
+
+
+def _batch_named(name: str, *, by_id_only: bool = False) -> BatchInfo | None:
+    if not name:
+        return None
+    found = reads.batches_by_id([name]) or reads.counted_batches(BatchFilter(text=name), limit=2)[1]
+    if len(found) != 1 or (by_id_only and name.strip("….") not in found[0].id):
+        return None
+    return found[0]
+
+
+def _record_the_baseline(request: HttpRequest) -> None:
+    if batch_id := arguments.BASELINE.parse(request.GET.get(arguments.BASELINE.name)):
+        for batch in reads.batches_by_id([batch_id]):
+            audit.record(request, "compared with the items", batch)

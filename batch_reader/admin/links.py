@@ -1,27 +1,37 @@
 from dataclasses import dataclass
-from typing import Any
 
 from django.contrib.admin.utils import quote
 from django.urls import reverse
+
+from batch_reader.presentation.pages.links import Parameters
 
 
 @dataclass(frozen=True)
 class AdminLinks:
     site_name: str
 
+    def batches(self, query: Parameters | None = None) -> str:
+        return self._url("batch_changelist", query)
+
     def batch(self, batch_id: str) -> str:
-        return self._url("batch_change", quote(batch_id))
+        return self._url("batch_change", None, quote(batch_id))
 
-    def item(self, batch_id: str, position: int, item_id: str = "") -> str:
+    def items(self, batch_id: str, query: Parameters | None = None) -> str:
+        return self._url("batchitem_changelist", {"batch": batch_id, **(query or {})})
+
+    def item(
+        self, batch_id: str, position: int, query: Parameters | None = None, item_id: str = ""
+    ) -> str:
         if item_id:
-            return self._url("batchitem_change", quote(item_id))
-        return self._url("batchitem_at", quote(batch_id), position)
+            return self._url("batchitem_change", query, quote(item_id))
+        return self._url("batchitem_at", query, quote(batch_id), position)
 
-    def items(self, batch_id: str, **filters: str) -> str:
-        return self._url("batchitem_changelist", batch=batch_id, **filters)
+    def report(self, batch_id: str, position: int) -> str:
+        return self._url("batchitem_report", None, quote(batch_id), position)
 
-    def export(self, batch_id: str, extension: str, **filters: str) -> str:
-        return self._url("batchitem_export", quote(batch_id), extension, **filters)
+    def export(self, batch_id: str, name: str, query: Parameters | None = None) -> str:
+        return self._url("batchitem_export", query, quote(batch_id), *name.split("."))
 
-    def _url(self, view: str, *args: Any, **query: str) -> str:
-        return reverse(f"admin:batches_{view}", args=args, query=query, current_app=self.site_name)
+    def _url(self, view: str, query: Parameters | None, *args: object) -> str:
+        name = f"admin:batches_{view}"
+        return reverse(name, args=args, query=dict(query or {}), current_app=self.site_name)

@@ -15,6 +15,7 @@ from rest_framework.views import APIView
 
 from batch_reader.api.errors import exception_handler
 from batch_reader.api.renderers import JSONRenderer, PageRenderer
+from batch_reader.presentation.requests import while_the_client_waits
 from batch_reader.service import Unavailable
 
 # DRF would take an empty dict as "use the project's".
@@ -40,6 +41,10 @@ class ReaderView(APIView):
     versioning_class = None
     content_negotiation_class: Any = Negotiation
     metadata_class = SimpleMetadata
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with while_the_client_waits(request):
+            return super().dispatch(request, *args, **kwargs)
 
     def get_exception_handler(self) -> Callable[..., Any]:
         return exception_handler

@@ -10,9 +10,8 @@ from rest_framework.exceptions import NotAuthenticated
 from rest_framework.response import Response
 
 from batch_reader.api.renderers import PageRenderer
-from batch_reader.service import InvalidRequest, NotFound, ReaderError, RestartRequired, Unavailable
-
-_CODES = {InvalidRequest: 400, NotFound: 404, RestartRequired: 409, Unavailable: 503}
+from batch_reader.presentation.requests import RETRY_AFTER, status_code
+from batch_reader.service import InvalidRequest, ReaderError, Unavailable
 
 
 def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponseBase | None:
@@ -21,7 +20,8 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
         body = {"status": error.status, "detail": str(error)}
         if isinstance(error, InvalidRequest):
             body["argument"] = error.argument
-        return Response(body, status=_CODES[type(error)])
+        headers = {"Retry-After": RETRY_AFTER} if isinstance(error, Unavailable) else None
+        return Response(body, status=status_code(error), headers=headers)
     if (
         isinstance(error, NotAuthenticated)
         and isinstance(request.accepted_renderer, PageRenderer)

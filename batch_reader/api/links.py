@@ -1,12 +1,30 @@
 from django.urls import reverse
 
+from batch_reader.presentation.pages.links import Parameters
+
+
+def route_name(file: str) -> str:
+    return f"batch-{file.removeprefix('results.').replace('.', '-')}"
+
 
 class ApiLinks:
-    def item(self, batch_id: str, position: int, item_id: str = "") -> str:
-        return reverse("batch_reader:item-detail", args=[batch_id, position])
+    def batch(self, batch_id: str) -> str:
+        return _url("batch-detail", None, batch_id)
 
-    def items(self, batch_id: str, **filters: str) -> str:
-        return reverse("batch_reader:item-list", args=[batch_id], query=filters)
+    def items(self, batch_id: str, query: Parameters | None = None) -> str:
+        return _url("item-list", query, batch_id)
 
-    def export(self, batch_id: str, extension: str, **filters: str) -> str:
-        return reverse(f"batch_reader:batch-{extension}", args=[batch_id], query=filters)
+    def item(
+        self, batch_id: str, position: int, query: Parameters | None = None, item_id: str = ""
+    ) -> str:
+        return _url("item-detail", query, batch_id, position)
+
+    def report(self, batch_id: str, position: int) -> str:
+        return _url("item-report", None, batch_id, position)
+
+    def export(self, batch_id: str, name: str, query: Parameters | None = None) -> str:
+        return _url(route_name(name), query, batch_id)
+
+
+def _url(route: str, query: Parameters | None, *args: object) -> str:
+    return reverse(f"batch_reader:{route}", args=args, query=dict(query or {}))

@@ -4,10 +4,16 @@ from rest_framework import renderers
 from rest_framework.response import Response
 
 from batch_reader.api.links import ApiLinks
-from batch_reader.service import arguments
-from batch_reader.service.groups import abridge
+from batch_reader.service import abridge
 
 _MAX_SHOWN_CHARS = 400  # Of one string in a page's JSON. The report stands beside it anyway.
+_HEADINGS = {
+    400: "That address asks for something that we cannot show",
+    404: "We cannot find that among your batches",
+    409: "This item has changed",
+    429: "Please wait a moment",
+    503: "Not available right now",
+}
 
 
 class Page(Response):
@@ -37,10 +43,8 @@ class PageRenderer(renderers.BrowsableAPIRenderer):
         response = renderer_context["response"]
         return {
             **super().get_context(_abridged(data), accepted_media_type, renderer_context),
-            "heading": response.status_text,
+            "heading": _HEADINGS.get(response.status_code, response.status_text),
             "links": ApiLinks(),
-            "arguments": arguments,
-            "next_url": data.get("next"),
             **getattr(response, "page_context", {}),
         }
 

@@ -15,13 +15,13 @@ from rest_framework.response import Response
 
 from batch_reader.api.base import ReaderView
 from batch_reader.api.serializers import ErrorSerializer, Serializer
-from batch_reader.presentation.exports import FORMATS
+from batch_reader.presentation.exports.files import FILES
 from batch_reader.service.arguments import BATCH_ID, POSITION, Argument
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 _PATH_ARGUMENTS: dict[str, Argument[Any]] = {"id": BATCH_ID, "position": POSITION}
-_ERROR_CODES = (400, 401, 403, 404, 503)
+_ERROR_CODES = (400, 401, 403, 404, 429, 503)
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,13 @@ def contract(
 class ContractSchema(AutoSchema):
     view: Any
 
+    @property
+    def _file(self) -> str:
+        return self.path.rpartition("/")[2]
+
     def get_operation_id(self) -> str:
-        return f"{self.view.noun}_{self.view.action}"
+        file = self._file.removeprefix("results.").replace(".", "_")
+        return f"{self.view.noun}_{file or self.view.action}"
 
     def get_tags(self) -> list[str]:
         return [self.view.noun]
@@ -69,7 +74,8 @@ class ContractSchema(AutoSchema):
         errors = {(code, "application/json"): ErrorSerializer for code in codes}
         if serializer := self.view.contract.serializer:
             return {(200, "application/json"): serializer, **errors}
-        media_type = FORMATS[self.view.action].content_type.partition(";")[0]
+        file = FILES.get(self._file)
+        media_type = file.content_type.partition(";")[0] if file else "text/markdown"
         return {(200, media_type): OpenApiTypes.BINARY, **errors}
 
     def _is_list_view(self, serializer: Any = None) -> bool:

@@ -12,6 +12,7 @@ from rest_framework.serializers import (
     CharField,
     ChoiceField,
     DictField,
+    FloatField,
     IntegerField,
     JSONField,
     ListField,
@@ -23,7 +24,29 @@ _OUTCOMES = list(map(str, Outcome))
 
 
 class Serializer(serializers.Serializer[Any]):
-    pass
+    only_when_given: tuple[str, ...] = ()
+
+    def get_fields(self) -> dict[str, Any]:
+        """A command has no request, and so no links."""
+        fields = super().get_fields()
+        if self.context.get("links", True):
+            return fields
+        return {name: field for name, field in fields.items() if not isinstance(field, Link)}
+
+    def to_representation(self, instance: Any) -> Any:
+        data = super().to_representation(instance)
+        for name in self.only_when_given:
+            if data[name] in (None, {}, []):
+                del data[name]
+        return data
+
+
+def _counts(**options: Any) -> DictField:
+    return DictField(child=IntegerField(), **options)
+
+
+def _ignored() -> ListField:
+    return ListField(child=CharField(), required=False, help_text="Parameters that had no effect.")
 
 
 class Timestamp(serializers.DateTimeField):
@@ -62,13 +85,15 @@ class BatchSerializer(Serializer):
     url = Link("batch-detail", "id")
     summary_url = Link("batch-summary", "id")
     items_url = Link("item-list", "id")
+    table_url = Link("batch-table", "id")
     jsonl_url = Link("batch-jsonl", "id")
     csv_url = Link("batch-csv", "id")
 
 
 class GroupSerializer(Serializer):
-    group = CharField(source="id", help_text="Pass it as ?group= to list or export these items.")
+    group = CharField(help_text="Pass it as ?group= to list or export these items.")
     items = IntegerField()
+    variants = IntegerField(help_text="How many different texts it has, exact up to 100.")
     positions = ListField(child=IntegerField())
 
 
@@ -82,19 +107,65 @@ class CriterionGroupSerializer(GroupSerializer):
     detail = CharField()
 
 
+class ProgressSerializer(Serializer):
+    as_of = Timestamp()
+    last_activity_at = Timestamp()
+    finished_last_hour = IntegerField()
+    stalled = BooleanField()
+    estimated_finish = Timestamp(allow_null=True)
+
+
+class ReportFieldSerializer(Serializer):
+    name = CharField()
+    share = FloatField()
+    example = CharField()
+
+
 class SummarySerializer(Serializer):
-    batch_id = CharField(source="batch.id")
-    title = CharField(source="batch.title")
-    batch_status = CharField(source="batch.status")
-    total_items = IntegerField(source="batch.total_items")
-    counts = DictField(child=IntegerField())
-    acceptance = DictField(child=IntegerField())
+    only_when_given = ("progress",)
+
+    batch_id = CharField()
+    title = CharField()
+    batch_status = CharField()
+    total_items = IntegerField()
+    counts = _counts()
+    acceptance = _counts()
+    acceptance_of_succeeded = _counts()
     retried = IntegerField()
     truncated = IntegerField()
-    token_usage = DictField(child=IntegerField())
+    stop_reasons = _counts()
+    empty_reports = IntegerField()
+    token_usage = _counts(help_text="Sums over each item's last attempt only.")
+    progress = ProgressSerializer(required=False)
+    report_fields = ReportFieldSerializer(many=True)
     unmet_criteria = CriterionGroupSerializer(many=True)
     errors = ErrorGroupSerializer(many=True)  # type: ignore[assignment]
+    unfinished_errors = ErrorGroupSerializer(many=True)
     omitted = IntegerField()
+    omitted_items = IntegerField()
+
+
+class TableSerializer(Serializer):
+    only_when_given = (
+        *("missing", "nearest", "repeated", "not_numeric", "unfinished", "cut_short"),
+        *("cut_short_items", "scanned_to", "only_in_baseline"),
+    )
+
+    status = CharField(default="ok")
+    total = IntegerField(help_text="How many items match.")
+    columns = ListField(child=CharField())
+    rows = ListField(child=ListField(child=JSONField(allow_null=True)))
+    next_offset = IntegerField(allow_null=True)
+    missing = _counts(required=False)
+    nearest = DictField(child=ListField(child=CharField()), required=False)
+    repeated = _counts(required=False)
+    not_numeric = _counts(required=False)
+    unfinished = IntegerField(required=False)
+    cut_short = ListField(child=IntegerField(), required=False)
+    cut_short_items = IntegerField(required=False)
+    scanned_to = IntegerField(required=False, help_text="The answer covers only this far.")
+    only_in_baseline = IntegerField(required=False)
+    ignored = _ignored()
 
 
 class ItemBasicsSerializer(Serializer):
@@ -128,6 +199,7 @@ class ItemSerializer(ItemBasicsSerializer):
     revision = CharField()
     total_chars = IntegerField()
     window_url = Link("item-window", "batch_id", "position")
+    report_url = Link("item-report", "batch_id", "position")
     previous_url = Link("item-detail", "batch_id", "previous_position", allow_null=True)
     next_url = Link("item-detail", "batch_id", "next_position", allow_null=True)
 
@@ -156,6 +228,7 @@ class MatchSerializer(Serializer):
 
 class PageSerializer(Serializer):
     next = serializers.URLField(allow_null=True)
+    ignored = _ignored()
 
 
 class BatchPageSerializer(PageSerializer):

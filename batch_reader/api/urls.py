@@ -1,10 +1,13 @@
+import re
+
 from django.urls import re_path
 from django.views.generic import RedirectView
 from rest_framework.routers import SimpleRouter
 
+from batch_reader.api.links import route_name
 from batch_reader.api.schema import SchemaView
 from batch_reader.api.views import BatchViewSet, ItemViewSet
-from batch_reader.presentation.exports import FORMATS
+from batch_reader.presentation.exports.files import FILES
 
 app_name = "batch_reader"
 
@@ -18,11 +21,17 @@ urlpatterns = [
     # Files, so without the router's trailing slash.
     *(
         re_path(
-            rf"^batches/(?P<id>[^/]+)/results\.{extension}$",
-            BatchViewSet.as_view({"get": extension}, detail=True),
-            name=f"batch-{extension}",
+            rf"^batches/(?P<id>[^/]+)/{re.escape(file)}$",
+            BatchViewSet.as_view({"get": "whole_table" if "table" in file else "results"}),
+            {"file": file},
+            name=route_name(file),
         )
-        for extension in FORMATS
+        for file in FILES
+    ),
+    re_path(
+        r"^batches/(?P<id>[^/]+)/items/(?P<position>[^/]+)/report\.md$",
+        ItemViewSet.as_view({"get": "report"}),
+        name="item-report",
     ),
     *router.urls,
 ]

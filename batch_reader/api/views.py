@@ -1,40 +1,43 @@
 """Parse, call the service, present."""
 
-from functools import cached_property
-from typing import Any
-
 from django.http import HttpResponseBase
-from django.utils.module_loading import import_string
 from rest_framework.decorators import action
 from rest_framework.request import Request
-from rest_framework.utils.urls import replace_query_param
-from rest_framework.viewsets import ViewSetMixin
 
 from batch_reader.api import serializers
-from batch_reader.api.base import ReaderView
-from batch_reader.api.renderers import Page, PageRenderer
-from batch_reader.api.schema import Contract, ContractSchema, contract
-from batch_reader.conf import get_settings
-from batch_reader.presentation.downloads import download
-from batch_reader.service import BatchReader, NotFound
+from batch_reader.api.links import ApiLinks
+from batch_reader.api.owner import OwnerViewSet
+from batch_reader.api.renderers import Page
+from batch_reader.api.schema import contract
+from batch_reader.presentation.exports import downloads
+from batch_reader.presentation.pages.batch import BatchPage
+from batch_reader.presentation.pages.batch_list import BatchList
+from batch_reader.presentation.pages.item import ItemPage
+from batch_reader.presentation.pages.previews import PREVIEW_CHARS
+from batch_reader.service import BatchFilter, NotFound, PageRequest, Query
 from batch_reader.service.arguments import (
+    BASELINE,
     BATCH_STATUS,
+    CELL_CHARS,
     EXPECTED_REVISION,
+    FILTERS,
     MAX_CHARS,
     OFFSET,
     PAGE_SIZE,
     POSITION,
+    ROW_LIMIT,
+    SECTION,
+    TABLE,
     TEXT,
     THREAD,
+    TITLE,
     Token,
 )
-from batch_reader.service.filters import FILTER_ARGUMENTS, ItemFilter
-from batch_reader.service.listing import LIST_PREVIEW_CHARS
-from batch_reader.service.scopes import Owner
 
 _FROM_NEXT = "taken from the `next` link of the previous page"
 BATCH_CURSOR = Token("cursor", _FROM_NEXT)
-ITEM_CURSOR = Token("cursor", _FROM_NEXT, "[0-9]{1,5}")
+ITEM_CURSOR = Token("cursor", _FROM_NEXT, "[0-9]{1,10}")
+THREAD_ALIAS = Token("thread", "a thread id")
 
 NOT_LINKED = (
     "Your account is not linked to a DeerFlow user, so there are no batches to show. "
@@ -42,145 +45,130 @@ NOT_LINKED = (
 )
 
 
-class OwnerViewSet(ViewSetMixin, ReaderView):
-    schema = ContractSchema()
-    lookup_value_regex = "[^/]+"
-    reader = BatchReader()
-
-    @property
-    def contract(self) -> Contract:
-        return getattr(self, self.action).contract  # type: ignore[no-any-return]
-
-    @cached_property
-    def host_user_id(self) -> str | None:
-        found = import_string(get_settings().OWNER_RESOLVER)(self.request.user)
-        return str(found) if found else None
-
-    @property
-    def owner(self) -> Owner:
-        if self.host_user_id is None:
-            raise NotFound
-        return Owner(self.host_user_id)
-
-    @property
-    def wants_page(self) -> bool:
-        return isinstance(self.request.accepted_renderer, PageRenderer)
-
-    def query(self) -> dict[str, Any]:
-        given = self.request.query_params
-        return {each.name: each.parse(given.get(each.name)) for each in self.contract.query}
-
-    def present(self, found: Any, template: str, **context: Any) -> Page:
-        serializer = self.contract.serializer or serializers.Serializer
-        if self.wants_page and "id" in self.kwargs and "batch" not in context:
-            context["batch"] = self.reader.get_batch(self.owner, self.kwargs["id"])
-        return Page(serializer(found, context={"request": self.request}).data, template, **context)
-
-    def paged(self, results: Any, cursor: str | int | None) -> dict[str, Any]:
-        here = self.request.build_absolute_uri()
-        link = None if cursor is None else replace_query_param(here, "cursor", cursor)
-        return {"next": link, "results": results}
-
-
 class BatchViewSet(OwnerViewSet):
     noun = "batches"
     lookup_field = "id"
 
-    @contract(serializers.BatchPageSerializer, THREAD, BATCH_STATUS, BATCH_CURSOR, PAGE_SIZE)
+    @contract(
+        serializers.BatchPageSerializer,
+        *(THREAD, THREAD_ALIAS, TITLE, BATCH_STATUS, BATCH_CURSOR, PAGE_SIZE),
+    )
     def list(self, request: Request) -> Page:
         """Your batches in all threads, newest first."""
         query = self.query()
         if self.host_user_id is None:
             nothing = self.paged([], None) | {"detail": NOT_LINKED}
             return self.present(nothing, "batches", heading="Batches", notice=NOT_LINKED)
+        if self.wants_page and not query["cursor"]:
+            listed = BatchList(self.reads, request.query_params)
+            found = self.paged(listed.batches, None)
+            return self.present(found, "batches", heading="Batches", list=listed)
+        thread_id = query["thread_id"] or query["thread"]
+        only = BatchFilter(thread_id=thread_id, status=query["status"], title=query["title"])
         try:
-            page = self.reader.list_batches(
-                self.owner,
-                before=query["cursor"],
-                limit=query["limit"],
-                thread_id=query["thread"],
-                status=query["status"],
-            )
+            page = self.reads.batches(only, query["cursor"], query["limit"])
         except NotFound:
             raise BATCH_CURSOR.refusal() from None
-        found = self.paged(page.batches, page.next_before)
-        return self.present(found, "batches", heading="Batches", batches=page.batches, **query)
+        return self.present_list(self.paged(page.batches, page.next_before))
 
     @contract(serializers.BatchSerializer)
     def retrieve(self, request: Request, id: str) -> Page:
         """One batch."""
-        batch = self.reader.get_batch(self.owner, id)
-        summary = self.reader.summarize(self.owner, id) if self.wants_page else None
-        return self.present(batch, "batch", heading=batch.title, batch=batch, summary=summary)
+        return self._at_a_glance(id) if self.wants_page else self.present(self.reads.batch(id))
 
     @action(detail=True)
     @contract(serializers.SummarySerializer)
     def summary(self, request: Request, id: str) -> Page:
-        """Counts by status and by outcome, and the errors and unmet criteria in groups."""
-        summary = self.reader.summarize(self.owner, id)
-        batch = summary.batch
-        return self.present(summary, "batch", heading=batch.title, batch=batch, summary=summary)
+        """Counts, the causes of errors and unmet criteria, progress, and the reports' fields."""
+        return self._at_a_glance(id) if self.wants_page else self.present(self.reads.summary(id))
 
     @action(detail=True)
-    @contract(serializers.MatchPageSerializer, TEXT, ITEM_CURSOR, PAGE_SIZE)
-    def search(self, request: Request, id: str) -> Page:
+    @contract(serializers.TableSerializer, *TABLE, OFFSET, ROW_LIMIT, CELL_CHARS)
+    def table(self, request: Request, id: str) -> HttpResponseBase:
+        """One page of the batch's table, with built-in columns and columns from the reports."""
+        query = self.query()
+        if self.wants_page:
+            return self.item_list(id)
+        page = PageRequest(**{name: query[name] for name in ("offset", "limit", "cell_chars")})
+        return self.present_list(self.reads.table(id, Query.parse(query), page))
+
+    @action(detail=True)
+    @contract(serializers.MatchPageSerializer, TEXT, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
+    def search(self, request: Request, id: str) -> HttpResponseBase:
         """Literal, case-insensitive search. An empty page with a `next` is not the end."""
         query = self.query()
-        text = query["text"]
-        page = self.reader.search(self.owner, id, text, after=_after(query), limit=query["limit"])
-        found = self.paged(page.matches, page.next_after_position)
-        return self.present(found, "search", heading="Search", matches=page.matches, text=text)
+        if self.wants_page:
+            return self.item_list(id)
+        page = self.reads.search(
+            id,
+            query["text"],
+            Query.parse(query),
+            after=_after(query["cursor"]),
+            limit=query["limit"],
+        )
+        return self.present_list(self.paged(page.matches, page.next_after_position))
 
-    @contract(None, *FILTER_ARGUMENTS)
-    def jsonl(self, request: Request, id: str) -> HttpResponseBase:
-        """The items, whole, one JSON object a line."""
-        return download(request._request, self.owner, id, "jsonl")
+    @contract(None, *downloads.RESULTS_ARGUMENTS)
+    def results(self, request: Request, id: str, file: str) -> HttpResponseBase:
+        """The items, whole."""
+        return downloads.download(request._request, self.owner, self.reads, id, file)
 
-    @contract(None, *FILTER_ARGUMENTS)
-    def csv(self, request: Request, id: str) -> HttpResponseBase:
-        """The items as a table for Excel."""
-        return download(request._request, self.owner, id, "csv")
+    @contract(None, *downloads.TABLE_ARGUMENTS)
+    def whole_table(self, request: Request, id: str, file: str) -> HttpResponseBase:
+        """All rows of the table, uncut."""
+        return downloads.download(request._request, self.owner, self.reads, id, file)
+
+    def _at_a_glance(self, batch_id: str) -> Page:
+        page = BatchPage(self.reads, batch_id)
+        batch = page.summary.batch
+        found = page.summary if self.action == "summary" else batch
+        return self.present(found, "batch", heading=batch.title, batch=batch, page=page)
 
 
 class ItemViewSet(OwnerViewSet):
     noun = "items"
     lookup_field = "position"
 
-    @contract(serializers.ItemPageSerializer, *FILTER_ARGUMENTS, ITEM_CURSOR, PAGE_SIZE)
-    def list(self, request: Request, id: str) -> Page:
+    @contract(serializers.ItemPageSerializer, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
+    def list(self, request: Request, id: str) -> HttpResponseBase:
         """A batch's items in position order, without their reports."""
         query = self.query()
-        only = ItemFilter.parse(query)
-        page = self.reader.list_items(
-            self.owner,
+        if self.wants_page:
+            return self.item_list(id)
+        page = self.reads.items(
             id,
-            only,
-            after=_after(query),
+            Query.parse(query),
+            after=_after(query["cursor"]),
             limit=query["limit"],
-            preview_chars=LIST_PREVIEW_CHARS,
+            preview_chars=PREVIEW_CHARS,
         )
-        found = self.paged(page.items, page.next_after_position)
-        return self.present(
-            found, "items", heading="Items", items=page.items, filters=only.as_query()
-        )
+        return self.present_list(self.paged(page.items, page.next_after_position))
 
     @contract(serializers.ItemSerializer)
     def retrieve(self, request: Request, id: str, position: str) -> Page:
         """One item, whole, with its revision."""
-        item = self.reader.get_item(self.owner, id, _position(position))
+        item = self.reads.item(id, _position(position))
+        if not self.wants_page:
+            return self.present(item)
+        page = ItemPage(self.reads, ApiLinks(), item, request.query_params)
         heading = f"#{item.position} {item.item_key}"
-        return self.present(item, "item", heading=heading, batch=item.batch, item=item)
+        return self.present(item, "item", heading=heading, batch=item.batch, item=item, page=page)
 
     @action(detail=True)
-    @contract(serializers.WindowSerializer, OFFSET, MAX_CHARS, EXPECTED_REVISION)
+    @contract(serializers.WindowSerializer, OFFSET, MAX_CHARS, EXPECTED_REVISION, SECTION)
     def window(self, request: Request, id: str, position: str) -> Page:
         """A stretch of the item's document, as an agent reads it. A stale revision is a 409."""
         window = self.reader.read_window(self.owner, id, _position(position), **self.query())
-        return self.present(window, "plain", heading="Window")
+        return self.present(window, heading="Window")
+
+    @contract(None)
+    def report(self, request: Request, id: str, position: str) -> HttpResponseBase:
+        """The report, as it is stored."""
+        return downloads.raw_report(self.reads.item(id, _position(position)))
 
 
-def _after(query: dict[str, Any]) -> int:
-    return int(query["cursor"] or -1)
+def _after(cursor: str | None) -> int:
+    return int(cursor or -1)
 
 
 def _position(in_path: str) -> int:

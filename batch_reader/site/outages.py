@@ -5,14 +5,13 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 
-from batch_reader.service import BatchReader, Unavailable
-from batch_reader.service.scopes import Operator
+from batch_reader.service import BatchReader, Operator, Unavailable
 
 
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        BatchReader().run(Operator(), lambda visible: visible.batches().exists())
+        BatchReader().reads(Operator()).ping()
     except Unavailable as error:
         return JsonResponse({"status": error.status}, status=503)
     return JsonResponse({"status": "ok"})

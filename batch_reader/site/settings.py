@@ -63,11 +63,17 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = "static/"
+STATIC_URL = "/static/"
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "batch_reader.site.proxy.StaticFilesUnderThePrefix"},
+}
 WHITENOISE_USE_FINDERS = True  # Served from the installed packages, with no collectstatic.
 
 # Who may sign in
 
+CSRF_FAILURE_VIEW = "batch_reader.site.sessions.stale_form"
+LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "batch_reader:batch-list"
 LOGOUT_REDIRECT_URL = "login"
 
@@ -94,7 +100,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_PARAMETERS = ["ip_address"]
-AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
+AXES_LOCKOUT_CALLABLE = "batch_reader.site.sessions.locked_out"
 AXES_CLIENT_IP_CALLABLE = "batch_reader.site.proxy.client_address"
 
 # The network

@@ -1,7 +1,7 @@
 """Tags for the templates that the owners' pages and the admin share."""
 
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django import template
@@ -9,31 +9,27 @@ from django.template import Context
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
 
-from batch_reader.presentation.links import Links
-from batch_reader.presentation.markdown import MAX_RENDERED_CHARS, render_report
+from batch_reader.presentation.pages.batch import CAUSES_SHOWN
+from batch_reader.presentation.pages.links import Links
+from batch_reader.presentation.pages.previews import preview_of
+from batch_reader.presentation.pages.view import equal_to
+from batch_reader.presentation.wording import counted, words
 
 register = template.Library()
+register.filter(words)
+register.filter(counted)
+register.filter("preview", preview_of)
 
-_WORDS = {
-    "does_not_hold": "does not hold",
-    "unverified": "UNVERIFIED",
-    "no_criteria": "no criteria",
-}
 # The sign and the word carry the meaning. The tone only adds colour.
 _SIGNS = {"good": "✓", "bad": "✕", "doubt": "?", "busy": "▸", "quiet": "–"}
 _TONES = {
     **dict.fromkeys(("succeeded", "completed", "holds"), "good"),
-    **dict.fromkeys(("failed", "does_not_hold"), "bad"),
+    **dict.fromkeys(("failed", "does_not_hold", "stalled"), "bad"),
     **dict.fromkeys(("leased", "running"), "busy"),
     **dict.fromkeys(("pending", "queued", "paused", "cancelled", "no_criteria"), "quiet"),
 }
-
-
-@register.filter
-def words(name: str) -> str:
-    """The host's words for an outcome. A status stays as stored."""
-    return _WORDS.get(name, name)
 
 
 @register.filter
@@ -48,13 +44,47 @@ def badge(name: str) -> SafeString:
 
 
 @register.filter
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
 def number(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else "–"
 
 
 @register.filter
+def cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        shown = round(value, 2) if abs(value) >= 1 else value
+        return format_html('<span class="br-figure">{}</span>', f"{shown:,}")
+    return "–" if value is None else format_html("<bdi>{}</bdi>", value)
+
+
+@register.filter
 def moment(value: datetime | None) -> str:
     return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S %Z}" if value else "–"
+
+
+@register.filter
+def minute(value: datetime) -> str:
+    return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
+
+
+@register.filter
+def ago(value: datetime) -> SafeString:
+    now = datetime.now(UTC)
+    age = "a moment" if now - value < timedelta(minutes=1) else timesince(value, now, depth=1)
+    return format_html(
+        '<time datetime="{}" title="{}">{} ago</time>', value.isoformat(), moment(value), age
+    )
+
+
+@register.filter
+def get(mapping: Mapping[str, Any], key: str) -> Any:
+    return mapping.get(key)
 
 
 @register.filter
@@ -70,26 +100,39 @@ def shares(counts: Mapping[str, int]) -> list[dict[str, Any]]:
     return found
 
 
-@register.inclusion_tag("batch_reader/parts/report.html")
-def report(text: str) -> dict[str, Any]:
-    shown = MAX_RENDERED_CHARS if len(text) > MAX_RENDERED_CHARS else None
-    return {"text": text, "html": render_report(text), "only_first": shown}
+@register.inclusion_tag("batch_reader/parts/causes.html", takes_context=True)
+def causes(context: Context, groups: Sequence[Any]) -> dict[str, Any]:
+    shared = {name: context[name] for name in ("links", "batch")}
+    return shared | {"largest": groups[:CAUSES_SHOWN], "rest": groups[CAUSES_SHOWN:]}
 
 
 @register.simple_tag(takes_context=True)
-def item_url(context: Context, batch_id: str, position: int, item_id: str = "") -> str:
-    links: Links = context["links"]
-    return links.item(batch_id, position, item_id)
+def batch_url(context: Context, batch_id: str) -> str:
+    return _links(context).batch(batch_id)
+
+
+@register.simple_tag(takes_context=True)
+def item_url(
+    context: Context, batch_id: str, position: int, item_id: str = "", **query: str
+) -> str:
+    return _links(context).item(batch_id, position, query, item_id)
 
 
 @register.simple_tag(takes_context=True)
 def items_url(context: Context, batch_id: str, name: str = "", value: str = "") -> str:
-    links: Links = context["links"]
-    return links.items(batch_id, **({name: value} if name else {}))
+    return _links(context).items(batch_id, {name: value} if name else None)
 
 
 @register.simple_tag(takes_context=True)
-def export_url(context: Context, batch_id: str, extension: str) -> str:
-    """With the filters of the page, if it has any."""
+def items_where_url(context: Context, batch_id: str, column: str, value: str) -> str:
+    return _links(context).items(batch_id, {"where": equal_to(column, value)})
+
+
+@register.simple_tag(takes_context=True)
+def export_url(context: Context, batch_id: str, name: str) -> str:
+    return _links(context).export(batch_id, name, {"titled": "true"})
+
+
+def _links(context: Context) -> Links:
     links: Links = context["links"]
-    return links.export(batch_id, extension, **context.get("filters") or {})
+    return links

@@ -1,0 +1,81 @@
+"""What the owner's viewsets share: whose batches they read, and how they answer."""
+
+from functools import cached_property
+from typing import Any
+
+from django.http import HttpResponseBase, HttpResponseRedirect
+from django.utils.module_loading import import_string
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.viewsets import ViewSetMixin
+
+from batch_reader.api import serializers
+from batch_reader.api.base import ReaderView
+from batch_reader.api.links import ApiLinks
+from batch_reader.api.renderers import Page, PageRenderer
+from batch_reader.api.schema import Contract, ContractSchema
+from batch_reader.conf import get_settings
+from batch_reader.presentation.pages.item_list import ItemList
+from batch_reader.service import BatchReader, NotFound, Owner, Reads, arguments
+
+
+class OwnerViewSet(ViewSetMixin, ReaderView):
+    schema = ContractSchema()
+    lookup_value_regex = "[^/]+"
+    reader = BatchReader()
+
+    @property
+    def contract(self) -> Contract:
+        return getattr(self, self.action).contract  # type: ignore[no-any-return]
+
+    @cached_property
+    def host_user_id(self) -> str | None:
+        found = import_string(get_settings().OWNER_RESOLVER)(self.request.user)
+        return str(found) if found else None
+
+    @property
+    def owner(self) -> Owner:
+        if self.host_user_id is None:
+            raise NotFound
+        return Owner(self.host_user_id)
+
+    @property
+    def reads(self) -> Reads:
+        return self.reader.reads(self.owner)
+
+    @property
+    def wants_page(self) -> bool:
+        return isinstance(self.request.accepted_renderer, PageRenderer)
+
+    def query(self) -> dict[str, Any]:
+        return arguments.from_a_url(self.contract.query, self.request.query_params)
+
+    def present(self, found: Any, template: str = "plain", **context: Any) -> Page:
+        serializer = self.contract.serializer or serializers.Serializer
+        return Page(serializer(found, context={"request": self.request}).data, template, **context)
+
+    def present_list(self, found: Any) -> Page:
+        page = self.present(found)
+        known = ["format", *(each.name for each in self.contract.query)]
+        if ignored := arguments.ignored(self.request.query_params, known):
+            page.data["ignored"] = ignored
+        return page
+
+    def paged(self, results: Any, cursor: str | int | None) -> dict[str, Any]:
+        here = self.request.build_absolute_uri()
+        link = None if cursor is None else replace_query_param(here, "cursor", cursor)
+        return {"next": link, "results": results}
+
+    def item_list(self, batch_id: str) -> HttpResponseBase:
+        """For a browser, the items, the table and the search are one page."""
+        batch = self.reads.batch(batch_id)
+        listed = ItemList(self.reads, ApiLinks(), batch, self.request.query_params)
+        if listed.redirect:
+            return HttpResponseRedirect(listed.redirect)
+        data = (
+            serializers.TableSerializer(listed.table).data
+            if listed.table
+            else {"detail": listed.problem}
+        )
+        page = Page(data, "items", heading="Items", batch=batch, list=listed)
+        page.status_code = listed.status_code
+        return page

@@ -1,0 +1,1 @@
+"""Exports as files, and files as downloads."""

@@ -1,0 +1,74 @@
+"""An export as an HTTP response that streams under both WSGI and ASGI."""
+
+from collections.abc import AsyncIterator, Generator, Hashable, Iterator
+from weakref import finalize
+
+from asgiref.sync import sync_to_async
+from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from batch_reader.presentation.exports.files import FILES, Writing
+from batch_reader.presentation.exports.slots import slot
+from batch_reader.service import ItemDetail, NotFound, Query, Reads, arguments
+
+TITLED = arguments.Choice("titled", ("true", "false"))
+RESULTS_ARGUMENTS = (*arguments.FILTERS, arguments.SORT, arguments.BASELINE, TITLED)
+TABLE_ARGUMENTS = (*arguments.TABLE, TITLED)
+
+_NAME_CHARS = 60
+
+
+def download(
+    request: HttpRequest, user: Hashable, reads: Reads, batch_id: str, name: str
+) -> StreamingHttpResponse:
+    taken = TABLE_ARGUMENTS if name.startswith("table") else RESULTS_ARGUMENTS
+    given = arguments.from_a_url(taken, request.GET)
+    query = Query.parse(given)
+    with slot(user):
+        title = reads.batch(batch_id).title if given[TITLED.name] == "true" else ""
+        rest = FILES[name].chunks(Writing(reads.export(batch_id, query)))
+        first = next(rest)  # Now, while a failure can still be a 404 or a 503.
+    chunks = _in_a_slot(user, first, rest)
+    response = StreamingHttpResponse(
+        # Each kind of server buffers the other's kind of iterator whole.
+        _asynchronously(chunks) if isinstance(request, ASGIRequest) else chunks,
+        content_type=FILES[name].content_type,
+        headers=_saved_as(f"{_slug(title) or batch_id}-{name}") | {"X-Accel-Buffering": "no"},
+    )
+    finalize(response, rest.close)  # It may hold a temporary file, and never be sent.
+    return response
+
+
+def raw_report(item: ItemDetail) -> HttpResponse:
+    if item.result is None:
+        raise NotFound
+    headers = _saved_as(f"{_slug(item.item_key) or item.position}-report.md")
+    return HttpResponse(item.result, content_type="text/markdown; charset=utf-8", headers=headers)
+
+
+def _slug(text: str) -> str:
+    return slugify(text.replace("/", " "), allow_unicode=True)[:_NAME_CHARS]
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    disposition = content_disposition_header(True, name) or ""
+    return {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}
+
+
+def _in_a_slot(user: Hashable, first: bytes, rest: Iterator[bytes]) -> Generator[bytes, None, None]:
+    # Taken anew, so that a response which is never sent holds none.
+    with slot(user, admitted=True):
+        yield first
+        yield from rest
+
+
+async def _asynchronously(chunks: Generator[bytes, None, None]) -> AsyncIterator[bytes]:
+    # Django gives each request a thread of its own, so downloads do not wait for one another.
+    next_chunk = sync_to_async(lambda: next(chunks, None))
+    try:
+        while (chunk := await next_chunk()) is not None:
+            yield chunk
+    finally:
+        await sync_to_async(chunks.close)()

@@ -1,0 +1,133 @@
+"""The files that an export can be: whole items (`results`), or the rows of a query (`table`)."""
+
+import codecs
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+
+from batch_reader.presentation.exports import spreadsheets
+from batch_reader.presentation.exports.spreadsheets import csv_rows, csv_text
+from batch_reader.service import PUBLIC_FIELDS, Export
+from batches.verdicts import outcome_of, verdict_as_json
+
+# Neither JSON nor a row of the table, for clients that cannot tell a broken stream from its end.
+FAILURE_MARK = b"EXPORT FAILED: this file is incomplete.\n"
+
+_TIMESTAMPS = ("started_at", "completed_at", "created_at", "updated_at")
+_LINE_BREAKS = "\x85\u2028\u2029"  # JSON allows them raw, and some line splitters cut there.
+_FIRST_COLUMNS = ("position", "item_key", "status", "acceptance")
+_CSV_COLUMNS = _FIRST_COLUMNS + tuple(name for name in PUBLIC_FIELDS if name not in _FIRST_COLUMNS)
+_json = msgspec.json.Encoder()
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class Writing:
+    """One export on its way into a file."""
+
+    export: Export
+    cut_cells: int = 0
+    on_page: Callable[[int], None] = lambda rows_done: None
+
+    def counting(self, pages: Iterable[list[_T]]) -> Iterator[list[_T]]:
+        done = 0
+        for page in pages:
+            self.on_page(done := done + len(page))
+            yield page
+
+    def for_excel(self, cell: Any, value: Any, whole_file: str) -> Any:
+        if not isinstance(cell, str) or spreadsheets.fits_excel(cell):
+            return cell
+        self.cut_cells += 1
+        length = len(value if isinstance(value, str) else cell)
+        return spreadsheets.cut_for_excel(cell, whole_file, length)
+
+
+@dataclass(frozen=True)
+class File:
+    content_type: str
+    write: Callable[[Writing], Iterator[bytes]]
+
+    def chunks(self, writing: Writing) -> Generator[bytes, None, None]:
+        """What fails before the first chunk raises with nothing written."""
+        started = False
+        try:
+            for chunk in self.write(writing):
+                yield chunk
+                started = True
+        except Exception:
+            if started:
+                yield FAILURE_MARK
+            raise
+
+
+def _as_host_writes(record: dict[str, Any]) -> dict[str, Any]:
+    for name in _TIMESTAMPS:
+        record[name] = record[name] and record[name].isoformat()
+    record["acceptance_verdict"] = verdict_as_json(record["acceptance_verdict"])
+    return record
+
+
+def _lines(objects: Iterable[dict[str, Any]]) -> bytes:
+    lines = _json.encode_lines(objects)
+    text = lines.decode()  # Far quicker to search for one character than bytes are for three.
+    for character in _LINE_BREAKS:
+        if character in text:
+            lines = lines.replace(character.encode(), f"\\u{ord(character):04x}".encode())
+    return lines
+
+
+def _csv(headings: Iterable[str], pages: Iterable[Iterable[Iterable[str]]]) -> Iterator[bytes]:
+    header = codecs.BOM_UTF8 + csv_rows([map(csv_text, headings)])
+    for rows in pages:
+        yield header + csv_rows(rows)
+        header = b""
+
+
+def _results_jsonl(writing: Writing) -> Iterator[bytes]:
+    for records in writing.counting(writing.export.record_pages()):
+        yield _lines(map(_as_host_writes, records))
+
+
+def _results_csv(writing: Writing) -> Iterator[bytes]:
+    def row(record: dict[str, Any]) -> list[str]:
+        outcome = outcome_of(record["acceptance_criteria"], record["acceptance_verdict"])
+        values = map((_as_host_writes(record) | {"acceptance": outcome}).get, _CSV_COLUMNS)
+        return [writing.for_excel(csv_text(value), value, "results.jsonl") for value in values]
+
+    pages = writing.counting(writing.export.record_pages())
+    return _csv(_CSV_COLUMNS, (map(row, records) for records in pages))
+
+
+def _table_jsonl(writing: Writing) -> Iterator[bytes]:
+    headings = writing.export.query.headings
+    for rows in writing.counting(writing.export.row_pages()):
+        yield _lines(dict(zip(headings, row, strict=True)) for row in rows)
+
+
+def _table_csv(writing: Writing) -> Iterator[bytes]:
+    pages = writing.counting(writing.export.row_pages())
+    return _csv(
+        writing.export.query.headings, ([map(csv_text, it) for it in rows] for rows in pages)
+    )
+
+
+def _table_xlsx(writing: Writing) -> Iterator[bytes]:
+    rows = (row for page in writing.counting(writing.export.row_pages()) for row in page)
+    fitted = ([writing.for_excel(cell, cell, "table.jsonl") for cell in row] for row in rows)
+    return spreadsheets.workbook(writing.export.query.headings, fitted)
+
+
+_JSONL, _CSV = "application/x-ndjson", "text/csv; charset=utf-8"
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+FILES = {
+    "results.jsonl": File(_JSONL, _results_jsonl),
+    "results.csv": File(_CSV, _results_csv),
+    "table.jsonl": File(_JSONL, _table_jsonl),
+    "table.csv": File(_CSV, _table_csv),
+    "table.xlsx": File(_XLSX, _table_xlsx),
+}

@@ -1,0 +1,1 @@
+"""An untrusted report as HTML that can run nothing and load nothing."""

@@ -1,0 +1,85 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+import nh3
+import pyromark
+from django.utils.safestring import SafeString, mark_safe
+from pyromark import Options
+
+from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Piece, as_html
+from batch_reader.presentation.markdown.source import Source
+from batch_reader.presentation.markdown.writer import Heading, Writer
+from batch_reader.service import Phrase, unwrapped
+
+MAX_RENDERED_CHARS = 100_000  # The host's default ceiling on a report.
+
+_MAX_CELLS = 50_000  # Short rows are padded, so a little text can make millions of table cells.
+_CONTENTS_FROM_CHARS = 3_000
+_CONTENTS_FROM_HEADINGS = 4
+_MAX_CONTENTS = 80
+_OPTIONS = (
+    Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_GFM
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+)
+
+# The writer escapes all text. This is the second lock.
+_cleaner = nh3.Cleaner(
+    tags={
+        *("p", "br", "hr", "blockquote", "pre", "code", "em", "strong", "s", "a", "sup", "mark"),
+        *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "div", "span", "input"),
+        *("table", "thead", "tbody", "tr", "th", "td"),
+    },
+    attributes={
+        "*": {"class", "dir", "id", "tabindex"},
+        "a": {"href"},
+        "input": {"type", "checked", "disabled", "aria-label"},
+        "ol": {"start"},
+    },
+    url_schemes={"http", "https", "mailto"},
+    link_rel="noopener noreferrer nofollow",
+)
+
+
+@dataclass(frozen=True)
+class Rendered:
+    html: SafeString
+    contents: list[Heading]  # Empty for a short report.
+
+    @property
+    def has_a_mark(self) -> bool:
+        return f'<mark id="{FIRST_MARK_ID}">' in self.html
+
+
+def render_report(report: str, phrases: Sequence[Phrase] = ()) -> Rendered:
+    text = report[:MAX_RENDERED_CHARS]
+    text = text[unwrapped(text) or slice(None)]
+    contents: list[Heading] = []
+    if json := _indented_json(text):
+        pieces = [Piece("", '<pre tabindex="0" class="br-text">'), Piece(json), Piece("", "</pre>")]
+    else:
+        source = Source(text)
+        tables = Options.ENABLE_TABLES if _most_cells(text) <= _MAX_CELLS else Options(0)
+        (writer := Writer(source)).write(pyromark.events(source.text, options=_OPTIONS | tables))
+        pieces = writer.pieces
+        contents = [each for each in writer.headings.values() if each.level <= 3 and each.text]
+    html = _cleaner.clean(as_html(pieces, phrases, FIRST_MARK_ID))
+    is_long = len(text) >= _CONTENTS_FROM_CHARS and len(contents) >= _CONTENTS_FROM_HEADINGS
+    return Rendered(mark_safe(html), contents[:_MAX_CONTENTS] if is_long else [])  # noqa: S308
+
+
+def _indented_json(text: str) -> str | None:
+    if text.lstrip()[:1] not in ("{", "["):
+        return None
+    try:
+        indented = msgspec.json.format(text, indent=2)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    return indented if len(indented) <= 5 * MAX_RENDERED_CHARS else text
+
+
+def _most_cells(text: str) -> int:
+    blocks = (block.splitlines() for block in text.replace("\r\n", "\n").split("\n\n"))
+    return sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks if lines)

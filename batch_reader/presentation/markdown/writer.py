@@ -1,0 +1,208 @@
+"""From the parser's events to pieces of HTML."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from django.utils.html import escape
+from django.utils.text import slugify
+
+from batch_reader.presentation.markdown.marks import Piece
+from batch_reader.presentation.markdown.source import Source
+
+_MAX_DEPTH = 40
+_SPARE_URL_CHARS = 20_000  # One long address, cited thousands of times, would make gigabytes.
+_CITATION = "citation:"
+_WEB = re.compile(r"https?://[^/\s]|mailto:", re.IGNORECASE)
+_BARE_URL = re.compile(
+    r"""(https?://(?:[^\s<>()"“”，。；、（）「」【】]|\([^\s<>()]{0,200}+\)){1,2000}(?<![.,:;!?'\]*]))"""
+)
+_LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "s"}
+_BLOCKS = {
+    "Paragraph": ('<p dir="auto">', "</p>"),
+    "HtmlBlock": ('<p dir="auto" class="br-stored">', "</p>"),
+    "Item": ('<li dir="auto">', "</li>"),
+    "CodeBlock": ('<pre tabindex="0"><code>', "</code></pre>"),
+    "Table": ('<div class="br-scrolls" tabindex="0"><table>', "</table></div>"),
+    "TableHead": ("<thead><tr>", "</tr></thead>"),
+    "TableRow": ("<tr>", "</tr>"),
+    "BlockQuote": ("<blockquote>", "</blockquote>"),
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class _Open:
+    name: str
+    data: Any
+    start: int  # The index of the piece that is kept for its opening tag.
+
+
+class Writer:
+    """Each element's tags are settled at its end, when its text is known."""
+
+    def __init__(self, source: Source) -> None:
+        self.pieces: list[Piece] = []
+        self.headings: dict[str, Heading] = {}
+        self._source = source
+        self._open: list[_Open] = []
+        self._too_deep = 0
+        self._text: list[str] = []
+        self._url_chars = len(source.text) + _SPARE_URL_CHARS
+        self._inner_links: list[tuple[int, int, str]] = []
+        self._alignments: tuple[str, ...] = ()
+        self._cell = 0
+
+    def write(self, events: Iterable[Any]) -> None:
+        for event in events:
+            kind, data = _unpacked(event)
+            if kind in ("Text", "Html") or (
+                kind == "InlineHtml" and not _LINE_BREAK.fullmatch(data)
+            ):
+                self._text.append(data)  # The parser splits text at each character that it weighed.
+                continue
+            self._flush_text()
+            if kind == "Start":
+                self._start(*_unpacked(data))
+            elif kind == "End":
+                self._end()
+            else:
+                self._leaf(kind, data)
+        for start, end, target in self._inner_links:  # The heading may come after its link.
+            if target in self.headings:
+                self.pieces[start] = Piece("", f'<a href="#{escape(target)}">')
+                self.pieces[end] = Piece("", "</a>")
+
+    def _inside(self, *names: str) -> bool:
+        return any(each.name in names for each in self._open)
+
+    def _flush_text(self) -> None:
+        if not self._text:
+            return
+        text, self._text = "".join(self._text), []
+        if text.startswith(_CITATION) and self._open and self._open[-1].name == "Link":
+            self._open[-1].data["cites"] = True
+            text = text.removeprefix(_CITATION)
+        if self._inside("CodeBlock", "Link", "Image"):
+            self.pieces.append(Piece(self._source.restored(text)))
+            return
+        for part, is_a_formula in self._source.parts(text):
+            if is_a_formula:
+                self._wrap('<code class="br-formula">', part, "</code>")
+                continue
+            for index, each in enumerate(_BARE_URL.split(part)):
+                if index % 2:
+                    self._wrap(f'<a href="{escape(each)}">', each, "</a>")
+                else:
+                    self.pieces.append(Piece(each))
+
+    def _wrap(self, opening: str, text: str, closing: str) -> None:
+        self.pieces += [Piece("", opening), Piece(text), Piece("", closing)]
+
+    def _leaf(self, kind: str, data: Any) -> None:
+        if kind == "Code":
+            self._wrap("<code>", self._source.restored(data), "</code>")
+        elif kind == "FootnoteReference":
+            self._wrap(f'<sup><a href="#{_note_id(data)}">', f"[{data}]", "</a></sup>")
+        elif kind == "TaskListMarker":
+            state = 'checked aria-label="done"' if data else 'aria-label="not done"'
+            self.pieces.append(Piece("", f'<input type="checkbox" disabled {state}> '))
+        else:  # Models mean a line break where they write one.
+            self.pieces.append(Piece("\n", "<hr>" if kind == "Rule" else "<br>\n"))
+
+    def _start(self, name: str, data: Any) -> None:
+        if len(self._open) == _MAX_DEPTH:
+            self._too_deep += 1
+            return
+        if name == "Table":
+            self._alignments = data
+        elif name in ("TableHead", "TableRow"):
+            self._cell = 0
+        self._open.append(_Open(name, data, len(self.pieces)))
+        self.pieces.append(Piece("", ""))
+
+    def _end(self) -> None:
+        if self._too_deep:
+            self._too_deep -= 1
+            return
+        element = self._open.pop()
+        is_inline = element.name in (*_INLINE, "Link", "Image")
+        opening, closing = self._inline_tags(element) if is_inline else self._block_tags(element)
+        space = "" if is_inline else "\n"
+        self.pieces[element.start] = Piece(space, opening)
+        self.pieces.append(Piece(space, closing))
+
+    def _block_tags(self, element: _Open) -> tuple[str, str]:
+        name, data = element.name, element.data
+        if name == "Heading":
+            return self._heading(element)
+        if name == "List":
+            return ("<ul>", "</ul>") if data is None else (f'<ol start="{data}">', "</ol>")
+        if name == "TableCell":
+            tag, alignment = (
+                "th" if self._inside("TableHead") else "td",
+                self._alignments[self._cell],
+            )
+            self._cell += 1
+            style = "" if alignment in (None, "None") else f' class="br-{alignment.lower()}"'
+            return f"<{tag}{style}>", f"</{tag}>"
+        if name == "FootnoteDefinition":
+            return (
+                f'<div class="br-footnote" id="{_note_id(data)}"><sup>[{escape(data)}]</sup>',
+                "</div>",
+            )
+        if name == "BlockQuote" and data:  # An alert, such as `> [!NOTE]`.
+            return f"<blockquote><strong>{escape(data)}</strong>", "</blockquote>"
+        return _BLOCKS.get(name, ("", ""))
+
+    def _heading(self, element: _Open) -> tuple[str, str]:
+        text = "".join(piece.text for piece in self.pieces[element.start :]).strip()
+        level, anchor = int(element.data["level"][1]), _heading_id(text)
+        anchor += f"-{len(self.headings)}" * (anchor in self.headings)
+        self.headings[anchor] = Heading(level, anchor, text)
+        return f'<h{level} id="{anchor}" dir="auto">', f"</h{level}>"
+
+    def _inline_tags(self, element: _Open) -> tuple[str, str]:
+        if tag := _INLINE.get(element.name):
+            return f"<{tag}>", f"</{tag}>"
+        opening, closing = ("", "") if self._inside("Link", "Image") else self._link(element)
+        if element.name == "Image":  # Merely fetching it would tell its server who read what.
+            return f"{opening}[image: ", f"]{closing}"
+        if element.data.get("cites"):
+            return f'<span class="br-citation">{opening}', f"{closing}</span>"
+        return opening, closing
+
+    def _link(self, element: _Open) -> tuple[str, str]:
+        url = self._source.restored(element.data["dest_url"])
+        url = f"mailto:{url}" if element.data["link_type"] == "Email" else url
+        self._url_chars -= len(url)
+        if self._url_chars < 0 or not url:
+            return "", ""
+        if _WEB.match(url):
+            return f'<a href="{escape(url)}">', "</a>"
+        if not url.startswith("#"):  # A path is DeerFlow's, and would lead into our site.
+            return "", f" <code>{escape(url)}</code>"
+        if element.name == "Link" and not element.data.get("cites"):
+            self._inner_links.append((element.start, len(self.pieces), _heading_id(unquote(url))))
+        return "", ""
+
+
+def _unpacked(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+def _heading_id(text: str) -> str:
+    return f"report-{slugify(text[:200], allow_unicode=True)}"
+
+
+def _note_id(label: str) -> str:
+    return f"note-{slugify(label[:200], allow_unicode=True)}"

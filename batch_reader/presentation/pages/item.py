@@ -1,0 +1,39 @@
+"""One item, and the way back to the list that led to it."""
+
+from django.http import QueryDict
+
+from batch_reader.presentation.markdown.marks import marked
+from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS, render_report
+from batch_reader.presentation.pages.links import Links
+from batch_reader.presentation.pages.view import PAGE_ROWS, View
+from batch_reader.service import ItemDetail, Reads, cause_of, passage
+
+
+class ItemPage:
+    rendered_chars = MAX_RENDERED_CHARS
+
+    def __init__(self, reads: Reads, links: Links, item: ItemDetail, query: QueryDict) -> None:
+        view, batch_id = View.of(reads, item.batch_id, query), item.batch_id
+        phrases = view.query.phrases
+        self.place = (
+            reads.neighbours(batch_id, view.query, item.position) if view.parameters else None
+        )
+        steps, given = (self.place, view.parameters) if self.place else (item, {})
+        fragment = "#hit" * bool(phrases and self.place)
+        self.previous_url, self.next_url = (
+            None if position is None else links.item(batch_id, position, given) + fragment
+            for position in (steps.previous_position, steps.next_position)
+        )
+        index = self.place.index if self.place else 0 if view.parameters else item.position
+        offset = min(index, max(item.batch.total_items - 1, 0)) // PAGE_ROWS * PAGE_ROWS
+        self.list_url = links.items(
+            batch_id, view.parameters | ({"offset": offset} if offset else {})
+        )
+        self.report_url = links.report(batch_id, item.position)
+        cause = cause_of(item.error or "")
+        self.cause = cause if cause != item.error else ""
+        self.error = marked(item.error or "", phrases)
+        self.report = render_report(item.result, phrases) if item.result else None
+        self.unmarked_passage = ""  # One that the rendered report does not show, as in a link.
+        if self.report and not self.report.has_a_mark:
+            self.unmarked_passage = marked(passage(phrases, item.result) or "", phrases)

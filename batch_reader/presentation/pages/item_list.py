@@ -1,0 +1,208 @@
+"""A batch's items as a table: its rows or groups, its headings, and its downloads."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.http import QueryDict
+
+from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
+from batch_reader.presentation.pages.controls import Controls, submitted
+from batch_reader.presentation.pages.links import Links
+from batch_reader.presentation.pages.paging import Pager
+from batch_reader.presentation.pages.previews import FETCHED_CHARS, readable
+from batch_reader.presentation.pages.view import PAGE_ROWS, View, equal_to
+from batch_reader.presentation.wording import counted, notes_in_words, words
+from batch_reader.service import (
+    BatchInfo,
+    InvalidRequest,
+    ItemRow,
+    NotFound,
+    PageRequest,
+    Reads,
+    Table,
+    arguments,
+    clipped,
+)
+
+GO_TO = arguments.Words("go", verbatim=True)
+
+_CELL_CHARS = 600
+_SHOWN_CELL_CHARS = 300
+_POSITION = re.compile(r"#\s?[0-9][0-9,]*")
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    url: str
+    order: str | None  # As `aria-sort` spells it.
+
+
+@dataclass(frozen=True)
+class Row:
+    url: str
+    cells: list[tuple[str, Any]]
+    item: ItemRow | None = None
+    passage: str = ""
+    share: str = ""  # Of a group: its bar's width.
+
+
+class ItemList:
+    def __init__(self, reads: Reads, links: Links, batch: BatchInfo, query: QueryDict) -> None:
+        self._reads, self._links, self.batch = reads, links, batch
+        self.view = View.of(reads, batch.id, query)
+        self.table: Table | None = None
+        self.problem = ""
+        self.redirect = self._destination(query)
+        if self.redirect:
+            return
+        offset = arguments.OFFSET.parse(query.get("offset"))
+        try:
+            request = PageRequest(offset=offset, limit=PAGE_ROWS, cell_chars=_CELL_CHARS)
+            self.table = reads.table(batch.id, self.view.query, request)
+        except InvalidRequest as error:
+            self.problem = f"{error}."
+        except NotFound:
+            self.problem = "The batch to compare with does not exist."
+        # Read now, while a failure can still be answered.
+        self.controls = Controls(reads, batch, self.view)
+        self.rows = list(self._rows(self.table)) if self.table else []
+        self.subject = list(self._subject())
+
+    def _destination(self, query: QueryDict) -> str | None:
+        text = self.view.parameters.get("q", "")
+        if name := GO_TO.parse(query.get(GO_TO.name)) or (_POSITION.fullmatch(text) and text):
+            try:
+                return self._links.item(self.batch.id, self._reads.position_of(self.batch.id, name))
+            except NotFound:
+                self.problem = f"No item has the number or key “{name}”." * (name != text)
+        if (parameters := submitted(self.view, query)) is not None:
+            return self._links.items(self.batch.id, parameters)
+        return None
+
+    @property
+    def status_code(self) -> int:
+        return 200 if self.table else 400
+
+    @cached_property
+    def pager(self) -> Pager | None:
+        if (table := self.table) is None:
+            return None
+        parameters = self.view.address | self.view.parameters
+        return Pager(parameters, table.offset, len(table.rows), table.row_count, PAGE_ROWS)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(notes_in_words(self.table)) if self.table else []
+
+    def _subject(self) -> Iterator[str]:
+        """What is listed, in words."""
+        given = self.view.parameters
+        if group := given.get("group"):
+            summary = self._reads.summary(self.batch.id)
+            errors = (*summary.errors, *summary.unfinished_errors)
+            texts = {it.group: it.error or "no error was recorded" for it in errors}
+            texts |= {it.group: f"{it.criterion} ({it.detail})" for it in summary.unmet_criteria}
+            yield f"Cause: {clipped(texts.get(group, group), _SHOWN_CELL_CHARS)}"
+        if "q" in given:
+            yield f"Containing “{given['q']}”"
+        for name, label in (("status", "Execution"), ("acceptance", "Acceptance")):
+            if name in given:
+                yield f"{label}: {words(given[name])}"
+        if "truncated" in given:
+            yield "Truncated" if given["truncated"] == "true" else "Not truncated"
+        yield from given.get("where", ())
+
+    @cached_property
+    def fixed_headings(self) -> list[Heading]:
+        labels = {
+            "position": "#",
+            "item_key": "Item",
+            "status": "Execution",
+            "acceptance": "Acceptance",
+        }
+        return [self._heading(label, name) for name, label in labels.items()]
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        query = self.view.query
+        return [self._heading(name, query.spellings.get(name, name)) for name in self._chosen]
+
+    @cached_property
+    def _chosen(self) -> list[str]:
+        headings = self.view.query.headings
+        if self.view.is_grouped:
+            return list(headings)
+        return [it for it in headings[1:] if it != "match" or "match" in self.view.columns]
+
+    def _heading(self, label: str, name: str) -> Heading:
+        sort = self.view.table_arguments.get(
+            "sort", "-items" if self.view.is_grouped else "position"
+        )
+        order = {name: "ascending", f"-{name}": "descending"}.get(sort)
+        url = self.view.url(sort=f"-{name}" if order == "ascending" else name)
+        return Heading(label, url, order)
+
+    def _rows(self, table: Table) -> Iterator[Row]:
+        rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+        if self.view.is_grouped:
+            yield from self._groups(table)
+            return
+        found = self._reads.items_at(self.batch.id, table.positions, FETCHED_CHARS)
+        items, phrases = {item.position: item for item in found}, self.view.query.phrases
+        for position, row in zip(table.positions, rows, strict=True):
+            if item := items.get(position):
+                url = self._links.item(self.batch.id, position, self.view.parameters)
+                cells = [(name, _shown(row[name])) for name in self._chosen]
+                passage = marked(readable(row.get("match") or "", _CELL_CHARS), phrases)
+                yield Row(url + f"#{FIRST_MARK_ID}" * bool(phrases), cells, item, passage)
+
+    def _groups(self, table: Table) -> Iterator[Row]:
+        query = self.view.query
+        keys = [query.spellings[column.name] for column in query.shown]
+        largest = max((row[len(keys)] for row in table.rows), default=0) or 1
+        for row in table.rows:
+            where = (*self.view.parameters.get("where", ()), *map(equal_to, keys, row))
+            url = self.view.url(where=where, group_by=None, sort=None, columns=self._plain_columns)
+            cells = list(zip(table.columns, map(_shown, row), strict=True))
+            yield Row(url, cells, share=f"{max(100 * row[len(keys)] / largest, 0.5):.2f}")
+
+    @property
+    def _plain_columns(self) -> list[str]:
+        chosen = self.view.parameters.get("columns", ())
+        return [each for each in chosen if each not in self.view.columns]
+
+    @property
+    def download_label(self) -> str:
+        if self.table is None or self.table.scanned_to is not None:
+            return "Download all that match"
+        noun = "group" if self.view.is_grouped else "item"
+        return f"Download {counted(self.table.row_count, noun)}"
+
+    @property
+    def downloads(self) -> Iterator[tuple[str, str]]:
+        """With chosen columns the table as it is shown, and else the items whole."""
+        table = self.view.table_arguments | {"titled": "true"}
+        whole = {name: value for name, value in table.items() if name != "columns"}
+        if self.view.columns or self.view.is_grouped:
+            files = {
+                "Excel": ("table.xlsx", table),
+                "CSV": ("table.csv", table),
+                "JSONL": ("table.jsonl", table),
+            }
+        else:
+            texts = table | {"columns": (*table["columns"], "error", "report")}
+            files = {
+                "Excel": ("table.xlsx", texts),
+                "CSV": ("results.csv", whole),
+                "JSONL": ("results.jsonl", whole),
+            }
+        for label, (name, query) in files.items():
+            yield label, self._links.export(self.batch.id, name, query)
+
+
+def _shown(value: Any) -> Any:
+    return readable(value, _SHOWN_CELL_CHARS) if isinstance(value, str) and "\n" in value else value
