@@ -6,12 +6,15 @@ from pathlib import Path
 
 from django.core.management import call_command
 
-from benchmarks import admin, questions, reads, scale, scans
+from benchmarks import admin, crowd, pages, questions, reads, scale, scans, tables
 from benchmarks.timing import missed
 from tests.support import postgres
 from tests.support.hosts import HostDatabase, as_the_host, open_host
 
-SUITES = {"reads": reads, "scans": scans, "scale": scale, "admin": admin, "questions": questions}
+SUITES = {
+    suite.__name__.rpartition(".")[2]: suite
+    for suite in (reads, scans, tables, crowd, scale, pages, admin, questions)
+}
 
 
 def main() -> None:
@@ -30,7 +33,7 @@ def main() -> None:
                 )
             for name in options.suite or SUITES:
                 run_suite(name, url)
-    print(f"\nMissed: {'; '.join(missed)}" if missed else "\nEvery target is met.")
+    print(f"\nMissed: {'; '.join(missed)}" if missed else "\nEvery goal is met.")
 
 
 def run_suite(name: str, postgres_url: str | None) -> None:

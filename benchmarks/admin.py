@@ -2,17 +2,18 @@
 
 from functools import partial
 
+from batch_reader.service.reading import answers
 from benchmarks import data
-from benchmarks.timing import as_long, interleaved
+from benchmarks.timing import as_long, faster, interleaved
 from tests.support.hosts import HostDatabase, as_the_host
 
+BATCHES = "/admin/batches/batch/"
 ITEMS = "/admin/batches/batchitem/"
 # With the most that it may take, as a multiple of its time on the small host.
 PAGES = {
     "Admin item list": (ITEMS, 2),
     "Admin item list, one batch": (f"{ITEMS}?batch=batch-5", 2),
     "Admin item list, by key": (f"{ITEMS}?q=site-77", 2),
-    "Admin batch list": ("/admin/batches/batch/", None),
 }
 
 
@@ -20,7 +21,14 @@ def run(new_host: data.NewHost) -> None:
     large, small = (_ten_batches(new_host(), size) for size in (100_000, 100))
     for label, (url, at_most) in PAGES.items():
         pages = (partial(_get, host, url) for host in (large, small))
-        as_long(label, *interleaved(*pages, rounds=21 if at_most else 5), at_most=at_most)
+        as_long(label, *interleaved(*pages, rounds=21), at_most=at_most)
+
+    def first_time() -> None:
+        answers.forget()
+        _get(large, BATCHES)
+
+    times = interleaved(partial(_get, large, BATCHES), first_time, rounds=3)
+    faster("Admin batch list, again against first", *times, at_least=10)
 
 
 def _ten_batches(host: HostDatabase, size: int) -> HostDatabase:
@@ -33,10 +41,11 @@ def _ten_batches(host: HostDatabase, size: int) -> HostDatabase:
             f"INSERT INTO subagent_batch_items SELECT '{n}' || id, '{batch_id}', "
             f"{copied} FROM subagent_batch_items WHERE batch_id = 'batch-0' ORDER BY position"
         )
+    host.execute("UPDATE subagent_batches SET total_items = %s", [size])
     data.settle(host)
     return host
 
 
 def _get(host: HostDatabase, url: str) -> None:
     with as_the_host(host.alias):
-        assert data.client().get(url).context_data["cl"].result_list
+        assert data.client().get(url).content.count(b"br-key") >= 10

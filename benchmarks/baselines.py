@@ -4,8 +4,8 @@ import hashlib
 import json
 from typing import Any
 
-from batch_reader.service.details import PUBLIC_COLUMNS
-from batch_reader.service.documents import DOCUMENT_COLUMNS
+from batch_reader.service import PUBLIC_FIELDS
+from batch_reader.service.documents.document import DOCUMENT_COLUMNS
 from tests.support.hosts import HostDatabase
 
 _JSON_COLUMNS = ("acceptance_criteria", "acceptance_verdict", "token_usage")
@@ -49,6 +49,10 @@ def summary_loop(host: HostDatabase, batch_id: str) -> None:
     """It only fetches. JSON stays text on both databases."""
     as_text = ", ".join(f"CAST({name} AS text)" for name in _JSON_COLUMNS)
     columns = f"position, item_key, status, attempt, result_truncated, error, {as_text}"
+    fetch(host, batch_id, columns)
+
+
+def fetch(host: HostDatabase, batch_id: str, columns: str) -> None:
     for _ in _query(host, f"SELECT {columns} {_OF_BATCH}", batch_id):
         pass
 
@@ -60,6 +64,6 @@ def own_scan(host: HostDatabase, batch_id: str, phrase: str) -> None:
 
 
 def export_loop(host: HostDatabase, batch_id: str) -> None:
-    sql = f"SELECT {', '.join(PUBLIC_COLUMNS)} {_OF_BATCH} ORDER BY position"
+    sql = f"SELECT {', '.join(PUBLIC_FIELDS)} {_OF_BATCH} ORDER BY position"
     for row in _query(host, sql, batch_id):
-        json.dumps(_record(host, PUBLIC_COLUMNS, row), default=str).encode()
+        json.dumps(_record(host, PUBLIC_FIELDS, row), default=str).encode()

@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.test import Client
 
+from batch_reader.demo import suppliers
 from batch_reader.demo.rows import hex_id, verdict
 from batch_reader.models import OwnerLink
 from tests.support.factories import SCOPE
@@ -34,7 +35,8 @@ def report(length: int, seed: int = 0) -> str:
         f"## Section {n}\n\n{' '.join(choose.choices(_WORDS, k=80)).capitalize()}.\n\n"
         for n in range(length // 300 + 1)
     )
-    return "".join(paragraphs)[:length]
+    labels = f"**Risk rating:** {choose.choice(('low', 'high'))}\nAnnual revenue: ${seed}M\n\n"
+    return (labels + "".join(paragraphs))[:length]
 
 
 def item(n: int, report_chars: int) -> dict[str, Any]:
@@ -68,6 +70,23 @@ def add_batch(host: HostDatabase, size: int, report_chars: int, **batch: str) ->
     batch_id = host.add_batch(*(item(n, report_chars) for n in range(size)), **batch)
     host.update_item(batch_id, size - 2, result=f"{report(report_chars)} {RARE_PHRASE.title()}")
     return batch_id
+
+
+def add_reviews(host: HostDatabase, title: str, *, chinese: bool = False, run: int = 1) -> str:
+    """5,000 of the demo's supplier reviews, of 10,000 characters each."""
+    options = {"run": run, "chars": 10_000, "chinese_share": chinese, **vars(SCOPE)}
+    return suppliers.write_batch(host, title, 5_000, start=_NOW - timedelta(days=2), **options)
+
+
+def traceback(n: int) -> str:
+    """Of 4,000 characters or more. Every other one is cut before its end, as the host cuts it."""
+    choose = random.Random(n % 20)
+    frames = "".join(
+        f'  File "/app/{a}/{b}.py", line {n % 900}, in {a}_{b}\n    return self.{b}(site_{n})\n'
+        for a, b in (choose.sample(_WORDS[20:45], 2) for _ in range(60))
+    )
+    text = f"Traceback (most recent call last):\n{frames}ValueError: bad row {n} in /data/{n}.csv"
+    return text[:4_000] if n % 2 else text
 
 
 def settle(host: HostDatabase) -> None:

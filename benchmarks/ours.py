@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from batch_reader.service import cache
+from batch_reader.service.documents.windows import documents
+from batch_reader.service.reading import answers
 from batch_reader.tools import BatchReaderToolkit
 from benchmarks.data import RARE_PHRASE, client
 from tests.support.factories import SCOPE
@@ -22,13 +23,18 @@ def window(batch_id: str, position: int, **continuation: Any) -> Any:
 
 
 def whole_read(batch_id: str, position: int) -> None:
-    cache.documents.reset()
+    documents.forget()
     last = window(batch_id, position)
     while offset := last["next_offset"]:
         last = window(batch_id, position, offset=offset, expected_revision=last["revision"])
 
 
 def summary(batch_id: str) -> None:
+    answers.forget()
+    summary_again(batch_id)
+
+
+def summary_again(batch_id: str) -> None:
     answer = invoke("summarize_batch", batch_id=batch_id)
     assert sum(answer["counts"].values()) == answer["total_items"]
 
@@ -44,8 +50,27 @@ def search(batch_id: str) -> None:
     assert len(matches) == 1
 
 
-def export(batch_id: str) -> None:
-    response = client().get(f"/api/batches/{batch_id}/results.jsonl")
+def table(batch_id: str, **asked: Any) -> Any:
+    """Afresh. Past the scan's bound it goes on, as an agent is told to, and gives the last part."""
+    answers.forget()
+    where, position = asked.pop("where", []), -1
+    while position is not None:
+        conditions = [*where, f"position > {position}"] if position >= 0 else where
+        answer = invoke("tabulate_batch", batch_id=batch_id, where=conditions, **asked)
+        position = answer.get("scanned_to")
+    return answer
+
+
+def groups(batch_id: str) -> Any:
+    return table(batch_id, group_by=["Risk rating"])
+
+
+def workbook(batch_id: str) -> None:
+    export(batch_id, "table.xlsx?columns=item_key,Risk rating,report&sort=-Annual revenue")
+
+
+def export(batch_id: str, file: str = "results.jsonl") -> None:
+    response = client().get(f"/api/batches/{batch_id}/{file}")
     assert response.status_code == 200
     for _ in response.streaming_content:
         pass

@@ -1,4 +1,4 @@
-"""Calls and characters for five questions, with all tools and with the host's two alone."""
+"""Calls and characters for common questions, and for five also with the host's two tools."""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import chain
 
 from benchmarks import data
 from benchmarks.timing import report
-from tests.support import questions
+from tests.support import findings, questions
 from tests.support.graphs import CONTEXT, QUESTION, agent, conclusion, responses
 from tests.support.hosts import after, tool
 
@@ -36,6 +36,9 @@ def run(new_host: data.NewHost) -> None:
         assert conclusion(state) == answer
         theirs = list(chain.from_iterable(hosts_way[script]))
         report(script.__name__, f"{_cost(responses(state))} against {_cost(theirs)}")
+    findings.write_two_runs(new_host())
+    for script in findings.SCRIPTS:
+        report(script.__name__, _cost(responses(agent(script()).invoke(QUESTION, context=CONTEXT))))
 
 
 def _cost(answers: list[str]) -> str:

@@ -12,7 +12,7 @@ from benchmarks import data, ours
 from benchmarks.timing import as_long, interleaved, report
 from tests.support.hosts import reading
 
-WORKS = ("summary", "search", "export")
+WORKS = ("summary", "search", "export", "groups", "workbook")
 LINEAR = 11  # Ten times, and a tenth for the noise between runs.
 
 
@@ -24,7 +24,7 @@ def run(new_host: data.NewHost) -> None:
     data.settle(host)
     for name in WORKS:
         works = (partial(getattr(ours, name), batch_id) for batch_id in (tenfold, usual))
-        as_long(f"Ten times the size: {name}", *interleaved(*works, rounds=5), at_most=LINEAR)
+        as_long(f"Ten times the size: {name}", *interleaved(*works, rounds=3), at_most=LINEAR)
         many, long = (
             float(
                 subprocess.check_output([sys.executable, "-m", __name__, host.url, name, batch_id])

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from benchmarks import baselines, data, ours
-from benchmarks.timing import as_long, interleaved, seconds
+from benchmarks.timing import as_long, faster, interleaved, seconds
 
 
 def run(new_host: data.NewHost) -> None:
@@ -13,6 +13,15 @@ def run(new_host: data.NewHost) -> None:
 
     summaries = partial(ours.summary, largest), partial(baselines.summary_loop, host, largest)
     as_long("Summary of 100,000 items", *interleaved(*summaries, rounds=7), at_most=4)
+
+    again = partial(ours.summary_again, largest), summaries[0]
+    faster("  again, against the first", *interleaved(*again, rounds=3), at_least=10)
+
+    errors = ({"status": "failed", "error": data.traceback(n)} for n in range(5_000))
+    failed = host.add_batch(*errors)
+    data.settle(host)
+    tracebacks = partial(ours.summary, failed), partial(baselines.fetch, host, failed, "error")
+    as_long("Summary of 5,000 tracebacks", *interleaved(*tracebacks, rounds=7), at_most=10)
 
     searches = (
         partial(ours.search, usual),

@@ -4,11 +4,9 @@ from contextlib import ExitStack
 import pytest
 from django.core.management import call_command
 from django.db import connections, transaction
-from hypothesis import HealthCheck
-from hypothesis import settings as hypothesis_settings
+from hypothesis import HealthCheck, settings as hypothesis_settings
 
-from tests.support import corpus as recorded
-from tests.support import postgres
+from tests.support import corpus as recorded, postgres
 from tests.support.hosts import as_the_host, open_host
 
 hypothesis_settings.register_profile(

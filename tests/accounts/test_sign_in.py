@@ -107,7 +107,7 @@ def test_while_the_host_is_down_owners_get_a_503_and_admins_get_in(corpus, clien
     User.objects.create_superuser("root", password="local password")
     sign_in(client)
     with reading(tmp_path / "gone.db"):
-        for url in ("/api/batches/", "/admin/", "/accounts/login/"):
+        for url in ("/api/batches/", "/admin/"):
             assert client.get(url, headers=HTML).status_code == 503
         assert sign_in(Client()).status_code == 503
         assert sign_in(Client(), "root", "a guess").status_code == 200

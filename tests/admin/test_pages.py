@@ -8,23 +8,24 @@ from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
 from batch_reader.demo.rows import verdict
-from batch_reader.service import browsing
+from batch_reader.service.queries import across_batches
 from tests.support.factories import CANARY
 from tests.support.hosts import reading, tool
-from tests.support.sites import Markup, body
+from tests.support.sites import Markup, text_of
 
 BATCHES, ITEMS = "/admin/batches/batch/", "/admin/batches/batchitem/"
 
 
 def listed(client, url, **query):
     """The ids on a list, through all of its pages."""
-    ids, response = [], client.get(url, query)
+    ids, response = [], client.get(url, query, follow=True)
     while True:
-        changelist = response.context["cl"]
-        ids += [row.id for row in changelist.result_list]
-        if not getattr(changelist, "next_url", None):
+        shown = response.context["list"]
+        rows = getattr(shown, "batches", None) or getattr(shown, "items", None)
+        ids += [row.id for row in rows or (row.item for row in getattr(shown, "rows", ()))]
+        if not getattr(shown, "next_url", None):
             return ids
-        response = client.get(url + changelist.next_url)
+        response = client.get(url + shown.next_url)
 
 
 def test_a_crawl_finds_no_500_no_canary_and_no_live_markup(corpus, root):
@@ -32,16 +33,16 @@ def test_a_crawl_finds_no_500_no_canary_and_no_live_markup(corpus, root):
     while waiting:
         url = waiting.pop()
         response = root.get(url)
-        content = body(response).decode()
+        content = text_of(response)
         assert (response.status_code, CANARY in content) == (200, False), url
-        if response.streaming:
+        if "html" not in response["Content-Type"]:
             continue
         markup = Markup(content)
         assert list(markup.live_parts()) == [], url
         for link in {urljoin(url, link).partition("#")[0] for link in markup.links} - seen:
             # Each filter once for each batch, and not every combination of them.
             query = parse_qs(urlsplit(link).query).keys() - {"batch", "after_batch"}
-            repeats = ("o=" in link and "." in link) or ("results." in link and query)
+            repeats = query and ("/change/" in link or "/of/" in link or "sort=-" in link)
             if link.startswith("/admin/batches/") and len(query) <= 1 and not repeats:
                 seen.add(link)
                 waiting.append(link)
@@ -63,7 +64,7 @@ def test_batches_are_found_by_title_or_any_pasted_id(host, root):
 
 
 def test_items_are_found_by_id_or_key_anywhere_and_by_text_in_one_batch(host, root, monkeypatch):
-    monkeypatch.setattr(browsing, "PAGE_ITEMS", 2)
+    monkeypatch.setattr(across_batches, "PAGE_ITEMS", 2)
     unmet = {"acceptance_verdict": verdict({"a": False}), "result_truncated": True}
     host.add_batch({"id": "a0"}, {"id": "a1", "result": "needle", **unmet}, {"id": "a2"}, id="a")
     host.add_batch(
@@ -85,27 +86,21 @@ def test_items_are_found_by_id_or_key_anywhere_and_by_text_in_one_batch(host, ro
 
 @pytest.mark.parametrize("query", ["acceptance=holds", "truncated=true", "status=succeeded"])
 def test_a_costly_filter_asks_for_a_batch_first(sqlite_host, root, monkeypatch, query):
-    monkeypatch.setattr(browsing, "MAX_SORTED_ITEMS", 2)
+    monkeypatch.setattr(across_batches, "MAX_SORTED_ITEMS", 2)
     sqlite_host.add_batch({}, {}, {})
     assert b"Choose a batch first" in root.get(f"{ITEMS}?{query}").content
 
 
-def test_lists_cost_fixed_queries_and_count_items_only_for_their_page(host, root):
+def test_lists_count_items_only_for_their_page_and_only_once(host, root):
     def item_queries(url):
         with CaptureQueriesContext(connections[host.alias]) as queries:
             assert root.get(url).status_code == 200
-        return [query["sql"] for query in queries if "subagent_batch_items" in query["sql"]], len(
-            queries
-        )
+        return [query["sql"] for query in queries if "subagent_batch_items" in query["sql"]]
 
-    host.add_batch({})
-    few = [item_queries(url)[1] for url in (BATCHES, ITEMS)]
     for _ in range(30):
         host.add_batch(*[{}] * 10)
-    (counting,), batch_cost = item_queries(BATCHES)
-    (listing,), item_cost = item_queries(ITEMS)
-    assert [batch_cost, item_cost] == few
-    assert counting.count("'subagent-batch-") == 25
+    assert (len(item_queries(BATCHES)), item_queries(BATCHES)) == (25, [])
+    (listing,) = item_queries(ITEMS)
     assert "COUNT(" not in listing
     assert "LIMIT 51" in listing
 
@@ -125,7 +120,7 @@ NONSENSE = [
     *(f"{BATCHES}{rest}" for rest in ("gone/change/", "%00/change/", "?q=%00", "?status=nonsense")),
     *(
         f"{BATCHES}?{rest}"
-        for rest in ("created=%00", "execution_spec__contains=P", "p=99", "p=-1")
+        for rest in ("created=%00", "execution_spec__contains=P", "offset=x", "order=x")
     ),
     *(
         f"{ITEMS}{rest}"
@@ -149,8 +144,7 @@ def test_nonsense_gives_a_message(host, root):
         assert (response.status_code, b'<li class="warning">' in response.content) == (200, True), (
             url
         )
-    for order in ("99", "x", "-1.0.%00", "5"):
-        assert root.get(f"{BATCHES}?o={order}").status_code == 200
+    assert root.get(f"{BATCHES}?offset={10**30}").status_code == 200
 
 
 def test_a_host_that_is_down_leaves_the_rest_of_the_admin_working(tmp_path, root):

@@ -4,7 +4,7 @@ from django.test import Client
 
 from tests.support import corpus as recorded
 from tests.support.factories import CANARY
-from tests.support.sites import HTML, ROUTES, Markup, body, signed_in
+from tests.support.sites import HTML, ROUTES, Markup, signed_in, text_of
 
 BATCH = recorded.BATCHES["reports"]
 
@@ -57,7 +57,7 @@ def test_no_item_leaks_a_private_column_or_goes_live(corpus):
         urls = [f"/api/batches/{batch['id']}/{route}" for route in (*ROUTES, "search/?text=<")]
         for url in urls + [item["url"] for item in items]:
             page = client.get(url, headers=HTML)
-            content = body(page).decode()
-            assert page.status_code == 200
-            assert CANARY not in content + body(client.get(url)).decode()
-            assert page.streaming or not list(Markup(content).live_parts()), url
+            content = text_of(page)
+            assert page.status_code == 200 or url.endswith("report.md"), url
+            assert CANARY not in content + text_of(client.get(url))
+            assert "html" not in page["Content-Type"] or not list(Markup(content).live_parts()), url

@@ -5,8 +5,9 @@ import json
 import pytest
 from django.test import AsyncClient, Client
 
-from batch_reader.presentation.exports import FAILURE_MARK
-from batch_reader.service import NotFound, records
+from batch_reader.presentation.exports.files import FAILURE_MARK
+from batch_reader.service import NotFound
+from batch_reader.service.queries import exports
 from tests.support import corpus as recorded
 from tests.support.sites import body
 
@@ -57,7 +58,7 @@ def test_text_past_excels_limit_is_cut_and_says_so(host, owner):
 
 
 def test_filters_apply_across_pages(host, owner, monkeypatch):
-    monkeypatch.setattr(records, "MAX_PAGE_BYTES", 25)
+    monkeypatch.setattr(exports, "MAX_PAGE_BYTES", 25)
     host.add_batch(
         *({"result": "x" * 10, "acceptance_criteria": [1] * (n % 2)} for n in range(12)), id="b"
     )

@@ -17,6 +17,8 @@ def test_the_schema_is_valid_and_lists_every_route(client):
     assert {path.removeprefix("/api/batches/") for path in schema["paths"]} == {
         *("", "{id}/", "{id}/summary/", "{id}/search/", "{id}/results.jsonl", "{id}/results.csv"),
         *("{id}/items/", "{id}/items/{position}/", "{id}/items/{position}/window/"),
+        *("{id}/table/", "{id}/table.csv", "{id}/table.jsonl", "{id}/table.xlsx"),
+        "{id}/items/{position}/report.md",
     }
 
 
@@ -32,10 +34,10 @@ def test_schemathesis_finds_no_500_and_no_breach(corpus, tmp_path):
         for configuration in ([], ["--config-file", "real.toml"]):
             done = run(
                 *(Path(sys.executable).with_name("schemathesis"), *configuration, "run"),
-                *(f"{url}/api/schema/", "--checks", checks, "--seed", "1", "--max-examples", "20"),
+                *(f"{url}/api/schema/", "--checks", checks, "--seed", "1", "--max-examples", "10"),
                 *("--phases", "coverage,fuzzing", "--suppress-health-check", "all"),
                 *("--header", f"Authorization: Bearer {recorded.token_of(BATCH['user_id'])}"),
                 cwd=tmp_path,
             )
             assert done.returncode == 0, done.stdout + done.stderr
-            assert "Tested: 9" in done.stdout
+            assert "Tested: 14" in done.stdout

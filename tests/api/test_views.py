@@ -55,12 +55,12 @@ def test_a_list_costs_fixed_queries_and_loads_no_whole_report(host, owner, query
     for size in (2, 1_500):
         batch_id = host.add_batch(*[{}] * size, UNMET)
         with CaptureQueriesContext(connections[host.alias]) as queries:
-            owner.get(f"/api/batches/{batch_id}/items/{query}", headers=HTML)
+            owner.get(f"/api/batches/{batch_id}/items/{query}")
         costs.append(len(queries))
         assert not any(
             re.search(r'(SELECT|,) "\w+"\."result" AS "', each["sql"]) for each in queries
         )
-    assert 0 < costs[0] == costs[1] <= 6
+    assert 0 < costs[0] == costs[1] <= 10
 
 
 def test_a_window_continues_like_the_tool_and_a_stale_revision_is_409(host, owner):

@@ -16,7 +16,7 @@ def test_a_missing_table_is_named(host):
     host.execute("DROP TABLE subagent_batch_items")
     error = messages(databases=[host.alias])["batches.E004"]
     assert "subagent_batch_items" in error.msg
-    assert "schema" in error.hint
+    assert ("schema" in error.hint) != host.is_sqlite
 
 
 def test_a_missing_column_is_named(host):

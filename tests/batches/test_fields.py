@@ -47,10 +47,10 @@ def test_what_is_not_json_stays_text(sqlite_host, stored):
 @pytest.mark.parametrize(
     ("stored", "expected"),
     [
-        ('{"input_tokens": 3, "output_tokens": null, "total_tokens": true}', TokenUsage(3, 0, 0)),
+        ('{"input_tokens": 3, "output_tokens": null, "total_tokens": true}', TokenUsage(3)),
         ("[1]", TokenUsage()),
         (7, TokenUsage()),
     ],
 )
-def test_token_counts_that_are_no_numbers_count_as_zero(stored, expected):
+def test_token_counts_that_are_no_numbers_are_absent(stored, expected):
     assert decode_token_usage(stored) == expected

@@ -3,6 +3,7 @@ from contextlib import closing
 from django.db import connections
 
 from batches.models import BatchItem
+from batches.sqlite import idle
 from tests.support.hosts import HostDatabase, read, reading
 from tests.support.programs import wait_until
 
@@ -13,10 +14,15 @@ def driver_connection(alias):
         return connection.connection
 
 
-def test_a_connection_is_reused_and_then_let_go(sqlite_host):
-    batch_id = sqlite_host.add_batch({})
-    read(batch_id)
+def test_a_connection_is_reused_within_a_burst(sqlite_host, monkeypatch):
+    monkeypatch.setattr(idle, "IDLE_SECONDS", 600)
+    idle.idle.close_all()
     assert driver_connection(sqlite_host.alias) is driver_connection(sqlite_host.alias)
+    idle.idle.close_all()
+
+
+def test_an_idle_connection_is_let_go(sqlite_host):
+    read(sqlite_host.add_batch({}))
 
     def host_exits_cleanly():
         sqlite_host.reopen()

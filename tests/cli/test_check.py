@@ -57,7 +57,7 @@ def test_a_refused_connection(postgres_url, parts, fix):
 
 def test_a_wrong_schema(postgres_host):
     done = cli("check", DATABASE_URL=postgres_host.url, DATABASE_SCHEMA="typo")
-    assert_explained(done, "subagent_batches is missing", "BATCH_READER_DATABASE_SCHEMA")
+    assert_explained(done, "no table subagent_batches or", "BATCH_READER_DATABASE_SCHEMA")
 
 
 def test_a_host_that_is_too_old(host):

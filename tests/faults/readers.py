@@ -27,7 +27,7 @@ def ending(position):
 
 def read_for_a_while(seed):
     choose, deadline, endings = random.Random(seed), time.monotonic() + 4, Counter()
-    while time.monotonic() < deadline:
+    while time.monotonic() < deadline or not endings["whole"]:
         endings[ending(choose.randrange(60))] += 1
     return endings
 

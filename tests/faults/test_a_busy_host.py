@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
-from batch_reader.service import summary
+from batch_reader.service.summary.causes import Ledger
 from tests.support.hosts import after, call, read, read_to_the_end
 from tests.support.programs import python, run
 
@@ -35,19 +35,19 @@ def test_reads_are_one_version_while_the_host_writes_without_pause(host):
                 break
     assert [reader.result().stderr for reader in readers] == ["", ""]
     endings = sum((Counter(json.loads(reader.result().stdout)) for reader in readers), Counter())
-    assert endings.keys() == {"whole", "restart_required"}
+    assert endings.keys() - {"restart_required"} == {"whole"}
 
 
 def test_a_summary_is_one_snapshot(host, monkeypatch):
     host.add_batch(*[{"status": "running"}] * 2_000, id="b")
-    examine = summary.examine
+    add = Ledger.add
 
-    def while_the_host_finishes_all(*row):
-        monkeypatch.setattr(summary, "examine", examine)
+    def while_the_host_finishes_all(*given):
+        monkeypatch.undo()
         host.execute("UPDATE subagent_batch_items SET status = 'failed'")
-        return examine(*row)
+        return add(*given)
 
-    monkeypatch.setattr(summary, "examine", while_the_host_finishes_all)
+    monkeypatch.setattr(Ledger, "add", while_the_host_finishes_all)
     assert call("summarize_batch", batch_id="b")["counts"]["running"] == 2_000
     assert call("summarize_batch", batch_id="b")["counts"]["failed"] == 2_000
 

@@ -7,8 +7,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from batch_reader.tools import BatchReaderToolkit
-from tests.support import corpus as recorded
-from tests.support import postgres
+from tests.support import corpus as recorded, postgres
 from tests.support.docs import example
 from tests.support.hosts import HostDatabase, call, reading
 from tests.support.programs import cli

@@ -9,7 +9,9 @@ import pytest
 from django.db import connections
 from django.test import Client
 
-from batch_reader.service import cache, summary
+from batch_reader.service.db import memory as remembering
+from batch_reader.service.documents.windows import documents
+from batch_reader.service.summary.causes import Ledger
 from batch_reader.tools import BatchReaderToolkit
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
@@ -27,10 +29,8 @@ def holds_nothing(host):
 
 async def test_a_cancelled_call_leaves_nothing_behind(host, monkeypatch):
     host.add_batch(*[{}] * 2_000, id="b")
-    scanning, go_on, examine = threading.Event(), threading.Event(), summary.examine
-    monkeypatch.setattr(
-        summary, "examine", lambda *r: (scanning.set(), go_on.wait(30), examine(*r))[2]
-    )
+    scanning, go_on, add = threading.Event(), threading.Event(), Ledger.add
+    monkeypatch.setattr(Ledger, "add", lambda *it: (scanning.set(), go_on.wait(30), add(*it)))
     task = asyncio.create_task(tool("summarize_batch").ainvoke({"batch_id": "b"}))
     await asyncio.to_thread(scanning.wait, 30)
     assert not holds_nothing(host)
@@ -53,13 +53,15 @@ def test_a_forked_child_shares_no_connection_with_its_parent(postgres_host):
     postgres_host.add_batch({}, id="b")
     code = """
 import asyncio, os, sys
+from contextlib import closing
 from django.db import connections
 from batch_reader.standalone import BatchReader, Scope
 
 def backend():
     reader, scope = BatchReader(), Scope("user-1", "thread-1")
     asyncio.run(asyncio.wait_for(reader.aread_window(scope, "b"), 20))
-    return reader.run(scope, lambda _: connections["deerflow"].cursor().connection.info.backend_pid)
+    with closing(connections["deerflow"]) as connection:
+        return connection.cursor().connection.info.backend_pid
 
 before = backend()
 if os.fork() == 0:
@@ -80,7 +82,7 @@ def test_10000_mixed_calls_keep_memory_connections_and_files_level(host):
     def one_call(n):
         if n % 2:
             return reading.invoke({"batch_id": "long", "position": n // 10})
-        return others[n // 2 % 4].invoke({"batch_id": "short", "text": f"x{n}"})
+        return others[n // 2 % 5].invoke({"batch_id": "short", "text": f"x{n}"})
 
     def level_after(numbers):
         for start in range(numbers.start, numbers.stop, 100):
@@ -94,5 +96,5 @@ def test_10000_mixed_calls_keep_memory_connections_and_files_level(host):
     memory_later, files_later = level_after(range(3_000, 10_000))
     assert memory_later - memory < 40 * 2**20
     assert files_later - files <= 4
-    assert 0.9 * cache.MAX_CACHE_BYTES < cache.documents._entries.currsize <= cache.MAX_CACHE_BYTES
+    assert 0.9 * remembering.MAX_BYTES < documents.used_bytes <= remembering.MAX_BYTES
     assert host.is_sqlite or len(host.our_connections()) <= 5

@@ -2,21 +2,24 @@ import asyncio
 import json
 import logging
 import threading
+from contextlib import closing
 
 from blockbuster import blockbuster_ctx
 from django.db import connections, transaction
 
-from batch_reader.service import BatchReader, threads
+from batch_reader.service import BatchReader
+from batch_reader.service.db import calls
 from batch_reader.tools import read_batch_result
+from batches.database import MAX_CONNECTIONS
 from tests.support.graphs import CONTEXT, asking, responses, tool_graph
 from tests.support.hosts import call, read, reading, tool
 
 
 def test_80_turns_of_3_parallel_calls_leave_at_most_10_connections(postgres_host):
-    calls = [("read_batch_result", {"batch_id": postgres_host.add_batch({})})] * 3
+    turn = [("read_batch_result", {"batch_id": postgres_host.add_batch({})})] * 3
     graph = tool_graph()
     answers = [
-        r for _ in range(80) for r in responses(graph.invoke(asking(*calls), context=CONTEXT))
+        r for _ in range(80) for r in responses(graph.invoke(asking(*turn), context=CONTEXT))
     ]
     assert [json.loads(answer)["status"] for answer in answers] == ["ok"] * 240
     assert 1 <= len(postgres_host.our_connections()) <= 10
@@ -34,9 +37,9 @@ async def test_async_reads_run_side_by_side(host):
     meeting = threading.Barrier(3, timeout=10)
 
     class WaitsForOthers(BatchReader):
-        def read_window(self, *args):
+        def read_window(self, *args, **kwargs):
             meeting.wait()
-            return super().read_window(*args)
+            return super().read_window(*args, **kwargs)
 
     waiting = tool("read_batch_result", reader=WaitsForOthers())
     arguments = {"batch_id": host.add_batch({})}
@@ -44,9 +47,15 @@ async def test_async_reads_run_side_by_side(host):
     assert [json.loads(answer)["status"] for answer in answers] == ["ok"] * 3
 
 
-async def test_a_call_that_queued_too_long_is_unavailable(host, monkeypatch):
-    monkeypatch.setattr(threads, "CONNECTION_WAIT_SECONDS", -1)
-    assert await tool("list_batches").ainvoke({}) == '{"status": "unavailable"}'
+async def test_a_call_that_waits_too_long_for_a_thread_is_unavailable(host, monkeypatch):
+    monkeypatch.setattr(calls, "CONNECTION_WAIT_SECONDS", 0.05)
+    go_on = threading.Event()
+    for _ in range(MAX_CONNECTIONS):
+        calls._submit(go_on.wait)
+    try:
+        assert await tool("list_batches").ainvoke({}) == '{"status": "unavailable"}'
+    finally:
+        go_on.set()
 
 
 def test_a_callers_own_transaction_is_left_alone(host):
@@ -61,8 +70,13 @@ def test_a_callers_own_transaction_is_left_alone(host):
 
 def test_the_debug_query_log_does_not_grow(host, settings):
     settings.DEBUG = True
-    read(host.add_batch({}))
-    assert connections[host.alias].queries == []
+    batch_id, connection = host.add_batch({}), connections[host.alias]
+    call("list_batch_items", batch_id=batch_id)
+    assert connection.queries == []
+    with closing(connection):  # On the caller's own connection, the same call is logged.
+        connection.ensure_connection()
+        call("list_batch_items", batch_id=batch_id)
+        assert connection.queries
 
 
 def test_a_closed_reader_is_unavailable_and_nothing_stands_in(host, caplog):

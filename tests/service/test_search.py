@@ -2,10 +2,9 @@ import json
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from batch_reader.service import search
+from batch_reader.service.db import scan
 from tests.support.factories import CANARY
 from tests.support.hosts import all_pages, call, read
 
@@ -73,7 +72,7 @@ def test_text_behind_a_nul_is_found_and_previewed(sqlite_host):
 
 
 def test_a_call_scans_a_bounded_amount_and_the_cursor_goes_on(host, monkeypatch):
-    monkeypatch.setattr(search, "MAX_SCAN_BYTES", 2_500)
+    monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 2_500)
     batch_id = host.add_batch(*[{"result": "é" * 500}] * 7, {"result": "needle"})
     first = call("search_batch_results", batch_id=batch_id, text="needle")
     assert first == {"status": "ok", "matches": [], "next_after_position": 2}

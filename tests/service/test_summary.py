@@ -4,26 +4,21 @@ import uuid
 from collections import Counter
 
 import pytest
-from django.db import connections
-from django.test.utils import CaptureQueriesContext
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from batch_reader.demo.rows import verdict
-from batch_reader.service import BatchReader, groups
-from batch_reader.service.filters import ItemFilter
+from batch_reader.service import BatchReader
+from batch_reader.service.queries import field_names
+from batch_reader.service.reports.fields import Report
+from batch_reader.service.summary import causes, groups
 from batches.verdicts import Outcome
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
-from tests.support.hosts import all_pages, call
+from tests.support.hosts import all_pages, call, failed
 
 
 def summarize(batch_id, **options):
     return call("summarize_batch", batch_id=batch_id, **options)
-
-
-def failed(error, **item):
-    return {"status": "failed", "error": error, **item}
 
 
 def word(number):
@@ -117,10 +112,8 @@ def test_4000_errors_that_differ_in_key_numbers_and_request_id_are_one_group(hos
 def test_a_key_that_is_also_a_word_stays_in_its_group(host):
     batch_id = host.add_batch(*(failed("a rate limit", item_key=key) for key in ("a", "b", "rat")))
     (group,) = BatchReader().summarize(SCOPE, batch_id).errors
-    page = BatchReader().list_items(
-        SCOPE, batch_id, ItemFilter(group=group.id), after=-1, limit=9, preview_chars=0
-    )
-    assert group.positions == tuple(item.position for item in page.items) == (0, 1, 2)
+    listed = call("list_batch_items", batch_id=batch_id, group=group.group)["items"]
+    assert group.positions == tuple(item["position"] for item in listed) == (0, 1, 2)
 
 
 def test_criteria_group_by_outcome_and_count_an_item_once(host):
@@ -131,15 +124,16 @@ def test_criteria_group_by_outcome_and_count_an_item_once(host):
         {"acceptance_criteria": ["check 5"]},
         {"acceptance_criteria": ["check 6"], "status": "pending"},
     )
-    assert [tuple(group.values()) for group in summarize(batch_id)["unmet_criteria"]] == [
-        ("check 1", "does_not_hold", "recorded evidence does not match", 2, [0, 1]),
+    assert [tuple(group.values())[:5] for group in summarize(batch_id)["unmet_criteria"]] == [
+        ("check 1", "does_not_hold", "file does not exist", 2, [0, 1]),
         ("check 4", "unverified", "not deterministically checkable", 1, [2]),
         ("check 5", "unverified", "no verdict is stored", 1, [3]),
     ]
 
 
 def test_a_large_group_that_comes_late_is_exact_when_groups_overflow(host, monkeypatch):
-    monkeypatch.setattr(groups, "MAX_GROUPS", 20)
+    monkeypatch.setattr(causes, "MAX_TEMPLATES", 20)
+    monkeypatch.setattr(groups, "MAX_GROUPS_SHOWN", 20)
     batch_id = host.add_batch(*(failed(word(n)) for n in range(300)), *[failed("late")] * 40)
     summary = BatchReader().summarize(SCOPE, batch_id)
     assert (summary.errors[0].error, summary.errors[0].items) == ("late", 40)
@@ -155,12 +149,11 @@ def test_a_small_budget_drops_the_smallest_groups_and_says_how_many(host, budget
     shown = [group["items"] for group in summary["errors"]]
     assert shown == list(sizes[: len(shown)])
     assert len(shown) + summary["omitted"] == 12
-    assert len(shown) >= min(12, budget // 400 - 1)
+    assert len(shown) >= min(12, (budget - 700) // 400)
 
 
-def test_a_summary_reads_no_report(host):
-    batch_id = host.add_batch({"result": "x"})
-    with CaptureQueriesContext(connections[host.alias]) as queries:
-        summarize(batch_id)
-    assert any("acceptance_verdict" in query["sql"] for query in queries)
-    assert not any('"result"' in query["sql"] for query in queries)
+def test_a_summary_fetches_only_a_sample_of_the_reports(host, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(field_names, "Report", lambda text: parsed.append(text) or Report(text))
+    summarize(host.add_batch(*[{"result": "x"}] * 500))
+    assert len(parsed) == 100

@@ -3,14 +3,13 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from batch_reader.demo.host import Verbatim
 from batch_reader.demo.rows import verdict
-from batch_reader.service import BatchReader, InvalidRequest, Scope, documents
-from batch_reader.service.details import PUBLIC_COLUMNS
-from batch_reader.service.lookups import fetch_item
+from batch_reader.service import PUBLIC_FIELDS, BatchReader, InvalidRequest, Scope
+from batch_reader.service.db.lookup import fetch_item
+from batch_reader.service.documents import document
 from batch_reader.service.scopes import Operator, Owner, Visible
 from batches.statuses import ItemStatus
 from tests.support import corpus as recorded
@@ -92,8 +91,8 @@ def test_a_cached_document_is_never_served_to_another_scope(host, other):
 
 def test_a_long_read_builds_its_document_twice(host, monkeypatch):
     batch_id, built = host.add_batch({"result": LONG * 5}), []
-    serialize = documents._serialize
-    monkeypatch.setattr(documents, "_serialize", lambda it: built.append(it) or serialize(it))
+    serialize = document._serialize
+    monkeypatch.setattr(document, "_serialize", lambda it: built.append(it) or serialize(it))
     assert json.loads(read_to_the_end(batch_id)[0])["result"] == LONG * 5
     assert len(built) == 2
 
@@ -102,10 +101,10 @@ def test_the_compiled_lookup_agrees_with_the_plain_queryset(corpus):
     for batch in recorded.BATCHES.values():
         for viewer in (recorded.scope_of(batch), Owner(batch["user_id"]), Operator()):
             visible = Visible(corpus.alias, viewer)
-            plain = list(visible.items(batch["id"]).values(*PUBLIC_COLUMNS))
+            plain = list(visible.items(batch["id"]).values(*PUBLIC_FIELDS))
             assert plain
             assert plain == [
-                fetch_item(visible, batch["id"], row["position"], PUBLIC_COLUMNS) for row in plain
+                fetch_item(visible, batch["id"], row["position"], PUBLIC_FIELDS) for row in plain
             ]
 
 

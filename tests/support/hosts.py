@@ -135,3 +135,25 @@ def all_pages(name, key, **arguments):
         assert page["next_after_position"] is None or page["next_after_position"] > cursor
         cursor = page["next_after_position"]
     return entries
+
+
+def table(batch_id, **arguments):
+    return call("tabulate_batch", batch_id=batch_id, **arguments)
+
+
+def all_rows(batch_id, **arguments):
+    rows, offset = [], 0
+    while offset is not None:
+        page = table(batch_id, offset=offset, **arguments)
+        assert page["status"] == "ok", page
+        rows += page["rows"]
+        offset = page["next_offset"]
+    return rows
+
+
+def reports(*texts):
+    return ({"result": text} for text in texts)
+
+
+def failed(error, **item):
+    return {"status": "failed", "error": error, **item}

@@ -70,7 +70,7 @@ def first_conclusions():
 _UNMET = [n for n in range(SIZE) if (n % 97 == 5 or n % 25 == 3) and n % 20 != 11 and n % 100 != 42]
 ANSWERS = {
     what_failed: [6_000, [[5_000, "HTTP 429"], [1_000, "Executio"]]],
-    most_unmet: ["tests_passed:pytest -k site-3", ["recorded evidence does not match"]],
+    most_unmet: ["tests_passed:pytest -k site-3", ["no matching bash execution recorded"]],
     which_do_not_hold: [len(_UNMET), _UNMET[:10]],
     what_follows_the_phrase: [LONG_POSITION, SEQUEL],
     first_conclusions: [f"Conclusion: site-{n} is sound." for n in range(10)],

@@ -15,6 +15,7 @@ HTML = {"Accept": "text/html"}
 ROUTES = (
     *("", "summary/", "search/?text=a", "results.jsonl", "results.csv"),
     *("items/", "items/?acceptance=holds", "items/0/", "items/0/window/"),
+    *("table/?columns=Grade", "table.csv", "table.jsonl", "table.xlsx", "items/0/report.md"),
 )
 
 
@@ -67,6 +68,10 @@ class Markup(HTMLParser):
                 or (attrs.get("href") or "").strip().lower().startswith(("javascript:", "data:"))
             ):
                 yield tag, attrs
+
+
+def text_of(response):
+    return body(response).decode(errors="replace")
 
 
 def body(response):

@@ -1,8 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from batch_reader.tools import BatchReaderToolkit
 from tests.support.graphs import CONTEXT, asking, responses, tool_graph

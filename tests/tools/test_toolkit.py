@@ -39,8 +39,15 @@ def test_schemas_are_plain_and_name_no_identity(tool):
     parameters = convert_to_openai_tool(tool)["function"]["parameters"]
     assert not parameters["properties"].keys() & {"user_id", "thread_id", "scope", "query"}
     for schema in parameters["properties"].values():
-        assert schema["type"] in ("string", "integer")
-        assert schema.keys() <= {"type", "description", "minimum", "maximum", "default", "enum"}
+        assert schema["type"] in ("string", "integer", "array")
+        assert schema.keys() - {"items"} <= {
+            "type",
+            "description",
+            "minimum",
+            "maximum",
+            "default",
+            "enum",
+        }
 
 
 @pytest.mark.parametrize("text", [read_batch_result.description, GUIDANCE], ids=["tool", "prompt"])

@@ -1,0 +1,58 @@
+"""One user's small reads, while another keeps ten scans going on the same event loop."""
+
+import asyncio
+import json
+import statistics
+import time
+
+from batch_reader.service import Scope
+from benchmarks import data
+from benchmarks.timing import as_long, report
+from tests.support.hosts import tool
+
+OTHER = Scope("user-2", "thread-2")
+READS = 500
+SCANS = 10
+_TICK_SECONDS = 0.005
+
+
+def run(new_host: data.NewHost) -> None:
+    host = new_host()
+    # Running, so that no summary of it is remembered.
+    large = data.add_batch(host, 100_000, 500, status="running", **vars(OTHER))
+    small = data.add_batch(host, 100, 10_000)
+    data.settle(host)
+    alone, _, _ = asyncio.run(_measure(small, large, scans=0))
+    beside, refused, lag = asyncio.run(_measure(small, large, scans=SCANS))
+    for label, index, goal in (("median", 49, None), ("99th percentile", 98, 10)):
+        figures = (statistics.quantiles(times, n=100)[index] for times in (beside, alone))
+        as_long(f"A read beside ten scans, {label}", *figures, at_most=goal)
+    report("  reads refused", f"{refused:6} of {READS}", refused == 0)
+    report("  the event loop's worst lag", f"{lag * 1000:6.0f} ms")
+
+
+async def _measure(small: str, large: str, scans: int) -> tuple[list[float], int, float]:
+    read, summarize = tool("read_batch_result"), tool("summarize_batch", scope=OTHER)
+    times, refused, lags = [], 0, [0.0]
+
+    async def scan() -> None:
+        while True:
+            await summarize.ainvoke({"batch_id": large})
+
+    async def watch() -> None:
+        while True:
+            start = time.perf_counter()
+            await asyncio.sleep(_TICK_SECONDS)
+            lags.append(time.perf_counter() - start - _TICK_SECONDS)
+
+    await read.ainvoke({"batch_id": small})
+    others = [asyncio.create_task(each()) for each in (watch, *[scan] * scans)]
+    for _ in range(READS):
+        await asyncio.sleep(_TICK_SECONDS)
+        start = time.perf_counter()
+        refused += json.loads(await read.ainvoke({"batch_id": small}))["status"] != "ok"
+        times.append(time.perf_counter() - start)
+    for task in others:
+        task.cancel()
+    await asyncio.wait(others)
+    return times, refused, max(lags)
