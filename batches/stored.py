@@ -28,7 +28,9 @@ def decode_moment(raw: datetime | str | None) -> datetime | None:
         moment = datetime.fromisoformat(raw) if isinstance(raw, str) else raw
         if moment is None:
             return None
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        if moment.tzinfo:
+            return moment.astimezone(UTC)
+        return datetime.combine(moment, moment.time(), UTC)  # Several times quicker than `replace`.
     except (ValueError, OverflowError):
         return None
 
@@ -39,6 +41,8 @@ def decode_json(raw: RawJSON) -> Any:
         raw = raw.decode(errors="replace")
     if not isinstance(raw, str):
         return raw
+    if raw == "null":
+        return None
     value = _parse(raw)
     may_be_deep = raw.count("[") + raw.count("{") > MAX_JSON_DEPTH
     return raw if may_be_deep and _is_too_deep(value) else value

@@ -18,6 +18,10 @@ class Outcome(StrEnum):
     NO_CRITERIA = "no_criteria"
 
 
+# A scan asks for these 100,000 times, and an enum is slow to look them up.
+_HOLDS, _DOES_NOT_HOLD, _UNVERIFIED, _NO_CRITERIA = Outcome
+
+
 class Leaf(msgspec.Struct, frozen=True, gc=False):
     criterion: str
     family: str
@@ -28,8 +32,8 @@ class Leaf(msgspec.Struct, frozen=True, gc=False):
     @property
     def outcome(self) -> Outcome:
         if not self.checked:
-            return Outcome.UNVERIFIED
-        return Outcome.HOLDS if self.holds else Outcome.DOES_NOT_HOLD
+            return _UNVERIFIED
+        return _HOLDS if self.holds else _DOES_NOT_HOLD
 
 
 class Verdict(msgspec.Struct, frozen=True, gc=False):
@@ -75,13 +79,13 @@ def verdict_as_json(verdict: StoredVerdict) -> Any:
 def outcome_of(criteria: Any, verdict: StoredVerdict) -> Outcome:
     """An item's acceptance outcome. Its execution status has no say."""
     if not isinstance(verdict, Verdict):
-        return Outcome.NO_CRITERIA if criteria in (None, [], "", {}) else Outcome.UNVERIFIED
-    outcome = Outcome.HOLDS if verdict.all_hold and verdict.leaves else Outcome.UNVERIFIED
+        return _NO_CRITERIA if criteria in (None, [], "", {}) else _UNVERIFIED
+    outcome = _HOLDS if verdict.all_hold and verdict.leaves else _UNVERIFIED
     for leaf in verdict.leaves:
         if not leaf.checked:
-            outcome = Outcome.UNVERIFIED
+            outcome = _UNVERIFIED
         elif not leaf.holds:
-            return Outcome.DOES_NOT_HOLD
+            return _DOES_NOT_HOLD
     return outcome
 
 

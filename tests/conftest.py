@@ -2,12 +2,16 @@ import os
 from contextlib import ExitStack
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connections, transaction
 from hypothesis import HealthCheck, settings as hypothesis_settings
 
+from batch_reader.models import OwnerLink
 from tests.support import corpus as recorded, postgres
+from tests.support.factories import SCOPE
 from tests.support.hosts import as_the_host, open_host
+from tests.support.sites import signed_in
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -98,3 +102,18 @@ def corpus(new_host, vendor):
 @pytest.fixture
 def sqlite_corpus(new_host):
     yield from _in_use(new_host, "sqlite", recorded.FOLDER / "sqlite.sql")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in ("browser", "faults") or item.path.name == "test_serve.py":
+            item.add_marker("once")
+
+
+@pytest.fixture
+def owner(our_database):
+    """A client signed in as a local user who is linked to the factories' owner."""
+    user = User.objects.create_user("linked")
+    OwnerLink.objects.create(user=user, host_user_id=SCOPE.user_id)
+    return signed_in(user)

@@ -14,10 +14,10 @@ PASSWORD = "night-buses"  # noqa: S105 - printed on start
 TOKEN = "dfp_demo"  # noqa: S105
 
 
-def write_owner(host: Host, password_hash: str) -> None:
+def write_owner(host: Host, password_hash: str, user_id: str = USER_ID) -> None:
     now = datetime.now(UTC)
     user = {
-        "id": USER_ID,
+        "id": user_id,
         "email": OWNER_EMAIL,
         "password_hash": password_hash,
         "system_role": "user",
@@ -27,7 +27,7 @@ def write_owner(host: Host, password_hash: str) -> None:
     }
     token = {
         "id": "demo",
-        "user_id": USER_ID,
+        "user_id": user_id,
         "name": "demo",
         "token_digest": hashlib.sha256(TOKEN.encode()).hexdigest(),
         "scopes": ["threads:read"],

@@ -44,7 +44,7 @@ from batch_reader.service.queries.table import PageRequest as PageRequest, Table
 from batch_reader.service.reader import BatchReader
 from batch_reader.service.reads import Neighbours as Neighbours, Reads as Reads
 from batch_reader.service.reports.blocks import unwrapped as unwrapped
-from batch_reader.service.reports.loose import Phrase as Phrase
+from batch_reader.service.reports.phrases import Phrase as Phrase
 from batch_reader.service.scopes import Operator, Owner, Scope, Viewer as Viewer
 from batch_reader.service.summary.examples import (
     abridge as abridge,

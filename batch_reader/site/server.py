@@ -10,7 +10,7 @@ from gunicorn.app.base import BaseApplication
 
 WORKERS = 2
 THREADS = 40  # Downloads and scans, running or waiting, can hold at most 32 of them.
-STALLED_CLIENT_SECONDS = 30
+STALLED_CLIENT_SECONDS = 10  # It can pass three times, while the kernel's buffers still grow.
 
 
 class Server(BaseApplication):  # type: ignore[misc]

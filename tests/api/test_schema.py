@@ -22,7 +22,7 @@ def test_the_schema_is_valid_and_lists_every_route(client):
     }
 
 
-@pytest.mark.slow
+@pytest.mark.once
 def test_schemathesis_finds_no_500_and_no_breach(corpus, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance"
     checks += ",response_schema_conformance,response_headers_conformance,ignored_auth"

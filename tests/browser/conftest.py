@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -36,4 +38,4 @@ def page():
 
 
 def is_trouble(line):
-    return line.type == "error" and "favicon" not in line.location["url"]
+    return line.type == "error" and not re.search("favicon|/nowhere", line.location["url"])

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from batch_reader.demo import logins, research
+from tests.browser.steps import assert_fits_a_phone, sign_in, submit
 from tests.support import corpus as recorded
 from tests.support.programs import cli
 from tests.support.sites import serve
@@ -8,40 +9,27 @@ from tests.support.sites import serve
 ANALYST = recorded.ANALYST
 
 
-def sign_in(page, url, username, password=logins.PASSWORD):
-    page.goto(url)
-    page.fill("[name=username]", username)
-    page.fill("[name=password]", password)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-
-
-def assert_fits_a_phone(page):
-    page.set_viewport_size({"width": 375, "height": 800})
-    assert page.locator("html").evaluate("html => html.scrollWidth") <= 375
-    page.set_viewport_size({"width": 1280, "height": 900})
-
-
 def test_an_owner_follows_a_failure_searches_reads_and_downloads(page, demo_site):
     sign_in(page, demo_site, logins.OWNER_EMAIL)
     page.get_by_role("link", name="Electric night buses").click()
     assert_fits_a_phone(page)
-    page.get_by_role("row").filter(has_text="HTTP 429").get_by_role("link", name="4 items").click()
+    page.get_by_role("row").filter(has_text="code: 429").get_by_role("link", name="4 items").click()
     expect(page.locator("#result_list tbody tr")).to_have_count(4)
     assert_fits_a_phone(page)
     page.get_by_role("link", name="lisbon").click()
     expect(page.locator("#error")).to_contain_text("rate limit reached")
 
-    page.get_by_label("Text to find").fill("ΑΘΉΝΑ")
-    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="Electric night buses").click()
+    submit(page, {"Search reports": "ΑΘΉΝΑ"})
     expect(page.locator("mark")).to_have_text("Αθήνα")
     page.get_by_role("link", name="athens").click()
     expect(page.locator(".br-report h1")).to_have_text("Night buses in Athens")
     assert_fits_a_phone(page)
 
+    page.get_by_role("link", name="Electric night buses").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download CSV").click()
-    assert download.value.suggested_filename == f"{research.BATCH_ID}-results.csv"
+        page.get_by_role("link", name="Download 24 items as CSV").click()
+    assert download.value.suggested_filename == "electric-night-buses-in-24-cities-results.csv"
     assert '"23","malmo","pending"' in download.value.path().read_text("utf-8-sig")
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
@@ -77,8 +65,9 @@ def test_hostile_and_huge_reports_stay_text_and_usable(sqlite_corpus, page, tmp_
             ),
             f"/admin/batches/batchitem/of/{batch['id']}/{position}/": ("root",),
         }.items():
-            sign_in(page, url + path, *login)
+            sign_in(page, f"{url}{path}?q=script", *login)
             page.wait_for_load_state("networkidle")
+            expect(page.locator(".br-report mark").first).to_have_text("script")
             expect(page.locator(".br-report")).to_contain_text("<script>alert('stored')</script>")
             expect(
                 page.locator(".br-report :is(img, script, svg, [href^=javascript])")

@@ -73,7 +73,7 @@ print("parent", backend() == before)
     assert python(code, DATABASE_URL=postgres_host.url).stdout == "child True\nparent True\n"
 
 
-@pytest.mark.slow
+@pytest.mark.once
 def test_10000_mixed_calls_keep_memory_connections_and_files_level(host):
     host.add_batch(*[{"result": "🌍 report " * 5_000}] * 1_000, id="long")  # 180 MB as documents.
     host.add_batch({"result": "x"}, {"status": "failed", "error": "x"}, id="short")

@@ -53,7 +53,7 @@ def test_a_stopped_server_is_unavailable_and_we_recover_when_it_starts(server, c
         assert client.get("/healthz").status_code == 200
 
 
-@pytest.mark.slow
+@pytest.mark.once
 def test_a_locked_table_is_unavailable_and_then_normal(host):
     host.add_batch({}, id="b")
     if host.is_sqlite:

@@ -50,7 +50,7 @@ def test_a_program_for_the_first_release_runs(host):
     ], done.stderr
 
 
-@pytest.mark.serves
+@pytest.mark.once
 def test_the_first_releases_site_opens_whole_and_its_routes_keep_their_fields(
     sqlite_host, tmp_path
 ):

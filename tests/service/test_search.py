@@ -79,7 +79,7 @@ def test_a_call_scans_a_bounded_amount_and_the_cursor_goes_on(host, monkeypatch)
     assert [match["position"] for match in find(batch_id, "needle")] == [7]
 
 
-@pytest.mark.slow
+@pytest.mark.once
 def test_a_batch_of_the_default_size_takes_one_call(host):
     batch_id = host.add_batch(*[{"result": "漏" * 10_000}] * 4_999, {"result": "needle"})
     page = call("search_batch_results", batch_id=batch_id, text="needle")

@@ -8,8 +8,19 @@ from html.parser import HTMLParser
 import requests
 from django.test import Client
 
-from tests.support.programs import BATCH_READER, environment, free_port, is_listening, wait_until
+from batch_reader.accounts.passwords import hash_as_host
+from batch_reader.demo import logins
+from tests.support.factories import SCOPE
+from tests.support.programs import (
+    BATCH_READER,
+    cli,
+    environment,
+    free_port,
+    is_listening,
+    wait_until,
+)
 
+TOKEN = {"Authorization": f"Bearer {logins.TOKEN}"}
 HTML = {"Accept": "text/html"}
 # Below /api/batches/{id}/
 ROUTES = (
@@ -37,6 +48,15 @@ def server(command, port, *, cwd=None, **variables):
                 yield f"http://127.0.0.1:{port}", output
             finally:
                 process.terminate()
+
+
+def with_logins(host, home):
+    """The variables of a site on this host, with the demo's owner as `user-1` and its admin."""
+    logins.write_owner(host, hash_as_host(logins.PASSWORD), SCOPE.user_id)
+    site = {"DATABASE_URL": host.url, "HOME": home}
+    code = "from batch_reader.demo import logins; logins.create_admin()"
+    assert cli("manage", "shell", "-c", code, **site).returncode == 0
+    return site
 
 
 def serve(*words, **options):

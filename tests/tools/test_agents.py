@@ -41,7 +41,7 @@ async def test_an_async_agent_reads_a_report_to_its_end(reading_agent):
     assert_read_whole(await reading_agent.ainvoke(QUESTION, context=CONTEXT))
 
 
-@pytest.mark.slow
+@pytest.mark.once
 def test_each_question_about_100000_items_takes_at_most_three_calls(host, subtests):
     host.add_batch(*map(questions.item, range(questions.SIZE)))
     for script, answer in questions.ANSWERS.items():

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -70,12 +71,18 @@ def _guarded(connection: BaseDatabaseWrapper, read: Callable[[], _T]) -> _T:
         return read()
     connection.ensure_connection()
     driver = connection.connection
-    strict, driver.text_factory = driver.text_factory, _lenient_utf8
+    text_factory = driver.text_factory
     driver.set_progress_handler(current_call().must_stop, _SQLITE_STEPS_BETWEEN_CHECKS)
     try:
+        try:
+            return read()
+        except (db.OperationalError, sqlite3.OperationalError) as error:
+            if not str(error).startswith("Could not decode to UTF-8"):
+                raise
+        driver.text_factory = _lenient_utf8  # Not from the start: it doubles the cost of a fetch.
         return read()
     finally:
-        driver.text_factory = strict
+        driver.text_factory = text_factory
         driver.set_progress_handler(None, 0)
 
 

@@ -16,7 +16,8 @@ from django.db.models import QuerySet
 from batch_reader.service.db.calls import current_call
 from batches.expressions import ByteLength
 
-# Of UTF-8, in one call: 5,000 reports of 10,000 characters and a baseline's, in most scripts.
+# In one call: 5,000 reports of 10,000 characters and a baseline's, in any script. Text that is
+# fetched counts by its characters, and text that only SQL reads by its bytes.
 MAX_SCAN_BYTES = 256_000_000
 SECONDS_FOR_THE_ANSWER = 5  # A bounded scan ends this long before its call's deadline.
 
@@ -24,7 +25,7 @@ SECONDS_FOR_THE_ANSWER = 5  # A bounded scan ends this long before its call's de
 LIGHT_ROWS = 1_000
 LIGHT_BYTES = 1_000_000
 
-MAX_FETCH_ROWS = 1_000
+MAX_FETCH_ROWS = 250  # More would live long enough to keep the garbage collector busy.
 MAX_FETCH_REPORTS = 32  # A report's size is known only once it is fetched.
 _FIRST_FETCH_ROWS = 64  # Fetches start small, since a page may need no more.
 _FIRST_FETCH_TEXTS = 8
@@ -58,6 +59,10 @@ class Chunk:
     @property
     def positions(self) -> Sequence[int]:
         return self.columns[POSITION]
+
+    def add_sizes(self, sizes: Sequence[int]) -> None:
+        earlier = self.columns.get(SIZE)
+        self.columns[SIZE] = list(map(operator.add, earlier, sizes)) if earlier else sizes
 
     def keep(self, mask: Sequence[object]) -> "Chunk":
         if all(mask):
@@ -119,8 +124,11 @@ class Scan:
     ) -> Generator[Chunk, None, None]:
         wanted = list(dict.fromkeys((POSITION, *sources)))
         selected: dict[Hashable, Any] = {source: source.expression for source in wanted}
-        if texts := sorted({text for source in wanted for text in source.texts}):
-            selected[SIZE] = reduce(operator.add, map(ByteLength, texts))
+        texts = sorted({text for source in wanted for text in source.texts})
+        # A text that is fetched is measured here, since SQLite would read it a second time.
+        fetched = [source for source in wanted if source.texts == (source.expression,)]
+        if unfetched := [text for text in texts if (text,) not in (it.texts for it in fetched)]:
+            selected[SIZE] = reduce(operator.add, map(ByteLength, unfetched))
         compiler = items.values_list(*selected.values()).query.get_compiler(items.db)
         try:
             sql, params = compiler.as_sql()
@@ -132,6 +140,8 @@ class Scan:
             cursor.execute(sql, params)
             while rows := cursor.fetchmany(count):
                 chunk = Chunk(dict(zip(selected, zip(*rows, strict=True), strict=True)))
+                for source in fetched:
+                    chunk.add_sizes([len(text) if text else 0 for text in chunk.columns[source]])
                 size = sum(chunk.columns.get(SIZE, ()))
                 self._spend(len(rows), size)
                 yield chunk

@@ -67,7 +67,7 @@ def sources_of(columns: Iterable[Column]) -> list[Source]:
 
 def _acceptance(raw_criteria: RawJSON, verdict: StoredVerdict) -> str:
     criteria = None if isinstance(verdict, Verdict) else decode_json(raw_criteria)
-    return outcome_of(criteria, verdict).value
+    return outcome_of(criteria, verdict)
 
 
 def _seconds(started: datetime | None, completed: datetime | None) -> float | None:

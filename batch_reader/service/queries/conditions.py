@@ -12,8 +12,8 @@ from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.queries import columns, naming, operators
 from batch_reader.service.queries.columns import Column
 from batch_reader.service.queries.operators import Unfit
-from batch_reader.service.reports.loose import Phrase
 from batch_reader.service.reports.names import name_key
+from batch_reader.service.reports.phrases import Phrase
 
 MAX_PHRASES = 20  # In one condition. Each costs a pass over the reports.
 

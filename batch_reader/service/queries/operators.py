@@ -10,7 +10,8 @@ from batch_reader.service.queries import comparing
 from batch_reader.service.queries.columns import Column, Kind
 from batch_reader.service.queries.comparing import as_text
 from batch_reader.service.reports import values
-from batch_reader.service.reports.loose import Phrase, fold
+from batch_reader.service.reports.loose import fold
+from batch_reader.service.reports.phrases import Phrase
 
 Test = Callable[[Any], bool]
 

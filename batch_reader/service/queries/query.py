@@ -14,7 +14,7 @@ from batch_reader.service.queries.columns import DEFAULT_COLUMNS, Column, Kind
 from batch_reader.service.queries.comparing import as_text
 from batch_reader.service.queries.conditions import Condition, InGroups
 from batch_reader.service.queries.naming import Namer
-from batch_reader.service.reports.loose import Phrase
+from batch_reader.service.reports.phrases import Phrase
 
 PASSAGE_CHARS_BEFORE = 60
 PASSAGE_CHARS_AFTER = 140

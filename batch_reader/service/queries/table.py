@@ -55,7 +55,7 @@ class PageRequest:
 def cell(value: Any, chars: int | None = None) -> Any:
     """A value as JSON can hold it."""
     if isinstance(value, str):
-        return clipped(value, chars) if chars else value
+        return clipped(str(value), chars) if chars else str(value)
     return value.isoformat() if isinstance(value, datetime) else value
 
 

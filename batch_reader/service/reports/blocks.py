@@ -20,7 +20,8 @@ class Block:
 
 def find_blocks(text: str, start: int, end: int) -> list[Block]:
     # Looking for one character is many times quicker than any other search.
-    if not any(mark[0] in text and mark in text for mark in ("```", "~~~", "<think", "</think")):
+    has_fence = ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
+    if not has_fence and not ("<" in text and ("<think" in text or "</think" in text)):
         return []
     blocks: list[Block] = []
     marks = _MARK.finditer(text, start, end)

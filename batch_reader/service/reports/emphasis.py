@@ -14,7 +14,8 @@ _MARKED = re.compile(
 
 def plain(text: str) -> str:
     """`2*3`, `a_b` and what stands in backticks keep their characters."""
-    return _MARKED.sub(_inside, text).strip()
+    has_marks = "*" in text or "_" in text or "`" in text
+    return (_MARKED.sub(_inside, text) if has_marks else text).strip()
 
 
 def _inside(match: re.Match[str]) -> str:

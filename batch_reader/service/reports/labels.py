@@ -36,9 +36,12 @@ def _is_code(label: re.Match[str]) -> bool:
     return bool(unmarked and _CODE_INDENT.match(label["indent"]))
 
 
-def is_named(prose: str, line: int, name: Name) -> bool:
-    label = _label_at(prose, line)
-    return label is not None and name_key(label["name"] or label["head"]) == name.key
+def values(prose: str, name: Name) -> Iterator[tuple[str, int, int] | None]:
+    """Of each label with this name, the last first."""
+    for line in reversed([match.start() for match in name.line_start.finditer(prose)]):
+        label = _label_at(prose, line)
+        if label and name_key(label["name"] or label["head"]) == name.key:
+            yield _value(prose, label)
 
 
 def names(prose: str) -> Iterator[str]:
@@ -48,10 +51,7 @@ def names(prose: str) -> Iterator[str]:
             yield name.strip(" \t*_`:：")
 
 
-def value(prose: str, line: int) -> tuple[str, int, int] | None:
-    label = _label_at(prose, line)
-    if label is None:
-        return None
+def _value(prose: str, label: re.Match[str]) -> tuple[str, int, int] | None:
     if label["head"]:
         start, end = label.span("cell")
         text = label["cell"].replace("\\|", "|")

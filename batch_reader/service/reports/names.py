@@ -1,9 +1,10 @@
 """How the name of a key, a label or a heading is spelled, and when two are the same."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from batch_reader.service.reports.loose import UNSPACED, Phrase, fold
+from batch_reader.service.reports import anchors
+from batch_reader.service.reports.loose import UNSPACED, fold
 
 _SEPARATORS = re.compile(r"[-_ ]+")
 _DECORATION = re.compile(r"^[\W_]+")
@@ -17,12 +18,20 @@ _NUMBERING = re.compile(
     ) \s*+""",
     re.VERBOSE,
 )
+_REMEMBERED_CHARS = 100
 _STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def name_key(name: str) -> str:
     """Loose, with `_` and `-` as spaces, and without a leading emoji or a closing colon."""
+    return (_remembered_key if len(name) <= _REMEMBERED_CHARS else _key)(name)
+
+
+def _key(name: str) -> str:
     return _DECORATION.sub("", _SEPARATORS.sub(" ", fold(name))).rstrip(" :")
+
+
+_remembered_key = lru_cache(maxsize=1_024)(_key)  # Thousands of reports spell the same few names.
 
 
 def without_numbering(heading: str) -> str:
@@ -40,7 +49,12 @@ class Name:
     @cached_property
     def anchor(self) -> re.Pattern[str]:
         """Matches on every line that could hold the name."""
-        return Phrase(max(self.key.split(), key=len)).anchor
+        return anchors.inside(max(self.key.split(), key=len))
+
+    @cached_property
+    def line_start(self) -> re.Pattern[str]:
+        """Matches the line break before every line that could start with the name."""
+        return re.compile(rf"\n(?:[^\w\n]|[_\d]){{0,40}}?{anchors.start_of(self.key.split()[0])}")
 
     def starts_a_word_of(self, key: str) -> bool:
         return bool(self._in_a_heading.search(key))

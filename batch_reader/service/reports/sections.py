@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from batch_reader.service.reports.emphasis import plain
@@ -39,11 +39,11 @@ class Outline:
                 title = without_numbering(_title(match))
                 yield _COLON.split(title, maxsplit=1)[0].strip(" \t*_`")
 
-    def ranked(self, lines: Iterable[int], name: Name) -> list[list[Heading]]:
-        """The headings on these lines that are the name or contain it, in groups of equal rank."""
+    def ranked(self, name: Name) -> list[list[Heading]]:
+        """The headings that are the name or contain it, in groups of equal rank."""
         ranks: dict[tuple[bool, int], list[Heading]] = defaultdict(list)
-        for line in lines:
-            if match := self._pattern.match(self._prose, line):
+        for match in self._pattern.finditer(self._prose):
+            if name.anchor.search(match["title"], 0, _MAX_TITLE_CHARS):
                 title = _title(match)
                 unnumbered = without_numbering(title)
                 before, *rest = _COLON.split(unnumbered, maxsplit=1)

@@ -49,16 +49,20 @@ class Ledger:
     _holds_all: bool = True
 
     def add(self, chunk: Chunk) -> None:
+        seen: dict[tuple[int, int], tuple[int, int]] = {}  # Most texts repeat word for word.
         for finding in findings(chunk):
-            template, fallback = templates(finding)
-            number = digest(template)
+            text, key = text_hash(finding), finding.item_key
+            if key in finding.text or key in finding.detail:
+                template, fallback = self._digests(finding)
+            else:
+                alike = text, finding.rank
+                template, fallback = seen.get(alike) or seen.setdefault(
+                    alike, self._digests(finding)
+                )
             self.positions.append(finding.position)
-            self.texts.append(text_hash(finding))
-            self._templates.append(number)
-            self._fallbacks.append(digest(fallback) if fallback else 0)
-            held = self._held.get(number)
-            if (held is None or finding.rank < held[1]) and len(template) <= MAX_TEMPLATE_CHARS:
-                self._held[number] = template, finding.rank
+            self.texts.append(text)
+            self._templates.append(template)
+            self._fallbacks.append(fallback)
         if len(self._held) > 2 * MAX_TEMPLATES:
             self._thin_out()
 
@@ -76,6 +80,14 @@ class Ledger:
         pairs = zip(self._templates, self._fallbacks, strict=True)
         chosen = (fallback if fallback in known else own for own, fallback in pairs)
         return array("q", (joined.get(each, each) for each in chosen))
+
+    def _digests(self, finding: Finding) -> tuple[int, int]:
+        template, fallback = templates(finding)
+        number = digest(template)
+        held = self._held.get(number)
+        if (held is None or finding.rank < held[1]) and len(template) <= MAX_TEMPLATE_CHARS:
+            self._held[number] = template, finding.rank
+        return number, digest(fallback) if fallback else 0
 
     def _thin_out(self) -> None:
         """Keeps the lowest digests: a fair sample, and the same in any order of the items."""

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from functools import lru_cache
+from hashlib import sha256
+
+import msgspec
 
 from batch_reader.service.db.scan import Chunk
 from batch_reader.service.queries import columns
@@ -16,7 +19,7 @@ _MAX_CRITERION_CHARS = 500  # The host's.
 _SHORT_KEY_CHARS = 3
 _FAILED, _SUCCEEDED = ItemStatus.FAILED.value, ItemStatus.SUCCEEDED.value
 _NOTHING_UNMET = frozenset({Outcome.HOLDS.value, Outcome.NO_CRITERIA.value})
-_NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
+_DIGITS = frozenset("0123456789")
 
 _EVIDENCE = (columns.ITEM_KEY, columns.STATUS, columns.ERROR, columns.ACCEPTANCE)
 SOURCES = sources_of(_EVIDENCE)
@@ -29,7 +32,10 @@ class Kind(StrEnum):
     UNVERIFIED = "unverified"
 
 
-class Finding(NamedTuple):
+ERROR_KINDS = frozenset({Kind.ERROR, Kind.UNFINISHED})
+
+
+class Finding(msgspec.Struct, gc=False):
     position: int
     item_key: str
     kind: str
@@ -51,7 +57,7 @@ def findings(chunk: Chunk) -> Iterator[Finding]:
             continue
         # That an item which failed or has yet to run has no verdict needs no group to explain it.
         if (judged := isinstance(verdict, Verdict)) or status == _SUCCEEDED:
-            leaves = leaves_of(None if judged else decode_json(criteria), verdict)
+            leaves = verdict.leaves if judged else leaves_of(decode_json(criteria), verdict)
             for rank, leaf in enumerate(leaves):
                 if not (leaf.checked and leaf.holds):
                     yield Finding(position, key, leaf.outcome, leaf.criterion, leaf.detail, rank)
@@ -59,10 +65,10 @@ def findings(chunk: Chunk) -> Iterator[Finding]:
 
 def templates(finding: Finding) -> tuple[str, str | None]:
     """Its template, and another that takes its place if some other finding has that one."""
-    _, key, kind, text, detail, _ = finding
-    if kind in (Kind.ERROR, Kind.UNFINISHED):
+    key, kind, text, detail = finding.item_key, finding.kind, finding.text, finding.detail
+    if kind in ERROR_KINDS:
         if (gist := folding.gist(text)) is None:
-            return _of_frames(kind, text, key)
+            return _of_frames(kind, tracebacks.frames(text[: 2 * folding.HOST_ERROR_CHARS]))
         text, fold = gist, _of_an_error
     else:
         text, detail = text[:_MAX_CRITERION_CHARS], detail[:_MAX_CRITERION_CHARS]
@@ -70,9 +76,7 @@ def templates(finding: Finding) -> tuple[str, str | None]:
     folded = folding.without_key(text, key)
     template = fold(kind, folded, detail and folding.without_key(detail, key))
     # An item keyed "limit" stands in "rate limit reached" only by coincidence.
-    may_be_a_word = folded != text and (
-        len(key) <= _SHORT_KEY_CHARS or key.translate(_NO_DIGITS) == key
-    )
+    may_be_a_word = folded != text and (len(key) <= _SHORT_KEY_CHARS or _DIGITS.isdisjoint(key))
     return template, fold(kind, text, detail) if may_be_a_word else None
 
 
@@ -80,13 +84,15 @@ def _of_an_error(kind: str, text: str, detail: str) -> str:
     return f"{kind}\n{folding.template(text)}"
 
 
+@lru_cache(maxsize=2_048)
 def _of_a_criterion(kind: str, text: str, detail: str) -> str:
     # The detail stands with the kind, where nothing is joined: it is the cause of the miss.
     return f"{kind} {folding.template(detail)}\n{folding.criterion_template(text)}"
 
 
-def _of_frames(kind: str, error: str, key: str) -> tuple[str, str | None]:
+@lru_cache(maxsize=128)
+def _of_frames(kind: str, frames: tuple[bytes, ...]) -> tuple[str, str | None]:
     """The cut may fall one frame later in one traceback than in another of the same cause."""
-    frames = tracebacks.frames(folding.without_key(error, key))
-    names = [f"{file.rpartition('/')[2]} {function}" for file, function in frames]
-    return f"{kind} {' '.join(names)}\n", f"{kind} {' '.join(names[:-1])}\n" if frames[1:] else None
+    names = [frame.rpartition(b"/")[2] for frame in frames]  # Its folder may be a temporary one.
+    whole, but_the_last = (sha256(b" ".join(each)).hexdigest() for each in (names, names[:-1]))
+    return f"{kind} {whole}\n", f"{kind} {but_the_last}\n" if frames[1:] else None

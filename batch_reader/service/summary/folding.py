@@ -40,7 +40,7 @@ _HOST = re.compile(  # Also a file's name, but not a module's exception such as 
 )
 _HAS_A_DIGIT = re.compile(r"[0-9]|[a-fA-F]{6}|req[_-]|[Rr]equest.?[Ii][Dd]")
 _NUMBER_OR_ID = re.compile(
-    rf"""(?<![A-Za-z0-9]) (?:
+    rf"""(?<![A-Za-z0-9]) (?=[^\0-/:-@]) (?:
         (?P<kept> {CODE} | (?<![\w.:/-]) [A-Za-z]{{1,3}}\d[a-z]? (?![\w/-]|[.:]\w) )  # s3, ec2
       | (?: (?i: request[ _-]?id ) ["':=\ ]{{1,4}} [\w-]+
           | req[_-][A-Za-z0-9]{{6,}}
@@ -53,14 +53,15 @@ _NUMBER_OR_ID = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _CALENDAR = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_CALENDAR_WORDS = {word + comma for word in _CALENDAR.split("|") for comma in ("", ",")}
 _DATE_WORDS = re.compile(rf"\b(?:(?:{_CALENDAR}),? ){{1,2}}(?=\0)")
 _AMOUNT = r"\0(?: (?:[KMGT]i?B|bytes?|ms|s|sec|seconds?|min|minutes?|hours?)\b)?"
-_ADJOINING = re.compile(rf"-?{_AMOUNT}(?:(?:[-.,:_/ ]|, | -)?{_AMOUNT})*+")  # A date is one value.
+_ADJOINING = re.compile(rf"{_AMOUNT}(?:(?:[-.,:_/ ]|, | -)?{_AMOUNT})*+")  # A date is one value.
 
 
 def without_key(text: str, key: str) -> str:
     """Only where it stands alone: the key "a" is no part of "rate". A number may be a code."""
-    if not key.strip() or key not in text or key.isdigit():
+    if key not in text or not key.strip() or key.isdigit():
         return text
     # A regular expression for each item's key would take longer than all the rest of a summary.
     first, *pieces = text.split(key)
@@ -73,7 +74,7 @@ def without_key(text: str, key: str) -> str:
 
 def gist(error: str) -> str | None:
     """The part of an error that decides its cause. None for a traceback cut before its end."""
-    if tracebacks.is_traceback(error) and '  File "' in error:
+    if tracebacks.is_traceback(error):
         return tracebacks.final_exception(error)
     return tracebacks.without_at_frames(error)
 
@@ -114,14 +115,15 @@ def _quoted(match: re.Match[str]) -> str:
 def _without_numbers(text: str) -> str:
     if _HAS_A_DIGIT.search(text):
         text = _NUMBER_OR_ID.sub(lambda match: match["kept"] or SLOT, text)
-    text = " ".join(text.split())
-    return _ADJOINING.sub(SLOT, _DATE_WORDS.sub("", text)) if SLOT in text else text
+    text = " ".join(words := text.split())
+    if not _CALENDAR_WORDS.isdisjoint(words):
+        text = _DATE_WORDS.sub("", text)
+    return _ADJOINING.sub(SLOT, text.replace(f"-{SLOT}", SLOT)) if SLOT in text else text
 
 
 _remembered = lru_cache(maxsize=2_048)(_template)
 
 
-@lru_cache(maxsize=2_048)
 def criterion_template(criterion: str) -> str:
     """It keeps its paths: two files that every item must write are two criteria."""
     return _without_numbers(_URL.sub(SLOT, criterion) if "://" in criterion else criterion)

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any
 
 from batch_reader.service.summary.causes import Ledger, group_id, text_hash
 from batch_reader.service.summary.examples import MAX_EXAMPLE_CHARS, abridge, cause_of
-from batch_reader.service.summary.findings import SOURCES, Finding, Kind, findings
+from batch_reader.service.summary.findings import ERROR_KINDS, SOURCES, Finding, Kind, findings
 from batches.verdicts import Outcome
 
 MAX_GROUPS_SHOWN = 400  # More than fit in a tool response or are read on a page.
@@ -53,11 +52,12 @@ class _Sample:
 
 def largest_causes(ledger: Ledger) -> Causes:
     groups = ledger.groups()
-    sizes = Counter[int]()
-    # Two like criteria of one item count once.
-    by_item = groupby(zip(ledger.positions, groups, strict=True), lambda pair: pair[0])
-    sizes.update(group for _, pairs in by_item for _, group in dict.fromkeys(pairs))
-    shown = dict(sizes.most_common(MAX_GROUPS_SHOWN))
+    sizes, last_counted = dict[int, int](), dict[int, int]()
+    for group, position in zip(groups, ledger.positions, strict=True):
+        if last_counted.get(group) != position:  # Two like criteria of one item count once.
+            last_counted[group] = position
+            sizes[group] = sizes.get(group, 0) + 1
+    shown = dict(Counter(sizes).most_common(MAX_GROUPS_SHOWN))
     samples: dict[int, _Sample] = {}
     for group, position, text in zip(groups, ledger.positions, ledger.texts, strict=True):
         if group in shown:
@@ -76,7 +76,7 @@ def largest_causes(ledger: Ledger) -> Causes:
     return Causes(
         **{name: tuple(found) for name, found in lists.items()},
         omitted=len(sizes) - len(shown),
-        omitted_items=sizes.total() - sum(shown.values()),
+        omitted_items=sum(sizes.values()) - sum(shown.values()),
     )
 
 
@@ -92,7 +92,7 @@ def _described(ledger: Ledger, examples: set[tuple[int, int]]) -> dict[tuple[int
 
 
 def _describe(finding: Finding) -> tuple[str, type[Group], dict[str, Any]]:
-    if finding.kind in (Kind.ERROR, Kind.UNFINISHED):
+    if finding.kind in ERROR_KINDS:
         name = "errors" if finding.kind == Kind.ERROR else "unfinished_errors"
         return name, ErrorGroup, {"error": cause_of(finding.text)}
     texts = {

@@ -4,13 +4,13 @@ import re
 
 _FRAME_START = '  File "'
 _UNINDENTED = re.compile(r"\n(?=\S)")
-_FRAME = re.compile(r'  File "([^"\n]{0,300}+)", line \d++, in (\S++)\r?\n')
+_FRAME = re.compile(rb'File "(.{1,500}+)\n')
 _GROUP_MARGIN = re.compile(r"^ *+(?:\+[-+ \d]*+$|[|+] ?)", re.MULTILINE)
 _AT_FRAMES = re.compile(r"\n[ \t]++(?:at |\.\.\. \d).*")
 
 
 def is_traceback(error: str) -> bool:
-    return "Traceback (most recent call last)" in error
+    return "Traceback (most recent call last)" in error and _FRAME_START in error
 
 
 def final_exception(error: str) -> str | None:
@@ -20,14 +20,14 @@ def final_exception(error: str) -> str | None:
     if "Exception Group Traceback" in error[:200]:
         error = _GROUP_MARGIN.sub("", error)
     last_frame = error.rfind(_FRAME_START)
-    line = _UNINDENTED.search(error, last_frame) if last_frame >= 0 else None
+    line = _UNINDENTED.search(error, max(last_frame, 0))
     exception = error[line.end() :].rstrip() if line else ""
     return exception if exception.strip(".…") else None
 
 
-def frames(error: str) -> list[tuple[str, str]]:
-    """Each file and function once, however deep the recursion and wherever the cut fell."""
-    return list(dict.fromkeys(_FRAME.findall(error)))
+def frames(error: str) -> tuple[bytes, ...]:
+    """Each whole frame once, without its digits, however deep the recursion."""
+    return tuple(dict.fromkeys(_FRAME.findall(error.encode().translate(None, b"0123456789"))))
 
 
 def without_at_frames(error: str) -> str:

@@ -9,7 +9,7 @@ _UNITS = r"ms|s|sec|seconds?|minutes?|tokens?|bytes?|chars?|characters?|items?|r
 # A verbose pattern for an HTTP status, an exit code or an errno, with the words that mark it.
 CODE = rf"""
     (?: (?: (?i: exit(?:ed)? (?:\ with)? | errno | winerror | signal
-              | [a-z_]{{0,12}}?code | status )
+              | (?:status|exit|return|error|err|ret)?code | status )
           | 状态码|错误码|退出码|返回码 ) ["':=：\ ]{{1,4}} -?\d{{1,5}}
       | (?: (?i: http(?:/[\d.]+)? | error | returned | responded\ with | response | got | received
               | failed(?:\ with)? ) | 返回|错误|失败 ) ["':=：\ (\[（]{{0,4}} [45]\d\d
