@@ -98,6 +98,13 @@ class MayContain(_OfColumn):
         return f"{column} ~ %s", [pattern]
 
 
+class Contains(MayContain):
+    """Exact, for a short column such as a title. SQLite reads it only as far as a NUL."""
+
+    def sqlite(self, column: str) -> tuple[str, list[Any]]:
+        return f"CAST({column} AS TEXT) GLOB %s", [f"*{''.join(map(_glob_class, self.spellings))}*"]
+
+
 def _cost_to_find(cases: str) -> tuple[bool, int]:
     return not cases.isascii(), RAREST_FIRST.find(cases[-1])
 

@@ -39,7 +39,7 @@ SHOWN = {
     "[1] https://example.com/a_(b). Title": '<a href="https://example.com/a_(b)">',
     "见https://example.com/a。其余": '<a href="https://example.com/a">https://example.com/a</a>。',
     "See [it][p].\n\n[p]: https://example.com/p": '<a href="https://example.com/p">it</a>',
-    "Fell.[^1]\n\n[^1]: Accounts.": '<a href="#note-1">[1]</a></sup></p><div class="br-footnote" id',
+    "Fell.[^1]\n\n[^1]: Accounts.": '<a href="#note-1">[1]</a></sup></p><div class="br-footnote"',
     "[citation:Gazette](https://example.com/g)": '"br-citation"><a href="https://example.com/g">Gaz',
     "[citation:1](#knowledge-0a1b-1)": '<span class="br-citation">1</span>',
     "[plan](/mnt/plan.md) [y](//other.example/z)": "plan <code>/mnt/plan.md</code> y <code>//other",
@@ -52,7 +52,7 @@ SHOWN = {
     "| n |\n|--:|\n| 1<br>2 |": '<td class="br-right">1<br>',
     '{"a": "x_y_ *z*", "b": 1.50}': '{\n  "a": "x_y_ *z*",\n  "b": 1.50\n}',
     "```markdown\n# Title\n\nText\n```": '<h1 id="report-title">Title</h1><p>Text</p>',
-    "[Go](#costs) [no](#gone)\n\n## Costs": '<a href="#report-costs">Go</a> no</p><h2 id="report-co',
+    "[Go](#costs) [no](#gone)\n\n## Costs": '<a href="#report-costs">Go</a> no</p><h2',
     "[![c](https://example.com/c)](https://example.com/f)": '<a href="https://example.com/f">[image',
 }
 

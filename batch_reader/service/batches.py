@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from batch_reader.service import arguments
 from batch_reader.service.errors import NotFound
 from batch_reader.service.scopes import Visible
-from batches.expressions import MayContain
+from batches.expressions import Contains
 from batches.statuses import FINISHED_BATCH
 from batches.stored import is_storable
 
@@ -71,7 +71,7 @@ class BatchFilter:
         }
         batches = batches.filter(**{name: value for name, value in lookups.items() if value})
         if self.title:
-            batches = batches.filter(MayContain("title", self.title))
+            batches = batches.filter(Contains("title", self.title))
         if self.text:
             batches = batches.filter(self._named_by(self.text))
         return batches.exclude(status__in=FINISHED_BATCH) if self.unfinished else batches
@@ -80,7 +80,7 @@ class BatchFilter:
         part = text.strip("….")  # As lists show a short id.
         by_id = Q(id__contains=part) if len(part) >= MIN_ID_PART_CHARS else Q(id=text)
         by_owner = Q(user_id__in=(text, *self.or_user_ids))
-        return by_id | by_owner | Q(thread_id=text) | Q(MayContain("title", text))
+        return by_id | by_owner | Q(thread_id=text) | Q(Contains("title", text))
 
 
 _COLUMNS = tuple(field.name for field in fields(BatchInfo))

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from batch_reader.service import batches, owners
+from batch_reader.service import arguments, batches, owners
 from batch_reader.service.access import Access
 from batch_reader.service.batches import BatchFilter, BatchInfo, BatchPage
 from batch_reader.service.documents import windows
 from batch_reader.service.documents.items import ItemDetail, get_item, position_of
+from batch_reader.service.errors import NotFound
 from batch_reader.service.queries import across_batches, listing, search
 from batch_reader.service.queries.across_batches import Place, Stretch
 from batch_reader.service.queries.exports import Export
@@ -96,7 +97,12 @@ class Reads:
         self, batch_id: str, query: Query, *, after: int, limit: int, preview_chars: int
     ) -> listing.ItemPage:
         read = partial(listing.list_items, after=after, limit=limit, preview_chars=preview_chars)
-        return self._access.query(self._viewer, batch_id, query, read)
+        try:
+            return self._access.query(self._viewer, batch_id, query, read)
+        except NotFound:
+            if after > arguments.MAX_POSITION:  # The host refuses that before it looks.
+                raise arguments.AFTER_POSITION.refusal() from None
+            raise
 
     def items_at(
         self, batch_id: str, positions: Sequence[int], chars: int

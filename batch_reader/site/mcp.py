@@ -28,7 +28,7 @@ def endpoint(request: HttpRequest) -> HttpResponse:
         return _refusal(503, str(error))
     if request.method != "POST":
         return _refusal(405, "This server is stateless, and takes only POST.")
-    if find_spec("mcp") is None:
+    if find_spec("mcp_types") is None:
         return _refusal(501, "This site needs the extra batch-reader[mcp] to serve MCP.")
     from batch_reader.mcp.http import respond
 

@@ -44,6 +44,7 @@ def test_each_scope_sees_its_own(host):
     seen = [[it.id for it in reader.batches(each)] for each in (SCOPE, Owner("user-1"), Operator())]
     assert seen == [["a"], ["b", "a"], ["c", "b", "a"]]
     assert [batch.id for batch in reader.batches(Operator(), title="BUS")] == ["b"]
+    assert reader.batches(Operator(), title="light buses").batches == ()
     with pytest.raises(NotFound):
         reader.rows(Owner("user-1"), "c")
 

@@ -56,6 +56,7 @@ MATCHES = {
     "position < -3": [],
     '["attempt > 1", "error starts with rate"]': [2],
     "['attempt > 1']": [2],
+    "[attempt > 1]": [2],
     "Grade|error contains rate": [2],
 }
 

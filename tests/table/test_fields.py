@@ -62,7 +62,8 @@ def test_a_value_from_a_capped_or_truncated_report_is_flagged(host):
 
 
 def test_each_report_field_of_the_summary_works_as_a_column(host):
-    report = "# Title\n\nStatus: fine\nP/L, net: 5\n\n## 2. Conclusion\n\nDredge."
+    report = "# Title\n\nStatus: fine\nP/L, net: 5\nFine. [citation:A](u)\n"
+    report += "\n## 2. Conclusion\n\nDredge."
     batch_id = host.add_batch(*reports(*[report] * 19, "Rare: 1"))
     fields = call("summarize_batch", batch_id=batch_id)["report_fields"]
     assert [tuple(each.values()) for each in fields] == [

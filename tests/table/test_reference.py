@@ -116,6 +116,11 @@ def test_totals_without_groups_are_one_row_and_groups_sort_by_a_total(host):
     assert table(batch_id, group_by=["G"], sort="G desc")["rows"] == [["b", 1], ["a", 2]]
 
 
+def test_an_absurd_number_overflows_no_total(sqlite_host):
+    batch_id = sqlite_host.add_batch(*reports("N: 0.5", f"N: {('9' * 40 + ',') * 9}9.9e99"))
+    assert table(batch_id, columns=["mean(N)"])["rows"] == [[2, 5e149]]
+
+
 def test_too_many_groups_are_refused(sqlite_host):
     batch_id = sqlite_host.add_batch(*[{}] * (groups.MAX_GROUPS + 1))
     assert "at most 5,000 groups" in table(batch_id, group_by=["item_key"])["detail"]

@@ -23,7 +23,7 @@ SECONDS_FOR_THE_ANSWER = 5  # A bounded scan ends this long before its call's de
 
 # A call that reads more than this is no longer light, and needs a turn.
 LIGHT_ROWS = 1_000
-LIGHT_BYTES = 1_000_000
+LIGHT_BYTES = 4_000_000  # More than a page of an export, which must not fail for want of a turn.
 
 MAX_FETCH_ROWS = 250  # More would live long enough to keep the garbage collector busy.
 MAX_FETCH_REPORTS = 32  # A report's size is known only once it is fetched.

@@ -28,12 +28,15 @@ _MAX_NAME_WORDS = 6  # More than this before a colon is a sentence.
 
 def _label_at(prose: str, line: int) -> re.Match[str] | None:
     label = _LABEL.match(prose, line)
-    return None if label is None or _is_code(label) else label
+    return label if label and _is_a_label(label) else None
 
 
-def _is_code(label: re.Match[str]) -> bool:
-    unmarked = label["name"] and not label["bullet"] and label["name"][0] not in "*_"
-    return bool(unmarked and _CODE_INDENT.match(label["indent"]))
+def _is_a_label(match: re.Match[str]) -> bool:
+    """Not indented code, and not a colon in brackets such as `[citation:Title](…)`."""
+    if not (name := match["name"]):
+        return True
+    is_code = not match["bullet"] and name[0] not in "*_" and _CODE_INDENT.match(match["indent"])
+    return not is_code and name.rfind("[") <= name.rfind("]") and name.rfind("(") <= name.rfind(")")
 
 
 def values(prose: str, name: Name) -> Iterator[tuple[str, int, int] | None]:
@@ -47,7 +50,7 @@ def values(prose: str, name: Name) -> Iterator[tuple[str, int, int] | None]:
 def names(prose: str) -> Iterator[str]:
     for label in _LABEL.finditer(prose):
         name = label["name"] or label["head"]
-        if name.count(" ") <= _MAX_NAME_WORDS + 1 and not _is_code(label):
+        if name.count(" ") <= _MAX_NAME_WORDS + 1 and _is_a_label(label):
             yield name.strip(" \t*_`:：")
 
 

@@ -26,6 +26,7 @@ _SCALES = {
     **dict.fromkeys(("亿", "億"), 10**8),
     "千万": 10**7,
 }
+_LARGEST = Decimal("1e150")  # So that no sum or mean overflows a float.
 _CURRENCY = "[$€£¥￥₹₩]"
 _NUMBER = re.compile(
     rf"""
@@ -90,6 +91,7 @@ def _value(match: re.Match[str]) -> Number:
     amount = Decimal(f"{digits}e{match['exponent'] or 0}")
     if match["scale"]:
         amount *= _SCALES[match["scale"].lower()]
+    amount = min(amount, _LARGEST)
     number = int(amount) if amount == amount.to_integral_value() else float(amount)
     return -number if match["minus"] or match["inner_minus"] else number
 

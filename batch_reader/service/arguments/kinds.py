@@ -1,12 +1,8 @@
-"""Every argument of a read: what it accepts, and how people and models really spell it.
-
-The service, the tools' schemas, the API and the admin all take their rules from here.
-"""
+"""The kinds of argument: what each accepts, and how people and models really spell it."""
 
 import ast
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,21 +11,13 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from batch_reader.service.errors import InvalidRequest
-from batches.statuses import BatchStatus, ItemStatus
 from batches.stored import is_storable
-from batches.verdicts import Outcome
 
-# The host's highest *possible* batch size, so lowering its configured cap hides no stored item.
-MAX_POSITION = 99_999
-MAX_WINDOW_CHARS = 8_192  # The host's.
-MAX_PREVIEW_CHARS = 2_000  # As long as the host's own previews.
 MAX_SEARCH_CHARS = 500  # As long as a criterion can be.
 
 MAX_ENTRY_CHARS = 1_000  # Of one column or condition.
 MAX_STORED_INTEGER = 2**31 - 1
 
-_MAX_IGNORED_NAMES = 5
-_MAX_IGNORED_NAME_CHARS = 24
 _BETWEEN_COMMAS = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^,])++')
 
 _T = TypeVar("_T")
@@ -222,7 +210,9 @@ class Entries(Argument[tuple[str, ...]]):
         for read in (msgspec.json.decode, ast.literal_eval):
             with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
                 return list(read(text))
-        raise self.refusal()
+        if '"' in text or "'" in text:
+            raise self.refusal()
+        return [text[1:-1]]  # As in [item_key, status].
 
 
 @dataclass(frozen=True)
@@ -257,63 +247,3 @@ class Choice(Argument[str | None]):
             if self.open_ended and is_storable(value):
                 return value.strip()
         raise self.refusal()
-
-
-def parse_all(arguments: Iterable[Argument[Any]], given: Mapping[str, Any]) -> dict[str, Any]:
-    return {each.name: each.parse(given.get(each.name)) for each in arguments}
-
-
-def from_a_url(arguments: Iterable[Argument[Any]], query: Any) -> dict[str, Any]:
-    """From a `QueryDict`, in which a list repeats its name."""
-    return {
-        each.name: each.parse(
-            (query.getlist if isinstance(each, Entries) else query.get)(each.name)
-        )
-        for each in arguments
-    }
-
-
-def ignored(given: Iterable[str], known: Iterable[str]) -> list[str]:
-    """The names of the arguments that nothing reads, bounded since a model made them up."""
-    unknown = sorted(set(given) - set(known))[:_MAX_IGNORED_NAMES]
-    return [name[:_MAX_IGNORED_NAME_CHARS].encode(errors="replace").decode() for name in unknown]
-
-
-BATCH_ID = BatchId("batch_id")
-POSITION = Integer("position", 0, MAX_POSITION, default=0, open_ended=True)
-ITEM_KEY = Words("item_key", verbatim=True)
-SECTION = Words("section")
-OFFSET = Integer("offset", 0, None, default=0)
-MAX_CHARS = Integer("max_chars", 1, MAX_WINDOW_CHARS, default=4_000)
-EXPECTED_REVISION = Token(
-    "expected_revision",
-    "the revision of the previous window (64 lower-case hex digits); any offset above 0 needs it",
-    "[0-9a-f]{64}",
-)
-
-AFTER_POSITION = Integer("after_position", -1, MAX_POSITION, default=-1, open_ended=True)
-BEFORE = Token("before", "the next_before of the previous page")
-PAGE_SIZE = Integer("limit", 1, 200, default=50)
-PREVIEW_CHARS = Integer("preview_chars", 0, MAX_PREVIEW_CHARS, default=0)
-TEXT = SearchText("text")
-
-THREAD = Token("thread_id", "a thread id")
-TITLE = Words("title")
-BATCH_STATUS = Choice.of("status", BatchStatus, open_ended=True)
-STATUS = Choice.of("status", ItemStatus, open_ended=True)
-ACCEPTANCE = Choice.of("acceptance", Outcome)
-TRUNCATED = Choice("truncated", ("true", "false"))
-GROUP = Token("group", "the id of a group in the batch's summary", "[0-9a-f]{16}")
-WHERE = Entries("where", 20, '["status = failed", "Risk rating = high"]')
-BASELINE = Token("baseline_batch_id", "the id of another batch")
-
-COLUMNS = Entries("columns", 20, '["item_key", "Risk rating"]', splits_at_commas=True)
-GROUP_BY = Entries("group_by", 3, '["Risk rating"]', splits_at_commas=True)
-SORT = Sort("sort")
-ROW_LIMIT = Integer("limit", 1, 500, default=500)
-CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
-
-# Each stands for the condition `name = value`.
-SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)
-FILTERS: tuple[Argument[Any], ...] = (*SHORTHANDS, WHERE)
-TABLE: tuple[Argument[Any], ...] = (COLUMNS, GROUP_BY, SORT, BASELINE, *FILTERS)
