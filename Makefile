@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: help demo demo-site test test-wheel lint format bench programs
+.PHONY: help demo demo-site test coverage test-wheel lint format bench programs
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -14,7 +14,10 @@ demo-site: .venv/site ## Serve the sample data, and print how to sign in
 	@$(BIN)/batch-reader serve --demo
 
 test: .venv/development programs ## Test on SQLite, PostgreSQL and Chromium (ARGS go to pytest)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
+
+coverage: ## Test, and report branch coverage
+	$(MAKE) test ARGS="-q --cov $(ARGS)"
 
 test-wheel: .venv/development programs ## Test the built wheel on other versions of its dependencies
 	scripts/test-wheel $(ARGS)
@@ -29,7 +32,7 @@ format: .venv/development ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: .venv/development ## Measure on both databases (about 15 minutes and 3 GB of disk)
+bench: .venv/development ## Measure on both databases (about 20 minutes and 3 GB of disk)
 	@scripts/install-programs postgresql
 	$(BIN)/python -m benchmarks $(ARGS)
 

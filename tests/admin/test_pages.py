@@ -28,6 +28,7 @@ def listed(client, url, **query):
         response = client.get(url + shown.next_url)
 
 
+@pytest.mark.once
 def test_a_crawl_finds_no_500_no_canary_and_no_live_markup(corpus, root):
     seen, waiting = set(), [BATCHES, ITEMS]
     while waiting:

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.programs import cli
 
 
+@pytest.mark.once
 def test_the_demo_needs_nothing_and_can_be_run_twice(tmp_path):
     first, second = (cli("demo", cwd=tmp_path, DATABASE_URL="nonsense://") for _ in range(2))
     assert (first.returncode, first.stderr, first.stdout) == (0, "", second.stdout)
