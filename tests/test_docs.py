@@ -1,6 +1,7 @@
 """The docs' examples, run as a reader would run them."""
 
 import importlib
+import json
 import re
 import sys
 from pathlib import Path
@@ -8,12 +9,16 @@ from pathlib import Path
 import pytest
 import requests
 import yaml
+from mcp import Client, StdioServerParameters
 
+from batch_reader.demo import suppliers
 from batch_reader.demo.rows import verdict
+from batch_reader.service.queries import columns
 from tests.support.corpus import json_lines
 from tests.support.docs import example
-from tests.support.programs import ROOT, free_port, python, run
-from tests.support.sites import HTML, ROUTES, serve, server
+from tests.support.hosts import table
+from tests.support.programs import BATCH_READER, ROOT, free_port, python, run
+from tests.support.sites import HTML, ROUTES, serve, server, with_logins
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = "user_id, thread_id, batch_id = 'user-1', 'thread-1', 'b'\n"
@@ -128,7 +133,7 @@ print(User.objects.create_user("me").pk, window.position)
 
 
 def test_deerflows_config_names_real_tools():
-    for entry in yaml.safe_load(example("agents.md", "tools:"))["tools"]:
+    for entry in yaml.safe_load(example("deerflow.md", "tools:"))["tools"]:
         module, _, variable = entry["use"].partition(":")
         assert getattr(importlib.import_module(module), variable).name == entry["name"]
 
@@ -148,8 +153,56 @@ model = ScriptedModel(script=what_failed())
 
 def test_the_service_example(sqlite_host):
     sqlite_host.add_batch({"result": "x" * 9_000}, id="b")
-    code = NAMES + example("agents.md", "read_window")
+    code = NAMES + example("python.md", "read_window")
     assert python(code, DATABASE_URL=sqlite_host.url).stdout == "x" * 9_000 + "\n"
+
+
+@pytest.fixture
+def reviews(sqlite_host):
+    suppliers.write_batches(sqlite_host, 60)
+    return {"DATABASE_URL": sqlite_host.url}
+
+
+@pytest.mark.once
+def test_the_commands_examples(reviews, tmp_path):
+    output = shell(example("commands.md", "batches"), cwd=tmp_path, **reviews)
+    for part in ("stalled", "Why items failed", "mean(total_tokens)", "# Supplier review:"):
+        assert part in output
+    assert (tmp_path / "high.xlsx").exists()
+
+
+def test_the_notebook_example(reviews):
+    assert "Kenya" in python(example("python.md", "pandas"), **reviews).stdout
+
+
+def test_the_table_example(sqlite_host):
+    batch_id = sqlite_host.add_batch({"result": "Risk rating: high\nAnnual revenue: $1M\nSued."})
+    asked = json.loads(example("table.md", "where"))
+    assert table(batch_id, **asked)["rows"] == [["key-0", "$1M"]]
+    listed = re.findall(r"`(\w+)`", (ROOT / "docs/table.md").read_text())
+    assert {column.name for column in columns.BUILT_IN} <= set(listed)
+
+
+def test_a_column_is_added_in_one_place(sqlite_host, monkeypatch):
+    added = eval(example("architecture.md", "Column("), vars(columns))
+    monkeypatch.setitem(columns.BY_KEY, "error chars", added)
+    batch_id = sqlite_host.add_batch({"error": "a"}, {"error": "abc"}, {})
+    asked = {"columns": "error_chars", "where": "error_chars > 0", "sort": "-error_chars"}
+    assert table(batch_id, **asked)["rows"] == [[3], [1]]
+
+
+@pytest.mark.once
+async def test_the_mcp_examples(sqlite_host, tmp_path):
+    sqlite_host.add_batch(id="b")
+    text = example("mcp.md", "mcpServers").replace("USER_ID", "user-1")
+    entry = json.loads(text.replace('"DATABASE_URL"', json.dumps(sqlite_host.url)))
+    started = entry["mcpServers"]["batches"] | {"command": BATCH_READER}
+    async with Client(StdioServerParameters(**started)) as client:
+        answer = (await client.call_tool("list_batches", {})).content[0].text
+    assert '"batch_id":"b"' in answer
+    exec(example("mcp.md", "httpx2"), names := {})
+    with serve(**with_logins(sqlite_host, tmp_path)) as (url, _):
+        assert await names["list_batches"](url, "dfp_demo") == answer
 
 
 def test_the_export_examples(sqlite_host, tmp_path):
@@ -168,6 +221,7 @@ def test_the_production_settings_pass_the_deployment_check(sqlite_host, tmp_path
     assert output == "System check identified no issues (0 silenced).\n"
 
 
+@pytest.mark.once
 def test_behind_a_tls_proxy_links_and_cookies_are_secure():
     proxied = {"Host": "batches.example.com", "X-Forwarded-Proto": "https"}
     with serve("--demo", ALLOWED_HOSTS=proxied["Host"], BEHIND_TLS_PROXY="true") as (url, _):
@@ -184,10 +238,10 @@ def test_the_listed_public_names_exist():
     rows = re.findall(
         r"^\| `(batch\w+\.[a-z.]+)` \| (`.*) \|$", (ROOT / "docs/reference.md").read_text(), re.M
     )
-    assert len(rows) == 9
+    assert len(rows) == 10
     for name, cell in rows:
         module, listed = importlib.import_module(name), set(re.findall(r"`(\w+)`", cell))
-        assert listed <= set(dir(module))
+        assert all(hasattr(module, each) for each in listed)
         assert listed == set(getattr(module, "__all__", listed))
 
 
