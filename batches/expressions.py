@@ -15,6 +15,7 @@ from batches.fields import HostTextField
 
 # printf stops at a NUL, and finds one several times faster than instr does.
 _SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
+_MATCHED_BYTES = 65_536
 RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "  # Of the letters, in English.
 
 
@@ -69,7 +70,8 @@ class Start(_OfColumn):
 class MayContain(_OfColumn):
     """True wherever `re.IGNORECASE` would find `text`, and seldom elsewhere.
 
-    At worst it costs the column's length times the text's, so keep one of them short.
+    Matching can cost the column's length times the text's, and cannot be interrupted. So keep the
+    text short. A long column passes unread.
     """
 
     output_field = BooleanField()
@@ -86,16 +88,18 @@ class MayContain(_OfColumn):
         first, *rest = self.spellings[start:]
         tail = "".join(map(_glob_class, rest))
         patterns = [f"*{_glob_class(character)}{tail}*" for character in first]
-        tests = [f"CAST({column} AS TEXT) GLOB %s"] * len(patterns) + [
-            _SQLITE_HAS_NUL.format(column)
-        ]
-        return " OR ".join(tests), patterns
+        # With a precision, printf also stops where a column gets long.
+        readable = f"length(CAST(printf('%%.{_MATCHED_BYTES}s', {column}) AS BLOB))"
+        tests = [f"{readable} < length(CAST({column} AS BLOB))"]
+        tests += [f"CAST({column} AS TEXT) GLOB %s"] * len(patterns)
+        return f"CASE WHEN {' OR '.join(tests)} THEN 1 ELSE 0 END", patterns
 
     def postgresql(self, column: str) -> tuple[str, list[Any]]:
         pattern = "".join(
             f"(?:{'|'.join(each)})" if len(each) > 1 else re.escape(each) for each in self.spellings
         )
-        return f"{column} ~ %s", [pattern]
+        is_long = f"octet_length({column}) > {_MATCHED_BYTES}"
+        return f"CASE WHEN {is_long} THEN true ELSE {column} ~ %s END", [pattern]
 
 
 class Contains(MayContain):

@@ -15,7 +15,7 @@ from batches.verdicts import decode_verdict
 
 if TYPE_CHECKING:
     BooleanField = models.BooleanField[bool, bool]
-    CharField = models.CharField[Any, Any]
+    CharField = models.CharField[str, str]
     DateTimeField = models.DateTimeField[Any, Any]
     Field = models.Field[Any, Any]
     IntegerField = models.IntegerField[int, int]
@@ -110,7 +110,7 @@ class UTCDateTimeField(AsDeclared, DateTimeField):
     def from_db_value(
         self, value: datetime | str | None, expression: object, connection: BaseDatabaseWrapper
     ) -> datetime | None:
-        if isinstance(value, datetime) and value.tzinfo is connection.timezone:
+        if isinstance(value, datetime) and value.tzinfo and value.tzinfo is connection.timezone:
             value = value.replace(tzinfo=None)  # Django's own SQLite backend assumed that zone.
         return decode_moment(value) or (None if self.null else _UNKNOWN_MOMENT)
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import logging
 import statistics
+import sys
 import time
 
 from batch_reader.service import Scope
@@ -17,6 +19,7 @@ _TICK_SECONDS = 0.005
 
 
 def run(new_host: data.NewHost) -> None:
+    logging.getLogger("batch_reader").disabled = True  # Scans that waited too long are refused.
     host = new_host()
     # Running, so that no summary of it is remembered.
     large = data.add_batch(host, 100_000, 500, status="running", **vars(OTHER))
@@ -29,6 +32,15 @@ def run(new_host: data.NewHost) -> None:
         as_long(f"A read beside ten scans, {label}", *figures, at_most=goal)
     report("  reads refused", f"{refused:6} of {READS}", refused == 0)
     report("  the event loop's worst lag", f"{lag * 1000:6.0f} ms")
+
+    # If a shorter switch interval cures it, the reads were waiting for the interpreter's lock.
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 10)
+    beside, _, _ = asyncio.run(_measure(small, large, scans=SCANS))
+    sys.setswitchinterval(usual)
+    figures = (statistics.quantiles(times, n=100)[98] for times in (beside, alone))
+    as_long("  99th percentile, a tenth of the interval", *figures)
+    logging.getLogger("batch_reader").disabled = False
 
 
 async def _measure(small: str, large: str, scans: int) -> tuple[list[float], int, float]:

@@ -47,6 +47,11 @@ class Reading:
         # SQLite can hold text as a position, which no cursor could name.
         return self.visible.items(self.batch.id).filter(position__lte=MAX_STORED_INTEGER)
 
+    @property
+    def counted_items(self) -> "QuerySet[BatchItem]":
+        """Without a word of positions, so that the index on the status alone can count them."""
+        return self.visible.items(self.batch.id).order_by()
+
     def items_at(self, positions: Sequence[int]) -> "QuerySet[BatchItem]":
         if positions and max(positions) - min(positions) + 1 == len(positions):
             return self.items.filter(position__range=(min(positions), max(positions)))
@@ -65,8 +70,8 @@ class Reading:
     def _count_unfinished(self) -> int:
         self.take_turn_if_large()
         if self.batch.is_finished:  # Then a status that we do not know is final.
-            return self.items.filter(status__in=ACTIVE_ITEM).count()
-        return self.items.exclude(status__in=ENDED_ITEM).count()
+            return self.counted_items.filter(status__in=ACTIVE_ITEM).count()
+        return self.counted_items.exclude(status__in=ENDED_ITEM).count()
 
     @property
     def stamp(self) -> Hashable:

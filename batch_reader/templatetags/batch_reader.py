@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from django import template
@@ -33,6 +34,7 @@ _TONES = {
 
 
 @register.filter
+@lru_cache(maxsize=64)
 def badge(name: str) -> SafeString:
     tone = _TONES.get(name, "doubt")
     return format_html(

@@ -157,7 +157,8 @@ class ItemList:
             if item := items.get(position):
                 url = self._links.item(self.batch.id, position, self.view.parameters)
                 cells = [(name, _shown(row[name])) for name in self._chosen]
-                passage = marked(readable(row.get("match") or "", _CELL_CHARS), phrases)
+                found_in = row.get("match")
+                passage = marked(readable(found_in, _CELL_CHARS), phrases) if found_in else ""
                 yield Row(url + f"#{FIRST_MARK_ID}" * bool(phrases), cells, item, passage)
 
     def _groups(self, table: Table) -> Iterator[Row]:

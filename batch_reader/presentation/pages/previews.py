@@ -5,7 +5,7 @@ import re
 from batch_reader.service import ItemRow, cause_of, clipped
 
 PREVIEW_CHARS = 160  # Two lines of a table.
-FETCHED_CHARS = 600
+FETCHED_CHARS = 400
 
 _LINK = re.compile(r"!?\[(?:citation:)?([^\[\]\n]{0,200}+)\]\([^()\s]*+\)")
 _MARKS = re.compile(
@@ -22,4 +22,4 @@ def readable(markdown: str, length: int) -> str:
 def preview_of(item: ItemRow) -> str:
     if item.error and item.error.startswith(item.preview):
         return " ".join(cause_of(item.error, PREVIEW_CHARS).split())
-    return readable(item.preview, PREVIEW_CHARS)
+    return readable(item.preview + "…" * (len(item.preview) >= FETCHED_CHARS), PREVIEW_CHARS)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, Protocol, TypeVar
 
-from batch_reader.service.db.scan import Source
 from batch_reader.service.documents.items import PUBLIC_FIELDS
 from batch_reader.service.queries.columns import sources_of
 from batch_reader.service.queries.finder import Finder
@@ -100,8 +99,5 @@ def _stamp(finder: Finder) -> object:
 
 
 def _sizes(positions: Sequence[int], texts: tuple[str, ...], finder: Finder) -> dict[int, int]:
-    size = Source(reduce(operator.add, map(ByteLength, texts)))
-    chunks = finder.reading.scan.whole(finder.reading.items_at(positions), [size])
-    return {
-        n: it for each in chunks for n, it in zip(each.positions, each.columns[size], strict=True)
-    }
+    size = reduce(operator.add, map(ByteLength, texts))
+    return dict(finder.reading.items_at(positions).values_list("position", size))

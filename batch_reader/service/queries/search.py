@@ -7,22 +7,19 @@ from functools import reduce
 from itertools import compress, islice
 from typing import Any
 
-from django.db.models import Case, Value, When
-from django.db.models.lookups import GreaterThan
+from django.db.models import Value
 
 from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.scan import Source
 from batch_reader.service.documents.document import DOCUMENT_COLUMNS, Document, document_offsets
 from batch_reader.service.queries.finder import Finder
 from batch_reader.service.queries.query import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE
-from batches.expressions import ByteLength, MayContain, spellings
+from batches.expressions import MayContain, spellings
 
 MAX_OFFSETS = 5
 
 _SEARCHED = ("result", "error", "item_key")
-# SQL's matching can cost a text's length times the pattern's, and cannot be interrupted.
-_NARROWING_CHARS = 16
-_NARROWED_BYTES = 65_536
+_NARROWING_CHARS = 16  # Of the text, what SQL looks for.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,9 +95,7 @@ def _may_contain(text: str) -> Any:
     stretches = (each[:_NARROWING_CHARS] for each in text.split("\ufffd"))
     if not (piece := max(stretches, key=len)):
         return Value(True)
-    is_long = GreaterThan(ByteLength("result") + ByteLength("error"), _NARROWED_BYTES)
-    found = reduce(operator.or_, (MayContain(column, piece) for column in _SEARCHED))
-    return Case(When(is_long, then=True), When(found, then=True), default=False)
+    return reduce(operator.or_, (MayContain(column, piece) for column in _SEARCHED))
 
 
 def _match(batch_id: str, item: dict[str, Any], literal: Literal) -> Match | None:

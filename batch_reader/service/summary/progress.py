@@ -69,7 +69,7 @@ def progress_of(reading: Reading, counts: dict[str, int]) -> Progress | None:
 def standing_of(reading: Reading) -> Standing:
     def count() -> dict[str, int]:
         reading.take_turn_if_large()
-        rows = reading.items.order_by().values_list("status").annotate(count=Count("*"))
+        rows = reading.counted_items.values_list("status").annotate(count=Count("*"))
         return by_status(Counter(dict(rows)))
 
     counts = reading.remembered("counts", count, lambda it: any(map(it.get, ACTIVE_ITEM)))
