@@ -14,7 +14,7 @@ demo-site: .venv/site ## Serve the sample data, and print how to sign in
 	@$(BIN)/batch-reader serve --demo
 
 test: .venv/development programs ## Test on SQLite, PostgreSQL and Chromium (ARGS go to pytest)
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 coverage: ## Test, and report branch coverage
 	$(MAKE) test ARGS="-q --cov $(ARGS)"
@@ -32,7 +32,7 @@ format: .venv/development ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: .venv/development ## Measure on both databases (about 20 minutes and 3 GB of disk)
+bench: .venv/development ## Measure on both databases (about 25 minutes and 3 GB of disk)
 	@scripts/install-programs postgresql
 	$(BIN)/python -m benchmarks $(ARGS)
 

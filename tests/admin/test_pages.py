@@ -1,5 +1,6 @@
 import html
 import re
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qs, urljoin, urlsplit
 
@@ -29,8 +30,9 @@ def listed(client, url, **query):
 
 
 @pytest.mark.once
+@pytest.mark.no_cover
 def test_a_crawl_finds_no_500_no_canary_and_no_live_markup(corpus, root):
-    seen, waiting = set(), [BATCHES, ITEMS]
+    seen, waiting, followed = set(), [BATCHES, ITEMS], Counter()
     while waiting:
         url = waiting.pop()
         response = root.get(url)
@@ -41,10 +43,11 @@ def test_a_crawl_finds_no_500_no_canary_and_no_live_markup(corpus, root):
         markup = Markup(content)
         assert list(markup.live_parts()) == [], url
         for link in {urljoin(url, link).partition("#")[0] for link in markup.links} - seen:
-            # Each filter once for each batch, and not every combination of them.
-            query = parse_qs(urlsplit(link).query).keys() - {"batch", "after_batch"}
-            repeats = query and ("/change/" in link or "/of/" in link or "sort=-" in link)
-            if link.startswith("/admin/batches/") and len(query) <= 1 and not repeats:
+            # Each kind of filter a few times, and not every combination of them.
+            kind = frozenset(parse_qs(urlsplit(link).query)) - {"batch", "after_batch"}
+            is_new = kind <= {"after_position"} or (len(kind) == 1 and followed[kind] < 4)
+            if link.startswith("/admin/batches/") and is_new and not re.search(r"/of/.*/$", link):
+                followed[kind] += 1
                 seen.add(link)
                 waiting.append(link)
     assert sum(url.startswith(ITEMS) and url.endswith("/change/") for url in seen) == 118

@@ -51,6 +51,7 @@ def test_a_setting_can_name_the_owner_function(corpus, our_database, settings):
 
 
 @pytest.mark.once
+@pytest.mark.no_cover
 def test_no_item_leaks_a_private_column_or_goes_live(corpus):
     for batch in recorded.BATCHES.values():
         client = Client(headers=recorded.bearer(batch))

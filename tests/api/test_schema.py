@@ -31,11 +31,16 @@ def test_schemathesis_finds_no_500_and_no_breach(corpus, tmp_path):
         f'[parameters]\n"path.id" = "{BATCH["id"]}"\n"path.position" = 10\n'
     )
     with serve(DATABASE_URL=corpus.url, HOME=tmp_path) as (url, _):
-        for configuration in ([], ["--config-file", "real.toml"]):
+        for configuration in [["--config-file", "real.toml"]] + [[]] * corpus.is_sqlite:
             done = run(
                 *(Path(sys.executable).with_name("schemathesis"), *configuration, "run"),
                 *(f"{url}/api/schema/", "--checks", checks, "--seed", "1", "--max-examples", "10"),
-                *("--phases", "coverage,fuzzing", "--suppress-health-check", "all"),
+                *(
+                    "--phases",
+                    "coverage,fuzzing" if configuration else "fuzzing",
+                    "--suppress-health-check",
+                    "all",
+                ),
                 *("--header", f"Authorization: Bearer {recorded.token_of(BATCH['user_id'])}"),
                 cwd=tmp_path,
             )

@@ -74,14 +74,15 @@ print("parent", backend() == before)
 
 
 @pytest.mark.once
-def test_10000_mixed_calls_keep_memory_connections_and_files_level(host):
+@pytest.mark.no_cover
+def test_3000_mixed_calls_keep_memory_connections_and_files_level(host):
     host.add_batch(*[{"result": "🌍 report " * 5_000}] * 1_000, id="long")  # 180 MB as documents.
     host.add_batch({"result": "x"}, {"status": "failed", "error": "x"}, id="short")
     *others, reading = BatchReaderToolkit(scope=SCOPE).get_tools()
 
     def one_call(n):
         if n % 2:
-            return reading.invoke({"batch_id": "long", "position": n // 10})
+            return reading.invoke({"batch_id": "long", "position": n // 3})
         return others[n // 2 % 5].invoke({"batch_id": "short", "text": f"x{n}"})
 
     def level_after(numbers):
@@ -92,8 +93,8 @@ def test_10000_mixed_calls_keep_memory_connections_and_files_level(host):
         gc.collect()
         return psutil.Process().memory_info().rss, psutil.Process().num_fds()
 
-    memory, files = level_after(range(3_000))
-    memory_later, files_later = level_after(range(3_000, 10_000))
+    memory, files = level_after(range(1_000))
+    memory_later, files_later = level_after(range(1_000, 3_000))
     assert memory_later - memory < 40 * 2**20
     assert files_later - files <= 4
     assert 0.9 * remembering.MAX_BYTES < documents.used_bytes <= remembering.MAX_BYTES

@@ -45,6 +45,7 @@ def expected_answers(earlier, later):
 
 
 @pytest.mark.once
+@pytest.mark.no_cover
 def test_an_agent_says_what_5000_reports_found_in_three_calls(host):
     answers = expected_answers(*findings.write_two_runs(host))
     for script, expected in zip(findings.SCRIPTS, answers, strict=True):

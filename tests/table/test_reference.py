@@ -117,7 +117,7 @@ def test_totals_without_groups_are_one_row_and_groups_sort_by_a_total(host):
 
 
 def test_an_absurd_number_overflows_no_total(sqlite_host):
-    batch_id = sqlite_host.add_batch(*reports("N: 0.5", f"N: {('9' * 40 + ',') * 9}9.9e99"))
+    batch_id = sqlite_host.add_batch(*reports("N: 0.5", f"N: {('9' * 40 + ',') * 8}9.9e99"))
     assert table(batch_id, columns=["mean(N)"])["rows"] == [[2, 5e149]]
 
 

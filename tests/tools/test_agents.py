@@ -42,6 +42,7 @@ async def test_an_async_agent_reads_a_report_to_its_end(reading_agent):
 
 
 @pytest.mark.once
+@pytest.mark.no_cover
 def test_each_question_about_100000_items_takes_at_most_three_calls(host, subtests):
     host.add_batch(*map(questions.item, range(questions.SIZE)))
     for script, answer in questions.ANSWERS.items():
