@@ -20,6 +20,8 @@ MAX_STORED_INTEGER = 2**31 - 1
 
 _BETWEEN_COMMAS = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^,])++')
 
+_NOT_A_LIST = (msgspec.DecodeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
+
 _T = TypeVar("_T")
 
 
@@ -208,7 +210,7 @@ class Entries(Argument[tuple[str, ...]]):
         if text[:1] + text[-1:] != "[]" or len(text) > 2 * self.most * MAX_ENTRY_CHARS:
             return [text]
         for read in (msgspec.json.decode, ast.literal_eval):
-            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            with suppress(*_NOT_A_LIST):
                 return list(read(text))
         if '"' in text or "'" in text:
             raise self.refusal()
