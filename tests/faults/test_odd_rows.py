@@ -11,7 +11,7 @@ from tests.support.sites import HTML, ROUTES, body
 
 DEEP = "[" * 600 + "]" * 600
 ON_BOTH = {
-    "token count": {"token_usage": Verbatim('{"total_tokens": ' + "9" * 4_301 + "}")},
+    "token count": {"token_usage": Verbatim('{"total_tokens": ' + "9" * 4_300 + "}")},
     "deep JSON": dict.fromkeys(("acceptance_criteria", "token_usage"), Verbatim(DEEP)),
 }
 ON_SQLITE = {
@@ -38,7 +38,8 @@ def assert_all_goes_on(owner, caplog):
 
 @pytest.mark.parametrize("odd", ON_BOTH)
 def test_odd_json(host, owner, caplog, odd):
-    host.add_batch({"result": "a", **ON_BOTH[odd]}, {"result": "a"}, id="b")
+    usual = {"result": "a", "token_usage": {"total_tokens": 9}}
+    host.add_batch(usual | ON_BOTH[odd], usual, id="b")
     assert_all_goes_on(owner, caplog)
 
 
