@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from batch_reader.demo import logins
 from batch_reader.demo.rows import verdict
+from tests.support.factories import SCOPE
 from tests.support.hosts import failed
 from tests.support.programs import cli, run
 from tests.support.sites import serve, session_at
@@ -40,7 +42,7 @@ def add_the_batch(host):
 
 def test_a_program_for_the_first_release_runs(host):
     add_the_batch(host)
-    done = run(sys.executable, HERE / "program.py", DATABASE_URL=host.url)
+    done = run(sys.executable, HERE / "program_1.py", DATABASE_URL=host.url)
     assert done.stdout.splitlines() == [
         "not_found",
         "read-only",
@@ -48,6 +50,26 @@ def test_a_program_for_the_first_release_runs(host):
         "result_truncated error stop_reason token_usage acceptance_criteria started_at "
         "completed_at created_at updated_at acceptance_verdict result",
     ], done.stderr
+
+
+@pytest.mark.once
+def test_a_program_for_the_second_release_runs(sqlite_host, tmp_path):
+    reports = {
+        "alder": "Risk: high\nCost: $5M\n\nThey sued it.\n\n## Conclusion\n\nReplace.",
+        "birch": "Risk: low\nCost: $2M\nSince: 2024-05-01\nStatus: open\n\n## 结论\n\n保留。",
+        "cedar": '{"risk": "High", "cost": "$1.2B"}',
+    }
+    items = [{"item_key": key, "result": text} for key, text in reports.items()]
+    items[2]["stop_reason"] = "turn_capped"
+    items += [failed("Timed out", item_key="delta", attempt=3), {"result": "Nothing."}]
+    sqlite_host.add_batch(*items, id="new", title="The new run")
+    earlier = ({"item_key": key, "result": "Risk: low"} for key in ("alder", "birch", "gone"))
+    sqlite_host.add_batch(*earlier, id="old", title="The old run")
+    logins.write_owner(sqlite_host, "", SCOPE.user_id)
+    site = {"DATABASE_URL": sqlite_host.url, "HOME": tmp_path}
+    with serve(**site) as (url, _):
+        done = run(sys.executable, HERE / "program_2.py", url, logins.TOKEN, cwd=tmp_path, **site)
+    assert done.stdout == "done\n", done.stderr
 
 
 @pytest.mark.once
