@@ -4,8 +4,8 @@ import hashlib
 import json
 from typing import Any
 
-from batch_reader.service import PUBLIC_FIELDS
-from batch_reader.service.documents.document import DOCUMENT_COLUMNS
+from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.service.items.document import DOCUMENT_COLUMNS
 from tests.support.hosts import HostDatabase
 
 _JSON_COLUMNS = ("acceptance_criteria", "acceptance_verdict", "token_usage")

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from batch_reader.service.documents.windows import documents
-from batch_reader.service.reading import answers
+from batch_reader.service.db.snapshot import answers
+from batch_reader.service.items.windows import documents
 from batch_reader.tools import BatchReaderToolkit
 from benchmarks.data import RARE_PHRASE, client
 from tests.support.factories import SCOPE

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from batch_reader.service.reading import answers
+from batch_reader.service.db.snapshot import answers
 from benchmarks import data
 from benchmarks.timing import faster, interleaved
 

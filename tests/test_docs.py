@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 
 from batch_reader.demo import suppliers
 from batch_reader.demo.rows import verdict
-from batch_reader.service.queries import columns
+from batch_reader.service.columns import built_in
 from tests.support.corpus import json_lines
 from tests.support.docs import example
 from tests.support.hosts import table
@@ -180,12 +180,12 @@ def test_the_table_example(sqlite_host):
     asked = json.loads(example("table.md", "where"))
     assert table(batch_id, **asked)["rows"] == [["key-0", "$1M"]]
     listed = re.findall(r"`(\w+)`", (ROOT / "docs/table.md").read_text())
-    assert {column.name for column in columns.BUILT_IN} <= set(listed)
+    assert {column.name for column in built_in.BUILT_IN} <= set(listed)
 
 
 def test_a_column_is_added_in_one_place(sqlite_host, monkeypatch):
-    added = eval(example("architecture.md", "Column("), vars(columns))
-    monkeypatch.setitem(columns.BY_KEY, "error chars", added)
+    added = eval(example("architecture.md", "Column("), vars(built_in))
+    monkeypatch.setitem(built_in.BY_KEY, "error chars", added)
     batch_id = sqlite_host.add_batch({"error": "a"}, {"error": "abc"}, {})
     asked = {"columns": "error_chars", "where": "error_chars > 0", "sort": "-error_chars"}
     assert table(batch_id, **asked)["rows"] == [[3], [1]]

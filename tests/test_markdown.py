@@ -3,7 +3,7 @@ import re
 import pytest
 
 from batch_reader.presentation.markdown.render import render_report
-from batch_reader.service import Phrase
+from batch_reader.service.reports.phrases import Phrase
 from tests.support.sites import Markup
 
 

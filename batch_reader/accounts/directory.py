@@ -9,7 +9,8 @@ from django.db.models.functions import Length
 from django.db.models.lookups import Exact
 
 from batch_reader.accounts.models import HostToken, HostUser
-from batch_reader.service import perform, with_connection
+from batch_reader.service.db.calls import perform
+from batch_reader.service.db.connections import with_connection
 from batches.expressions import MayContain
 from batches.router import host_alias
 from batches.stored import is_storable

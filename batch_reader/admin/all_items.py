@@ -2,12 +2,18 @@
 
 from django.http import QueryDict
 
-from batch_reader.admin.base import reads
+from batch_reader.admin.base import session
 from batch_reader.presentation.pages.batch_list import SEARCH
 from batch_reader.presentation.pages.paging import here_with
 from batch_reader.presentation.pages.previews import FETCHED_CHARS
 from batch_reader.presentation.pages.view import ARGUMENTS
-from batch_reader.service import BatchNeeded, Place, Stretch, arguments
+from batch_reader.service import arguments
+from batch_reader.service.items.across_batches import (
+    BatchNeeded,
+    ItemAddress,
+    Stretch,
+    across_batches,
+)
 
 AFTER_BATCH = arguments.Token("after_batch", "a batch id")
 
@@ -22,12 +28,12 @@ class AllItems:
         given = arguments.from_a_url((*ARGUMENTS, *cursor), query)
         after_batch, position = (given.pop(each.name) for each in cursor)
         text = given[SEARCH.name] = (given[SEARCH.name] or "").strip()
-        after = Place(after_batch, position) if after_batch else None
+        after = ItemAddress(after_batch, position) if after_batch else None
         self.given, self.problem = given, ""
         try:
             if any(value for name, value in given.items() if name not in (SEARCH.name, "status")):
                 raise BatchNeeded
-            stretch = reads.across_batches(text, given["status"], after, FETCHED_CHARS)
+            stretch = session.read(across_batches, text, given["status"], after, FETCHED_CHARS)
         except BatchNeeded:
             stretch = Stretch((), None)
             self.problem = f"This filter is too costly across all batches. {_CHOOSE_A_BATCH}"

@@ -4,7 +4,7 @@ import logging
 
 from django.http import HttpRequest
 
-from batch_reader.service import BatchInfo
+from batch_reader.service.db.batch_info import BatchInfo
 
 logger = logging.getLogger("batch_reader.audit")
 

@@ -19,7 +19,7 @@ else:
     ModelAdmin = admin.ModelAdmin
 
 reader = BatchReader()
-reads = reader.reads(Operator())
+session = reader.session(Operator())
 
 
 class HostAdmin(ModelAdmin):

@@ -2,20 +2,21 @@ from django.contrib.admin.utils import unquote
 from django.http import HttpRequest, HttpResponseBase
 
 from batch_reader.admin import audit
-from batch_reader.admin.base import HostAdmin, reads
+from batch_reader.admin.base import HostAdmin, session
 from batch_reader.presentation.pages import batch_list
-from batch_reader.presentation.pages.batch import BatchPage
+from batch_reader.presentation.pages.batch import BatchOverview
+from batch_reader.service.catalog.owners import addresses_of
 
 
 class BatchAdmin(HostAdmin):
     list_parameters = frozenset(each.name for each in batch_list.ARGUMENTS)
 
     def list_view(self, request: HttpRequest) -> HttpResponseBase:
-        listed = batch_list.BatchList(reads, request.GET)
+        listed = batch_list.BatchList(session, request.GET)
         return self.page(request, "batches", "Batches", list=listed, for_an_admin=True)
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        page = BatchPage(reads, unquote(object_id))
+        page = BatchOverview(session, unquote(object_id))
         batch, sees_items = page.summary.batch, request.user.has_perm("batches.view_batchitem")
         if sees_items:
             audit.record(request, "viewed the summary", batch)
@@ -25,6 +26,6 @@ class BatchAdmin(HostAdmin):
             batch.title,
             batch=batch,
             page=page,
-            address=reads.addresses([batch.user_id]).get(batch.user_id),
+            address=session.read(addresses_of, [batch.user_id]).get(batch.user_id),
             links=self.links if sees_items else None,
         )

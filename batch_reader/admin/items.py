@@ -4,13 +4,17 @@ from django.urls import URLPattern
 
 from batch_reader.admin import audit
 from batch_reader.admin.all_items import AFTER_BATCH, AllItems
-from batch_reader.admin.base import HostAdmin, reader, reads
+from batch_reader.admin.base import HostAdmin, reader, session
 from batch_reader.presentation.exports import downloads
 from batch_reader.presentation.exports.files import FILES
 from batch_reader.presentation.pages import controls, view
 from batch_reader.presentation.pages.item import ItemPage
 from batch_reader.presentation.pages.item_list import GO_TO, ItemList
-from batch_reader.service import BatchFilter, BatchInfo, InvalidRequest, NotFound, Scope, arguments
+from batch_reader.service import InvalidRequest, NotFound, Scope, arguments
+from batch_reader.service.catalog.batches import BatchFilter, counted_batches, get_batches
+from batch_reader.service.db.batch_info import BatchInfo, get_batch
+from batch_reader.service.items.across_batches import locate
+from batch_reader.service.items.detail import get_item
 from batch_reader.specs import SPECS
 from batch_reader.specs.spec import Caller
 
@@ -45,19 +49,19 @@ class BatchItemAdmin(HostAdmin):
         listed = AllItems(request.GET)
         if listed.problem and (batch := _batch_named(listed.given["q"], by_id_only=True)):
             return HttpResponseRedirect(self.links.items(batch.id))
-        for batch in reads.batches_by_id({item.batch_id for item in listed.items}):
+        for batch in session.read(get_batches, {item.batch_id for item in listed.items}):
             audit.record(request, "listed items", batch)
         return self.page(request, "all_items", "Items of all batches", list=listed)
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        place = reads.locate(unquote(object_id))
+        place = session.read(locate, unquote(object_id))
         return self._item_page(request, place.batch_id, place.position)
 
     def position_view(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
         return self._item_page(request, unquote(batch_id), arguments.POSITION.parse(position))
 
     def report_view(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
-        item = reads.item(unquote(batch_id), arguments.POSITION.parse(position))
+        item = session.read_batch(unquote(batch_id), get_item, arguments.POSITION.parse(position))
         audit.record(request, f"saved the report of item {position}", item.batch)
         return downloads.raw_report(item)
 
@@ -66,14 +70,14 @@ class BatchItemAdmin(HostAdmin):
     ) -> HttpResponseBase:
         if (name := f"{stem}.{extension}") not in FILES:
             raise NotFound
-        batch = reads.batch(unquote(batch_id))
-        response = downloads.download(request, request.user.pk, reads, batch.id, name)
+        batch = session.read(get_batch, unquote(batch_id))
+        response = downloads.download(request, request.user.pk, session, batch.id, name)
         audit.record(request, f"exported the {extension}", batch)
         _record_the_baseline(request)
         return response
 
     def _items_of(self, request: HttpRequest, batch: BatchInfo) -> HttpResponseBase:
-        listed = ItemList(reads, self.links, batch, request.GET)
+        listed = ItemList(session, self.links, batch, request.GET)
         if listed.redirect:
             return HttpResponseRedirect(listed.redirect)
         audit.record(request, "listed items", batch)
@@ -82,7 +86,7 @@ class BatchItemAdmin(HostAdmin):
         return self.page(request, "items", title, list=listed, batch=batch)
 
     def _item_page(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
-        item = reads.item(batch_id, position)
+        item = session.read_batch(batch_id, get_item, position)
         audit.record(request, f"viewed item {position}", item.batch)
         agent = Caller(
             reader=reader, viewer=lambda: Scope(item.batch.user_id, item.batch.thread_id)
@@ -94,7 +98,7 @@ class BatchItemAdmin(HostAdmin):
             f"#{position} {item.item_key}",
             item=item,
             batch=item.batch,
-            page=ItemPage(reads, self.links, item, request.GET),
+            page=ItemPage(session, self.links, item, request.GET),
             first_window=SPECS["read_batch_result"].respond(agent, asked).text,
         )
 
@@ -102,7 +106,10 @@ class BatchItemAdmin(HostAdmin):
 def _batch_named(name: str, *, by_id_only: bool = False) -> BatchInfo | None:
     if not name:
         return None
-    found = reads.batches_by_id([name]) or reads.counted_batches(BatchFilter(text=name), limit=2)[1]
+    found = (
+        session.read(get_batches, [name])
+        or session.read(counted_batches, BatchFilter(text=name), limit=2)[1]
+    )
     if len(found) != 1 or (by_id_only and name.strip("….") not in found[0].id):
         return None
     return found[0]
@@ -110,5 +117,5 @@ def _batch_named(name: str, *, by_id_only: bool = False) -> BatchInfo | None:
 
 def _record_the_baseline(request: HttpRequest) -> None:
     if batch_id := arguments.BASELINE.parse(request.GET.get(arguments.BASELINE.name)):
-        for batch in reads.batches_by_id([batch_id]):
+        for batch in session.read(get_batches, [batch_id]):
             audit.record(request, "compared with the items", batch)

@@ -5,16 +5,18 @@ from django.contrib import admin, messages
 from django.contrib.auth import get_user_model
 from django.http import HttpRequest
 
-from batch_reader.admin.base import ModelAdmin, reads
+from batch_reader.admin.base import ModelAdmin, session
 from batch_reader.models import OwnerLink
-from batch_reader.service import BatchFilter, Unavailable
+from batch_reader.service import Unavailable
+from batch_reader.service.catalog.batches import BatchFilter, counted_batches
+from batch_reader.service.catalog.owners import addresses_of, owners_with_address
 
 
 def _whose_batches(user_id: str) -> tuple[str, bool]:
     """What a link to this id opens, and whether DeerFlow knows the id."""
     try:
-        total = reads.counted_batches(BatchFilter(user_id=user_id))[0]
-        address = reads.addresses([user_id]).get(user_id)
+        total = session.read(counted_batches, BatchFilter(user_id=user_id))[0]
+        address = session.read(addresses_of, [user_id]).get(user_id)
     except Unavailable:
         return "The id could not be checked, since DeerFlow's database is unavailable.", False
     if not (total or address):
@@ -29,7 +31,7 @@ class OwnerLinkForm(forms.ModelForm):  # type: ignore[type-arg]
         if "@" not in given or _whose_batches(given)[1]:
             return given
         try:
-            found = reads.owners_with_address(given)
+            found = session.read(owners_with_address, given)
         except Unavailable:
             found = {}
         ids = [user_id for user_id, address in found.items() if address.lower() == given.lower()]

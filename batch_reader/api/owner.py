@@ -15,7 +15,9 @@ from batch_reader.api.renderers import Page, PageRenderer
 from batch_reader.api.schema import Contract, ContractSchema
 from batch_reader.conf import get_settings
 from batch_reader.presentation.pages.item_list import ItemList
-from batch_reader.service import BatchReader, NotFound, Owner, Reads, arguments
+from batch_reader.service import BatchReader, NotFound, Owner, arguments
+from batch_reader.service.db.batch_info import get_batch
+from batch_reader.service.session import Session
 
 
 class OwnerViewSet(ViewSetMixin, ReaderView):
@@ -39,8 +41,8 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
         return Owner(self.host_user_id)
 
     @property
-    def reads(self) -> Reads:
-        return self.reader.reads(self.owner)
+    def session(self) -> Session:
+        return self.reader.session(self.owner)
 
     @property
     def wants_page(self) -> bool:
@@ -67,8 +69,8 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
 
     def item_list(self, batch_id: str) -> HttpResponseBase:
         """For a browser, the items, the table and the search are one page."""
-        batch = self.reads.batch(batch_id)
-        listed = ItemList(self.reads, ApiLinks(), batch, self.request.query_params)
+        batch = self.session.read(get_batch, batch_id)
+        listed = ItemList(self.session, ApiLinks(), batch, self.request.query_params)
         if listed.redirect:
             return HttpResponseRedirect(listed.redirect)
         data = (

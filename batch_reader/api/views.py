@@ -10,11 +10,11 @@ from batch_reader.api.owner import OwnerViewSet
 from batch_reader.api.renderers import Page
 from batch_reader.api.schema import contract
 from batch_reader.presentation.exports import downloads
-from batch_reader.presentation.pages.batch import BatchPage
+from batch_reader.presentation.pages.batch import BatchOverview
 from batch_reader.presentation.pages.batch_list import BatchList
 from batch_reader.presentation.pages.item import ItemPage
 from batch_reader.presentation.pages.previews import PREVIEW_CHARS
-from batch_reader.service import BatchFilter, NotFound, PageRequest, Query
+from batch_reader.service import NotFound
 from batch_reader.service.arguments import (
     BASELINE,
     BATCH_STATUS,
@@ -33,6 +33,15 @@ from batch_reader.service.arguments import (
     TITLE,
     Token,
 )
+from batch_reader.service.catalog.batches import BatchFilter, list_batches
+from batch_reader.service.db.batch_info import get_batch
+from batch_reader.service.items.detail import get_item
+from batch_reader.service.items.listing import list_items
+from batch_reader.service.items.search import search
+from batch_reader.service.items.windows import WindowRequest, read_window
+from batch_reader.service.language.query import Query
+from batch_reader.service.summary.summary import summarize
+from batch_reader.service.table.page import PageRequest, tabulate
 
 _FROM_NEXT = "taken from the `next` link of the previous page"
 BATCH_CURSOR = Token("cursor", _FROM_NEXT)
@@ -60,13 +69,13 @@ class BatchViewSet(OwnerViewSet):
             nothing = self.paged([], None) | {"detail": NOT_LINKED}
             return self.present(nothing, "batches", heading="Batches", notice=NOT_LINKED)
         if self.wants_page and not query["cursor"]:
-            listed = BatchList(self.reads, request.query_params)
+            listed = BatchList(self.session, request.query_params)
             found = self.paged(listed.batches, None)
             return self.present(found, "batches", heading="Batches", list=listed)
         thread_id = query["thread_id"] or query["thread"]
         only = BatchFilter(thread_id=thread_id, status=query["status"], title=query["title"])
         try:
-            page = self.reads.batches(only, query["cursor"], query["limit"])
+            page = self.session.read(list_batches, only, query["cursor"], query["limit"])
         except NotFound:
             raise BATCH_CURSOR.refusal() from None
         return self.present_list(self.paged(page.batches, page.next_before))
@@ -74,13 +83,21 @@ class BatchViewSet(OwnerViewSet):
     @contract(serializers.BatchSerializer)
     def retrieve(self, request: Request, id: str) -> Page:
         """One batch."""
-        return self._at_a_glance(id) if self.wants_page else self.present(self.reads.batch(id))
+        return (
+            self._at_a_glance(id)
+            if self.wants_page
+            else self.present(self.session.read(get_batch, id))
+        )
 
     @action(detail=True)
     @contract(serializers.SummarySerializer)
     def summary(self, request: Request, id: str) -> Page:
         """Counts, the causes of errors and unmet criteria, progress, and the reports' fields."""
-        return self._at_a_glance(id) if self.wants_page else self.present(self.reads.summary(id))
+        return (
+            self._at_a_glance(id)
+            if self.wants_page
+            else self.present(self.session.read_batch(id, summarize))
+        )
 
     @action(detail=True)
     @contract(serializers.TableSerializer, *TABLE, OFFSET, ROW_LIMIT, CELL_CHARS)
@@ -90,7 +107,7 @@ class BatchViewSet(OwnerViewSet):
         if self.wants_page:
             return self.item_list(id)
         page = PageRequest(**{name: query[name] for name in ("offset", "limit", "cell_chars")})
-        return self.present_list(self.reads.table(id, Query.parse(query), page))
+        return self.present_list(self.session.read_batch(id, tabulate, Query.parse(query), page))
 
     @action(detail=True)
     @contract(serializers.MatchPageSerializer, TEXT, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
@@ -99,10 +116,11 @@ class BatchViewSet(OwnerViewSet):
         query = self.query()
         if self.wants_page:
             return self.item_list(id)
-        page = self.reads.search(
+        page = self.session.read(
+            search,
             id,
-            query["text"],
             Query.parse(query),
+            query["text"],
             after=_after(query["cursor"]),
             limit=query["limit"],
         )
@@ -111,15 +129,15 @@ class BatchViewSet(OwnerViewSet):
     @contract(None, *downloads.RESULTS_ARGUMENTS)
     def results(self, request: Request, id: str, file: str) -> HttpResponseBase:
         """The items, whole."""
-        return downloads.download(request._request, self.owner, self.reads, id, file)
+        return downloads.download(request._request, self.owner, self.session, id, file)
 
     @contract(None, *downloads.TABLE_ARGUMENTS)
     def whole_table(self, request: Request, id: str, file: str) -> HttpResponseBase:
         """All rows of the table, uncut."""
-        return downloads.download(request._request, self.owner, self.reads, id, file)
+        return downloads.download(request._request, self.owner, self.session, id, file)
 
     def _at_a_glance(self, batch_id: str) -> Page:
-        page = BatchPage(self.reads, batch_id)
+        page = BatchOverview(self.session, batch_id)
         batch = page.summary.batch
         found = page.summary if self.action == "summary" else batch
         return self.present(found, "batch", heading=batch.title, batch=batch, page=page)
@@ -135,7 +153,8 @@ class ItemViewSet(OwnerViewSet):
         query = self.query()
         if self.wants_page:
             return self.item_list(id)
-        page = self.reads.items(
+        page = self.session.read(
+            list_items,
             id,
             Query.parse(query),
             after=_after(query["cursor"]),
@@ -147,10 +166,10 @@ class ItemViewSet(OwnerViewSet):
     @contract(serializers.ItemSerializer)
     def retrieve(self, request: Request, id: str, position: str) -> Page:
         """One item, whole, with its revision."""
-        item = self.reads.item(id, _position(position))
+        item = self.session.read_batch(id, get_item, _position(position))
         if not self.wants_page:
             return self.present(item)
-        page = ItemPage(self.reads, ApiLinks(), item, request.query_params)
+        page = ItemPage(self.session, ApiLinks(), item, request.query_params)
         heading = f"#{item.position} {item.item_key}"
         return self.present(item, "item", heading=heading, batch=item.batch, item=item, page=page)
 
@@ -158,13 +177,14 @@ class ItemViewSet(OwnerViewSet):
     @contract(serializers.WindowSerializer, OFFSET, MAX_CHARS, EXPECTED_REVISION, SECTION)
     def window(self, request: Request, id: str, position: str) -> Page:
         """A stretch of the item's document, as an agent reads it. A stale revision is a 409."""
-        window = self.reader.read_window(self.owner, id, _position(position), **self.query())
+        stretch = WindowRequest.parse(self.query() | {"position": _position(position)})
+        window = self.session.read(read_window, id, stretch)
         return self.present(window, heading="Window")
 
     @contract(None)
     def report(self, request: Request, id: str, position: str) -> HttpResponseBase:
         """The report, as it is stored."""
-        return downloads.raw_report(self.reads.item(id, _position(position)))
+        return downloads.raw_report(self.session.read_batch(id, get_item, _position(position)))
 
 
 def _after(cursor: str | None) -> int:

@@ -11,7 +11,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from batch_reader import environment
 from batch_reader.deerflow.config import USUAL_FILE
 from batch_reader.presentation.terminal import printable
-from batch_reader.service import BatchFilter, BatchReader, Operator
+from batch_reader.service import BatchReader, Operator
+from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batches.database import HostConnection
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS
@@ -43,7 +44,9 @@ def run() -> None:
         _print_fact(name, value)
     problems = [f"{each.msg}\nFix: {each.hint}" for each in check_host_tables([DEFAULT_HOST_ALIAS])]
     if not problems:
-        _print_fact("Batches", BatchReader().reads(Operator()).counted_batches(BatchFilter())[0])
+        _print_fact(
+            "Batches", BatchReader().session(Operator()).read(counted_batches, BatchFilter())[0]
+        )
     connection.close()
     if facts["Read-only"] != "yes":
         problems.append(

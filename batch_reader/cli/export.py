@@ -7,23 +7,25 @@ from typing import Any
 from batch_reader.cli.finding import connect, find_batch, progress
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.presentation.terminal import printable
-from batch_reader.service import BatchInfo, Query, Reads
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.language.query import Query
+from batch_reader.service.session import Session
 
 
 def run(batch: str, extension: str | None, output: str | None, **filters: Any) -> None:
     query = Query.parse(filters)
     extension = extension or ("csv" if str(output).lower().endswith(".csv") else "jsonl")
-    reads = connect()
-    write(reads, find_batch(reads, batch), query, f"results.{extension}", output)
+    session = connect()
+    write(session, find_batch(session, batch), query, f"results.{extension}", output)
 
 
 def write(
-    reads: Reads, batch: BatchInfo, query: Query, name: str, output: str | None, rows: int = 0
+    session: Session, batch: BatchInfo, query: Query, name: str, output: str | None, rows: int = 0
 ) -> None:
     if output:
         _require_a_file(Path(output))
     with progress("Finding the items") as update:
-        export = reads.export(batch.id, query, lambda at: update(f"Finding the items: at {at:,}"))
+        export = session.export(batch.id, query, lambda at: update(f"Finding the items: at {at:,}"))
     if rows:
         export.keep_first(rows)
     writing = Writing(export)

@@ -5,34 +5,30 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from batch_reader import environment
-from batch_reader.service import (
-    BatchFilter,
-    BatchInfo,
-    BatchReader,
-    InvalidRequest,
-    NotFound,
-    Operator,
-    Reads,
-    Viewer,
-    arguments,
-    clipped,
-)
+from batch_reader.service import BatchReader, InvalidRequest, NotFound, Operator, arguments
+from batch_reader.service.catalog.batches import BatchFilter, counted_batches, get_batches
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.scopes import Viewer
+from batch_reader.service.session import Session
 
 _CANDIDATES_SHOWN = 10
 _NAME = arguments.Words("the batch", verbatim=True)
 
 
-def connect(viewer: Viewer | None = None) -> Reads:
+def connect(viewer: Viewer | None = None) -> Session:
     environment.set_up_django(environment.host_database_entry(), environment.reader_settings())
-    return BatchReader().reads(viewer or Operator())
+    return BatchReader().session(viewer or Operator())
 
 
-def find_batch(reads: Reads, name: str) -> BatchInfo:
+def find_batch(session: Session, name: str) -> BatchInfo:
     if not (text := _NAME.parse(name.strip())):
         raise NotFound
-    for batch in reads.batches_by_id([text]):
+    for batch in session.read(get_batches, [text]):
         return batch
-    total, found = reads.counted_batches(BatchFilter(text=text), limit=arguments.PAGE_SIZE.default)
+    total, found = session.read(
+        counted_batches, BatchFilter(text=text), limit=arguments.PAGE_SIZE.default
+    )
     whole_titles = [batch for batch in found if batch.title.casefold() == text.casefold()]
     if total == 1 or (len(whole_titles) == 1 and total == len(found)):
         return (whole_titles or found)[0]

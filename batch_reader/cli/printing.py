@@ -5,7 +5,10 @@ from typing import Any
 
 from batch_reader.presentation.terminal import printable, rendered_table
 from batch_reader.presentation.wording import notes_in_words, words
-from batch_reader.service import ItemDetail, Standing, Summary, Table, abridge
+from batch_reader.service import Summary, Table
+from batch_reader.service.items.detail import ItemDetail
+from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.summary.progress import Standing
 
 _GROUPS_SHOWN = 15
 _EXAMPLE_CHARS = 200

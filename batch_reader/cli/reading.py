@@ -8,7 +8,13 @@ from batch_reader.cli import export, printing
 from batch_reader.cli.finding import connect, find_batch, progress
 from batch_reader.presentation.exports.files import FILES
 from batch_reader.presentation.terminal import printable
-from batch_reader.service import BatchFilter, InvalidRequest, Owner, PageRequest, Query, arguments
+from batch_reader.service import InvalidRequest, Owner, arguments
+from batch_reader.service.catalog.batches import BatchFilter, list_batches
+from batch_reader.service.items.detail import get_item, position_of
+from batch_reader.service.language.query import Query
+from batch_reader.service.summary.progress import standings_of
+from batch_reader.service.summary.summary import summarize
+from batch_reader.service.table.page import PageRequest, tabulate
 
 _ROWS_SHOWN = 50
 _ROWS_WRITTEN = arguments.Integer("limit", 1, None, default=0)
@@ -20,21 +26,21 @@ def batches(user: str | None, thread: str | None, json: bool, **given: Any) -> N
         status=arguments.BATCH_STATUS.parse(given["status"]),
         thread_id=arguments.THREAD.parse(thread),
     )
-    reads = connect(None if user is None else Owner(user.strip()))
-    before = given["before"] and find_batch(reads, given["before"]).id
-    page = reads.batches(only, before, arguments.PAGE_SIZE.parse(given["limit"]))
+    session = connect(None if user is None else Owner(user.strip()))
+    before = given["before"] and find_batch(session, given["before"]).id
+    page = session.read(list_batches, only, before, arguments.PAGE_SIZE.parse(given["limit"]))
     if json:
         _print_json("BatchPageSerializer", {"next": page.next_before, "results": page.batches})
         return
     with progress("Counting items"):
-        standings = reads.standings(page.batches)
+        standings = session.read(standings_of, page.batches)
     printing.batches(standings, page.next_before)
 
 
 def summary(batch: str, json: bool) -> None:
-    reads = connect()
+    session = connect()
     with progress("Reading the batch"):
-        found = reads.summary(find_batch(reads, batch).id)
+        found = session.read_batch(find_batch(session, batch).id, summarize)
     if json:
         _print_json("SummarySerializer", found)
     else:
@@ -42,15 +48,17 @@ def summary(batch: str, json: bool) -> None:
 
 
 def table(batch: str, baseline: str | None, output: str | None, json: bool, **given: Any) -> None:
-    reads = connect()
-    found = find_batch(reads, batch)
-    query = Query.parse(given | {"baseline_batch_id": baseline and find_batch(reads, baseline).id})
+    session = connect()
+    found = find_batch(session, batch)
+    query = Query.parse(
+        given | {"baseline_batch_id": baseline and find_batch(session, baseline).id}
+    )
     if output:
         name = f"table{Path(output).suffix.lower()}"
         if name not in FILES or json or given["offset"] or given["cell_chars"]:
             accepts = "a .csv, .jsonl or .xlsx file, without --json, --offset or --cell-chars"
             raise InvalidRequest("--output", accepts)
-        export.write(reads, found, query, name, output, _ROWS_WRITTEN.parse(given["limit"]))
+        export.write(session, found, query, name, output, _ROWS_WRITTEN.parse(given["limit"]))
         return
     request = PageRequest(
         offset=arguments.OFFSET.parse(given["offset"]),
@@ -58,7 +66,7 @@ def table(batch: str, baseline: str | None, output: str | None, json: bool, **gi
         cell_chars=arguments.CELL_CHARS.parse(given["cell_chars"]),
     )
     with progress("Reading the batch"):
-        page = reads.table(found.id, query, request)
+        page = session.read_batch(found.id, tabulate, query, request)
     if json:
         _print_json("TableSerializer", page)
     else:
@@ -66,9 +74,13 @@ def table(batch: str, baseline: str | None, output: str | None, json: bool, **gi
 
 
 def show(batch: str, key: str, json: bool) -> None:
-    reads = connect()
-    batch_id = find_batch(reads, batch).id
-    item = reads.item(batch_id, reads.position_of(batch_id, arguments.ITEM_KEY.parse(key) or ""))
+    session = connect()
+    batch_id = find_batch(session, batch).id
+    item = session.read_batch(
+        batch_id,
+        get_item,
+        session.read_batch(batch_id, position_of, arguments.ITEM_KEY.parse(key) or ""),
+    )
     if json:
         _print_json("ItemSerializer", item)
     else:

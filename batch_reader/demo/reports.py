@@ -39,7 +39,7 @@ def report(city: str, routes: int) -> str:
         ),
     ]
     if city in LOCAL_NOTICES:
-        parts += ["The operator's own notice reads:", f"> {LOCAL_NOTICES[city]}"]
+        parts += ["The operator's own notice session:", f"> {LOCAL_NOTICES[city]}"]
     for route in range(1, routes + 1):
         findings = (
             text.format(n=random.randint(4, 38)) for text in random.sample(_OBSERVATIONS, 4)

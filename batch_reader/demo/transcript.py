@@ -8,7 +8,8 @@ from typing import Any
 from batch_reader.demo.research import THREAD_ID, USER_ID
 from batch_reader.demo.suppliers import SECOND_TITLE
 from batch_reader.presentation.terminal import printable, rendered_table
-from batch_reader.service import Scope, abridge
+from batch_reader.service import Scope
+from batch_reader.service.reports.shortening import abridge
 from batch_reader.tools import BatchReaderToolkit
 
 

@@ -8,13 +8,8 @@ from typing import Any
 from django.http import HttpRequest
 
 from batch_reader.presentation.exports.slots import TooManyOwnDownloads
-from batch_reader.service import (
-    InvalidRequest,
-    NotFound,
-    ReaderError,
-    RestartRequired,
-    for_a_request,
-)
+from batch_reader.service import InvalidRequest, NotFound, ReaderError, RestartRequired
+from batch_reader.service.db.calls import for_a_request
 
 RETRY_AFTER = "10"  # Seconds.
 

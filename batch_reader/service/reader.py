@@ -8,16 +8,14 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader.service import arguments
-from batch_reader.service.access import Access
-from batch_reader.service.batches import BatchFilter, BatchPage
+from batch_reader.service.catalog.batches import BatchFilter, BatchPage, list_batches
 from batch_reader.service.db.calls import aperform, in_steps
-from batch_reader.service.documents.windows import Window, WindowRequest
-from batch_reader.service.queries.naming import report_names
-from batch_reader.service.queries.query import Query
-from batch_reader.service.queries.table import PageRequest, Table
-from batch_reader.service.reads import Reads
-from batch_reader.service.scopes import Viewer
-from batch_reader.service.summary.summary import Summary
+from batch_reader.service.items.windows import Window, WindowRequest, read_window
+from batch_reader.service.language.query import Query
+from batch_reader.service.scopes import Viewer, user_of
+from batch_reader.service.session import Session
+from batch_reader.service.summary.summary import Summary, summarize
+from batch_reader.service.table.page import PageRequest, Table, tabulate
 
 Texts = Sequence[str] | str
 
@@ -37,15 +35,16 @@ class BatchReader:
                 "URL. Put that in BATCH_READER_DATABASE_URL before you import "
                 "batch_reader.standalone, and call BatchReader()."
             )
-        self._access = Access(database)
+        self._database = database
+        self._closed = False
 
     def close(self) -> None:
         """From now on, every read raises `Unavailable`."""
-        self._access.closed = True
+        self._closed = True
 
-    def reads(self, viewer: Viewer) -> Reads:
+    def session(self, viewer: Viewer) -> Session:
         """For our own adapters. It is not public."""
-        return Reads(self._access, viewer)
+        return Session(viewer, self._database, lambda: self._closed)
 
     def batches(
         self,
@@ -64,11 +63,11 @@ class BatchReader:
             thread_id=arguments.THREAD.parse(thread_id),
         )
         before, limit = arguments.BEFORE.parse(before), arguments.PAGE_SIZE.parse(limit)
-        return self.reads(scope).batches(only, before, limit)
+        return self.session(scope).read(list_batches, only, before, limit)
 
     def summarize(self, scope: Viewer, batch_id: str) -> Summary:
         """Counts, causes, progress, and the columns that the reports offer."""
-        return self.reads(scope).summary(batch_id)
+        return self.session(scope).read_batch(arguments.BATCH_ID.parse(batch_id), summarize)
 
     def tabulate(
         self,
@@ -90,7 +89,9 @@ class BatchReader:
             cell_chars=arguments.CELL_CHARS.parse(cell_chars),
         )
         query = _query(columns, where, group_by, sort, baseline_batch_id)
-        return self.reads(scope).table(batch_id, query, request)
+        return self.session(scope).read_batch(
+            arguments.BATCH_ID.parse(batch_id), tabulate, query, request
+        )
 
     def rows(
         self,
@@ -104,7 +105,7 @@ class BatchReader:
     ) -> Iterator[dict[str, Any]]:
         """All rows of the table, uncut, in flat memory."""
         query = _query(columns, where, group_by, sort, baseline_batch_id)
-        pages = self.reads(scope).export(batch_id, query).row_pages()
+        pages = self.session(scope).export(arguments.BATCH_ID.parse(batch_id), query).row_pages()
         return (dict(zip(query.headings, row, strict=True)) for page in pages for row in page)
 
     def read_window(
@@ -120,18 +121,10 @@ class BatchReader:
         section: str | None = None,
     ) -> Window:
         """A stretch of one item's document. Pass on the revision to continue."""
-        section = arguments.SECTION.parse(section)
-        request = WindowRequest(
-            position=arguments.POSITION.parse(position),
-            item_key=arguments.ITEM_KEY.parse(item_key),
-            section=report_names(section, "section") if section else (),
-            offset=arguments.OFFSET.parse(offset),
-            max_chars=arguments.MAX_CHARS.parse(max_chars),
-            expected_revision=arguments.EXPECTED_REVISION.parse(expected_revision),
-        )
-        if request.offset and request.expected_revision is None:
-            raise arguments.EXPECTED_REVISION.refusal()
-        return self.reads(scope).window(arguments.BATCH_ID.parse(batch_id), request)
+        where = {"position": position, "item_key": item_key, "section": section}
+        stretch = {"offset": offset, "max_chars": max_chars, "expected_revision": expected_revision}
+        request = WindowRequest.parse(where | stretch)
+        return self.session(scope).read(read_window, arguments.BATCH_ID.parse(batch_id), request)
 
     async def abatches(
         self,
@@ -144,10 +137,10 @@ class BatchReader:
         thread_id: str | None = None,
     ) -> BatchPage:
         only = {"status": status, "title": title, "thread_id": thread_id}
-        return await aperform(partial(self.batches, scope, before, limit, **only))
+        return await aperform(partial(self.batches, scope, before, limit, **only), user_of(scope))
 
     async def asummarize(self, scope: Viewer, batch_id: str) -> Summary:
-        return await aperform(partial(self.summarize, scope, batch_id))
+        return await aperform(partial(self.summarize, scope, batch_id), user_of(scope))
 
     async def atabulate(
         self,
@@ -163,7 +156,7 @@ class BatchReader:
         baseline_batch_id: str = "",
     ) -> Table:
         asked = (columns, where, group_by, sort, offset, limit, cell_chars, baseline_batch_id)
-        return await aperform(partial(self.tabulate, scope, batch_id, *asked))
+        return await aperform(partial(self.tabulate, scope, batch_id, *asked), user_of(scope))
 
     async def arows(
         self,
@@ -176,7 +169,9 @@ class BatchReader:
         baseline_batch_id: str = "",
     ) -> AsyncIterator[dict[str, Any]]:
         query = _query(columns, where, group_by, sort, baseline_batch_id)
-        export = await in_steps(partial(self.reads(scope).export, batch_id, query))
+        export = await in_steps(
+            partial(self.session(scope).export, arguments.BATCH_ID.parse(batch_id), query)
+        )
         pages = export.row_pages()
         while (page := await in_steps(partial(next, pages, None))) is not None:
             for row in page:
@@ -195,7 +190,9 @@ class BatchReader:
         section: str | None = None,
     ) -> Window:
         asked = (scope, batch_id, position, offset, max_chars, expected_revision)
-        return await aperform(partial(self.read_window, *asked, item_key=item_key, section=section))
+        return await aperform(
+            partial(self.read_window, *asked, item_key=item_key, section=section), user_of(scope)
+        )
 
 
 def _query(columns: Texts, where: Texts, group_by: Texts, sort: str, baseline: str) -> Query:

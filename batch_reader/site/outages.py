@@ -5,15 +5,20 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 
-from batch_reader.service import BatchReader, Operator, Unavailable
+from batch_reader.service import Operator, Unavailable
+from batch_reader.service.catalog.batches import any_batch
+from batch_reader.service.session import Session
+from batches.sqlite.idle import idle
 
 
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        BatchReader().reads(Operator()).ping()
+        Session(Operator()).read(any_batch)
     except Unavailable as error:
         return JsonResponse({"status": error.status}, status=503)
+    finally:
+        idle.close_all()  # Frequent checks must not keep SQLite's file open for good.
     return JsonResponse({"status": "ok"})
 
 

@@ -1,15 +1,16 @@
-from batch_reader.service import abridge
 from batch_reader.service.arguments import BEFORE
+from batch_reader.service.catalog.batches import BatchFilter, list_batches
+from batch_reader.service.reports.shortening import abridge
 from batch_reader.specs import wording
-from batch_reader.specs.responses import Page
-from batch_reader.specs.spec import LIMIT, Ask, Spec
+from batch_reader.specs.responses import CursorPage
+from batch_reader.specs.spec import LIMIT, Spec, ToolCall
 
 _MAX_TITLE_CHARS = 256  # The host's.
 
 
-def answer(ask: Ask, before: str | None, limit: int) -> str:
-    found = ask.reader.batches(ask.viewer, before, limit)
-    page = Page(found.batches, found.next_before, "batches", "next_before", lambda it: it.id)
+def answer(call: ToolCall, before: str | None, limit: int) -> str:
+    found = call.session.read(list_batches, BatchFilter(), before, limit)
+    page = CursorPage(found.batches, found.next_before, "batches", "next_before", lambda it: it.id)
     return page.fitted(
         lambda batch, chars: {
             "batch_id": batch.id,
@@ -19,8 +20,8 @@ def answer(ask: Ask, before: str | None, limit: int) -> str:
             "created_at": batch.created_at.isoformat(),
         },
         _MAX_TITLE_CHARS,
-        ask.ok,
-        ask.budget,
+        call.ok,
+        call.budget,
     )
 
 

@@ -1,6 +1,5 @@
 from typing import Any
 
-from batch_reader.service import ItemRow, Query
 from batch_reader.service.arguments import (
     ACCEPTANCE,
     AFTER_POSITION,
@@ -10,17 +9,24 @@ from batch_reader.service.arguments import (
     TRUNCATED,
     WHERE,
 )
+from batch_reader.service.items.listing import ItemRow, list_items
+from batch_reader.service.language.query import Query
 from batch_reader.specs import wording
-from batch_reader.specs.responses import Page
-from batch_reader.specs.spec import LIMIT, THE_BATCH, Ask, Spec
+from batch_reader.specs.responses import CursorPage
+from batch_reader.specs.spec import LIMIT, THE_BATCH, Spec, ToolCall
 
 
 def answer(
-    ask: Ask, batch_id: str, after_position: int, limit: int, preview_chars: int, **filters: Any
+    call: ToolCall,
+    batch_id: str,
+    after_position: int,
+    limit: int,
+    preview_chars: int,
+    **filters: Any,
 ) -> str:
     query = Query.parse(filters)
-    found = ask.reads.items(
-        batch_id, query, after=after_position, limit=limit, preview_chars=preview_chars
+    found = call.session.read(
+        list_items, batch_id, query, after=after_position, limit=limit, preview_chars=preview_chars
     )
 
     def entry(item: ItemRow, chars: int) -> dict[str, Any]:
@@ -29,8 +35,8 @@ def answer(
             listed |= {"acceptance": item.acceptance, "preview": item.preview[:chars]}
         return listed
 
-    page = Page(found.items, found.next_after_position, "items")
-    return page.fitted(entry, preview_chars, ask.ok, ask.budget)
+    page = CursorPage(found.items, found.next_after_position, "items")
+    return page.fitted(entry, preview_chars, call.ok, call.budget)
 
 
 SPEC = Spec(

@@ -9,9 +9,10 @@ from batch_reader.service.arguments import (
     POSITION,
     SECTION,
 )
+from batch_reader.service.items.windows import WindowRequest, read_window
 from batch_reader.specs import wording
 from batch_reader.specs.responses import largest_fitting
-from batch_reader.specs.spec import THE_BATCH, Ask, Spec
+from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall
 
 _CONTINUING = (
     "While next_offset is not null, call again with it as offset and with expected_revision, and "
@@ -19,13 +20,13 @@ _CONTINUING = (
 )
 
 
-def answer(ask: Ask, batch_id: str, **where_to_read: Any) -> str:
-    window = ask.reader.read_window(ask.viewer, batch_id, **where_to_read)
+def answer(call: ToolCall, batch_id: str, **where_to_read: Any) -> str:
+    window = call.session.read(read_window, batch_id, WindowRequest.parse(where_to_read))
 
     def present(length: int) -> str:
-        return ask.ok(_fields(window.shortened(length)), spaced=True)
+        return call.ok(_fields(window.shortened(length)), spaced=True)
 
-    return largest_fitting(present, 1, len(window.content), ask.budget)
+    return largest_fitting(present, 1, len(window.content), call.budget)
 
 
 def _fields(window: Window) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def largest_fitting(render: Callable[[int], str], least: int, most: int, limit: 
 
 
 @dataclass(frozen=True)
-class Page(Generic[_T]):
+class CursorPage(Generic[_T]):
     """Entries with a cursor, which moves back when entries are dropped to fit."""
 
     entries: Sequence[_T]

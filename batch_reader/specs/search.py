@@ -1,19 +1,20 @@
 from typing import Any
 
-from batch_reader.service import Match, Query
 from batch_reader.service.arguments import AFTER_POSITION, MAX_SEARCH_CHARS, SHORTHANDS, TEXT, WHERE
-from batch_reader.specs.responses import Page
-from batch_reader.specs.spec import LIMIT, THE_BATCH, Ask, Spec
+from batch_reader.service.items.search import Match, search
+from batch_reader.service.language.query import Query
+from batch_reader.specs.responses import CursorPage
+from batch_reader.specs.spec import LIMIT, THE_BATCH, Spec, ToolCall
 
 
 def answer(
-    ask: Ask, batch_id: str, text: str, after_position: int, limit: int, **filters: Any
+    call: ToolCall, batch_id: str, text: str, after_position: int, limit: int, **filters: Any
 ) -> str:
     query = Query.parse(filters)
-    found = ask.reads.search(batch_id, text, query, after=after_position, limit=limit)
+    found = call.session.read(search, batch_id, query, text, after=after_position, limit=limit)
     longest = max((len(match.snippet) for match in found.matches), default=0)
-    page = Page(found.matches, found.next_after_position, "matches")
-    return page.fitted(_entry, longest, ask.ok, ask.budget)
+    page = CursorPage(found.matches, found.next_after_position, "matches")
+    return page.fitted(_entry, longest, call.ok, call.budget)
 
 
 def _entry(match: Match, chars: int) -> dict[str, Any]:

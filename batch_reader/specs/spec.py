@@ -1,23 +1,19 @@
 """What the tools share: their schema, their budget and their errors."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-from batch_reader.service import (
-    BatchReader,
-    ReaderError,
-    Reads,
-    Unavailable,
-    Viewer,
-    aperform,
-    arguments,
-    unavailable,
-)
+from batch_reader.service import BatchReader, ReaderError, Unavailable, arguments
 from batch_reader.service.arguments import Argument
+from batch_reader.service.db.calls import aperform
+from batch_reader.service.errors import unavailable
+from batch_reader.service.scopes import Viewer, user_of
+from batch_reader.service.session import Session
 from batch_reader.specs import wording
 from batch_reader.specs.budget import response_limit
 from batch_reader.specs.responses import encode, error_response
@@ -35,19 +31,20 @@ class Caller:
     own_limit: int | None = None
     tool_output: Callable[[], Any] = lambda: None  # The host's settings of that name.
 
+    @property
+    def user(self) -> str:
+        with suppress(ImproperlyConfigured, ReaderError):  # The call itself reports these.
+            return user_of(self.viewer())
+        return ""
+
 
 @dataclass(frozen=True)
-class Ask:
+class ToolCall:
     """One call, as an answer needs it."""
 
-    reader: BatchReader
-    viewer: Viewer
+    session: Session
     budget: int
     ignored: list[str]
-
-    @property
-    def reads(self) -> Reads:
-        return self.reader.reads(self.viewer)
 
     def ok(self, fields: Mapping[str, Any], *, spaced: bool = False) -> str:
         ignored = {"ignored": self.ignored} if self.ignored else {}
@@ -55,7 +52,7 @@ class Ask:
 
 
 @dataclass(frozen=True)
-class Response:
+class ToolResponse:
     text: str
     is_error: bool = False
 
@@ -68,7 +65,7 @@ class Spec:
     arguments: Mapping[Argument[Any], str]
     # Understood, but not worth their room in every request: `where` can say the same.
     unlisted: tuple[Argument[Any], ...] = ()
-    answer: Callable[..., str]  # From an `Ask` and clean arguments to the `ok` response.
+    answer: Callable[..., str]  # From an `ToolCall` and clean arguments to the `ok` response.
 
     def description(self, reach: str = wording.IN_A_THREAD) -> str:
         text = f"{self.purpose} {wording.GROUND_RULES}"
@@ -85,21 +82,23 @@ class Spec:
         required = [each.name for each in self.arguments if each.required]
         return {"type": "object", "properties": properties, "required": required}
 
-    def respond(self, caller: Caller, given: Mapping[str, Any]) -> Response:
+    def respond(self, caller: Caller, given: Mapping[str, Any]) -> ToolResponse:
         """The response to whatever arguments a model gave."""
         budget = 0
         try:
             budget = response_limit(self.name, caller.own_limit, caller.tool_output())
             clean = arguments.parse_all((*self.arguments, *self.unlisted), given)
-            ask = Ask(caller.reader, caller.viewer(), budget, arguments.ignored(given, clean))
-            return Response(self.answer(ask, **clean))
+            call = ToolCall(
+                caller.reader.session(caller.viewer()), budget, arguments.ignored(given, clean)
+            )
+            return ToolResponse(self.answer(call, **clean))
         except ImproperlyConfigured as error:
-            return Response(error_response(unavailable(error), budget), is_error=True)
+            return ToolResponse(error_response(unavailable(error), budget), is_error=True)
         except ReaderError as error:
-            return Response(error_response(error, budget), is_error=True)
+            return ToolResponse(error_response(error, budget), is_error=True)
 
-    async def arespond(self, caller: Caller, given: Mapping[str, Any]) -> Response:
+    async def arespond(self, caller: Caller, given: Mapping[str, Any]) -> ToolResponse:
         try:
-            return await aperform(partial(self.respond, caller, given))
+            return await aperform(partial(self.respond, caller, given), caller.user)
         except Unavailable as error:
-            return Response(error_response(error, 0), is_error=True)
+            return ToolResponse(error_response(error, 0), is_error=True)

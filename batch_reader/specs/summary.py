@@ -2,10 +2,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from batch_reader.service import CriterionGroup, ErrorGroup, Summary, abridge
+from batch_reader.service import Summary
+from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
+from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.summary.summary import summarize
 from batch_reader.specs import wording
 from batch_reader.specs.responses import encode, largest_fitting
-from batch_reader.specs.spec import THE_BATCH, Ask, Spec
+from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall
 
 # No text takes more than this share of the budget, so a long one cannot crowd out the rest.
 _TEXTS_PER_BUDGET = 25
@@ -24,21 +27,21 @@ _DISPENSABLE = (
 )
 
 
-def answer(ask: Ask, batch_id: str) -> str:
-    summary = ask.reader.summarize(ask.viewer, batch_id)
-    width = max(_MIN_TEXT_CHARS, ask.budget // _TEXTS_PER_BUDGET)
+def answer(call: ToolCall, batch_id: str) -> str:
+    summary = call.session.read_batch(batch_id, summarize)
+    width = max(_MIN_TEXT_CHARS, call.budget // _TEXTS_PER_BUDGET)
     groups = sorted(_groups(summary), key=lambda pair: -pair[1].items)
 
     def present(without: int, width: int, count: int) -> str:
         fields = _fields(summary, groups, count, width)
-        return ask.ok({k: v for k, v in fields.items() if k not in _DISPENSABLE[:without]})
+        return call.ok({k: v for k, v in fields.items() if k not in _DISPENSABLE[:without]})
 
     for without in range(len(_DISPENSABLE) + 1):
-        if len(present(without, width, 0)) <= ask.budget:
+        if len(present(without, width, 0)) <= call.budget:
             # No group is shorter than a few dozen characters.
-            most = min(len(groups), ask.budget // _MIN_TEXT_CHARS)
-            return largest_fitting(partial(present, without, width), 0, most, ask.budget)
-    return largest_fitting(lambda less: present(len(_DISPENSABLE), less, 0), 0, width, ask.budget)
+            most = min(len(groups), call.budget // _MIN_TEXT_CHARS)
+            return largest_fitting(partial(present, without, width), 0, most, call.budget)
+    return largest_fitting(lambda less: present(len(_DISPENSABLE), less, 0), 0, width, call.budget)
 
 
 def _groups(summary: Summary) -> Iterator[tuple[str, ErrorGroup | CriterionGroup]]:

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from typing import Any
 
-from batch_reader.service import BUILT_IN, PageRequest, Query, Table
+from batch_reader.service import Table
 from batch_reader.service.arguments import (
     BASELINE,
     CELL_CHARS,
@@ -13,32 +13,37 @@ from batch_reader.service.arguments import (
     SORT,
     WHERE,
 )
+from batch_reader.service.columns.built_in import BUILT_IN
+from batch_reader.service.language.query import Query
+from batch_reader.service.table.page import PageRequest, tabulate
 from batch_reader.specs import wording
 from batch_reader.specs.responses import BudgetTooSmall, largest_fitting
-from batch_reader.specs.spec import THE_BATCH, Ask, Spec
+from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall
 
 _EXAMPLE = (
     'columns=["item_key","Revenue"], where=["Risk = high","report has word sued"], sort="-Revenue"'
 )
 
 
-def answer(ask: Ask, batch_id: str, offset: int, limit: int, cell_chars: int, **asked: Any) -> str:
-    request = PageRequest(offset=offset, limit=limit, cell_chars=cell_chars, page_chars=ask.budget)
-    table = ask.reads.table(batch_id, Query.parse(asked), request)
+def answer(
+    call: ToolCall, batch_id: str, offset: int, limit: int, cell_chars: int, **asked: Any
+) -> str:
+    request = PageRequest(offset=offset, limit=limit, cell_chars=cell_chars, page_chars=call.budget)
+    table = call.session.read_batch(batch_id, tabulate, Query.parse(asked), request)
 
     def present(page: Table) -> str:
         fields = {"total": page.total, "columns": page.columns, "rows": page.rows}
-        return ask.ok(fields | {"next_offset": page.next_offset} | page.notes)
+        return call.ok(fields | {"next_offset": page.next_offset} | page.notes)
 
     one = min(1, len(table.rows))
     try:
         return largest_fitting(
-            lambda count: present(table.shortened(count)), one, len(table.rows), ask.budget
+            lambda count: present(table.shortened(count)), one, len(table.rows), call.budget
         )
     except BudgetTooSmall:  # Rather shorten the one row than show none.
         table = replace(table, nearest={})
         return largest_fitting(
-            lambda chars: present(table.shortened(one, chars)), 1, cell_chars, ask.budget
+            lambda chars: present(table.shortened(one, chars)), 1, cell_chars, call.budget
         )
 
 

@@ -9,7 +9,7 @@ from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
 from batch_reader.demo.rows import verdict
-from batch_reader.service.queries import across_batches
+from batch_reader.service.items import across_batches
 from tests.support.factories import CANARY
 from tests.support.hosts import reading, tool
 from tests.support.sites import Markup, text_of

@@ -7,7 +7,7 @@ from django.test import AsyncClient, Client
 
 from batch_reader.presentation.exports.files import FAILURE_MARK
 from batch_reader.service import NotFound
-from batch_reader.service.queries import exports
+from batch_reader.service.table import exports
 from tests.support import corpus as recorded
 from tests.support.sites import body
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
-from batch_reader.service.summary.causes import Ledger
+from batch_reader.service.causes.ledger import Ledger
 from tests.support.hosts import after, call, read, read_to_the_end
 from tests.support.programs import python, run
 

@@ -9,9 +9,9 @@ import pytest
 from django.db import connections
 from django.test import Client
 
+from batch_reader.service.causes.ledger import Ledger
 from batch_reader.service.db import memory as remembering
-from batch_reader.service.documents.windows import documents
-from batch_reader.service.summary.causes import Ledger
+from batch_reader.service.items.windows import documents
 from batch_reader.tools import BatchReaderToolkit
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE

@@ -11,9 +11,9 @@ import pytest
 import requests
 
 from batch_reader.service import Scope
+from batch_reader.service.causes.ledger import Ledger
 from batch_reader.service.db import calls
 from batch_reader.service.db.turns import MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
-from batch_reader.service.summary.causes import Ledger
 from batches.database import MAX_CONNECTIONS
 from tests.support.hosts import call, tool
 from tests.support.programs import wait_until
@@ -138,7 +138,8 @@ def test_a_request_whose_client_has_gone_stops_its_scan(host, owner, held):
 def test_waiting_requests_never_take_all_of_the_servers_threads(host, owner):
     host.add_batch(*[{}] * 1_500, id="b")
     taken = [
-        turns.request("user-1") for _ in range(MAX_SCANS_OF_ONE_USER + calls.MAX_WAITING_REQUESTS)
+        turns.request("user-1", is_a_scan=True)
+        for _ in range(MAX_SCANS_OF_ONE_USER + calls.MAX_WAITING_REQUESTS)
     ]
     try:
         response = owner.get("/api/batches/b/summary/")

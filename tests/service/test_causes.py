@@ -6,7 +6,7 @@ from hypothesis import given, strategies as st
 
 from batch_reader.demo.rows import verdict
 from batch_reader.service import BatchReader
-from batch_reader.service.summary import causes
+from batch_reader.service.causes import ledger
 from tests.support.cases import cases
 from tests.support.factories import SCOPE
 from tests.support.hosts import all_rows, call, failed
@@ -123,7 +123,7 @@ def test_files_that_every_item_must_write_stay_apart_and_files_of_its_own_do_not
 
 
 def test_names_are_joined_even_when_there_are_too_many_to_hold(host, monkeypatch):
-    monkeypatch.setattr(causes, "MAX_TEMPLATES", 10)
+    monkeypatch.setattr(ledger, "MAX_TEMPLATES", 10)
     errors = [f"Unknown supplier {a}{b} in the register" for a in NAMES for b in NAMES]
     assert partition(host, map(failed, errors)) == [list(range(49))]
 

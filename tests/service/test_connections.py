@@ -7,10 +7,11 @@ from contextlib import closing
 from blockbuster import blockbuster_ctx
 from django.db import connections, transaction
 
-from batch_reader.service import BatchReader
+from batch_reader.service import BatchReader, Scope
 from batch_reader.service.db import calls
+from batch_reader.service.db.turns import MAX_READS_OF_ONE_USER, turns
+from batch_reader.service.items import windows
 from batch_reader.tools import read_batch_result
-from batches.database import MAX_CONNECTIONS
 from tests.support.graphs import CONTEXT, asking, responses, tool_graph
 from tests.support.hosts import call, read, reading, tool
 
@@ -33,29 +34,24 @@ async def test_an_async_read_never_blocks_the_event_loop(host):
     assert json.loads(responses(state)[0])["status"] == "ok"
 
 
-async def test_async_reads_run_side_by_side(host):
-    meeting = threading.Barrier(3, timeout=10)
-
-    class WaitsForOthers(BatchReader):
-        def read_window(self, *args, **kwargs):
-            meeting.wait()
-            return super().read_window(*args, **kwargs)
-
-    waiting = tool("read_batch_result", reader=WaitsForOthers())
+async def test_async_reads_run_side_by_side(host, monkeypatch):
+    meeting, fetch = threading.Barrier(3, timeout=10), windows.fetch_item
+    monkeypatch.setattr(windows, "fetch_item", lambda *it: (meeting.wait(), fetch(*it))[1])
+    waiting = tool("read_batch_result")
     arguments = {"batch_id": host.add_batch({})}
     answers = await asyncio.gather(*(waiting.ainvoke(arguments) for _ in range(3)))
     assert [json.loads(answer)["status"] for answer in answers] == ["ok"] * 3
 
 
-async def test_a_call_that_waits_too_long_for_a_thread_is_unavailable(host, monkeypatch):
+async def test_a_call_that_waits_too_long_for_its_turn_is_unavailable(host, monkeypatch):
     monkeypatch.setattr(calls, "CONNECTION_WAIT_SECONDS", 0.05)
-    go_on = threading.Event()
-    for _ in range(MAX_CONNECTIONS):
-        calls._submit(go_on.wait)
+    taken = [turns.request("user-1", is_a_scan=False) for _ in range(MAX_READS_OF_ONE_USER)]
     try:
         assert await tool("list_batches").ainvoke({}) == '{"status": "unavailable"}'
+        assert '"ok"' in await tool("list_batches", scope=Scope("user-2", "t")).ainvoke({})
     finally:
-        go_on.set()
+        for turn in taken:
+            turns.leave(turn)
 
 
 def test_a_callers_own_transaction_is_left_alone(host):

@@ -8,9 +8,9 @@ from hypothesis import given, strategies as st
 
 from batch_reader.demo.rows import verdict
 from batch_reader.service import BatchReader
-from batch_reader.service.queries import field_names
+from batch_reader.service.causes import largest, ledger
 from batch_reader.service.reports.fields import Report
-from batch_reader.service.summary import causes, groups
+from batch_reader.service.table import sampling
 from batches.verdicts import Outcome
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
@@ -132,8 +132,8 @@ def test_criteria_group_by_outcome_and_count_an_item_once(host):
 
 
 def test_a_large_group_that_comes_late_is_exact_when_groups_overflow(host, monkeypatch):
-    monkeypatch.setattr(causes, "MAX_TEMPLATES", 20)
-    monkeypatch.setattr(groups, "MAX_GROUPS_SHOWN", 20)
+    monkeypatch.setattr(ledger, "MAX_TEMPLATES", 20)
+    monkeypatch.setattr(largest, "MAX_GROUPS_SHOWN", 20)
     batch_id = host.add_batch(*(failed(word(n)) for n in range(300)), *[failed("late")] * 40)
     summary = BatchReader().summarize(SCOPE, batch_id)
     assert (summary.errors[0].error, summary.errors[0].items) == ("late", 40)
@@ -154,6 +154,6 @@ def test_a_small_budget_drops_the_smallest_groups_and_says_how_many(host, budget
 
 def test_a_summary_fetches_only_a_sample_of_the_reports(host, monkeypatch):
     parsed = []
-    monkeypatch.setattr(field_names, "Report", lambda text: parsed.append(text) or Report(text))
+    monkeypatch.setattr(sampling, "Report", lambda text: parsed.append(text) or Report(text))
     summarize(host.add_batch(*[{"result": "x"}] * 500))
     assert len(parsed) == 100

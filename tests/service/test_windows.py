@@ -7,10 +7,12 @@ from hypothesis import given, strategies as st
 
 from batch_reader.demo.host import Verbatim
 from batch_reader.demo.rows import verdict
-from batch_reader.service import PUBLIC_FIELDS, BatchReader, InvalidRequest, Scope
+from batch_reader.service import BatchReader, InvalidRequest, Scope
 from batch_reader.service.db.lookup import fetch_item
-from batch_reader.service.documents import document
-from batch_reader.service.scopes import Operator, Owner, Visible
+from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.service.db.visible import Visible
+from batch_reader.service.items import document
+from batch_reader.service.scopes import Operator, Owner
 from batches.statuses import ItemStatus
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE

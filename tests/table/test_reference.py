@@ -8,10 +8,11 @@ from collections import defaultdict
 import pytest
 from hypothesis import given, strategies as st
 
-from batch_reader.service import BatchReader, Phrase
+from batch_reader.service import BatchReader
 from batch_reader.service.db import scan
-from batch_reader.service.queries import groups
 from batch_reader.service.reports.loose import fold
+from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.table import groups
 from tests.support.factories import SCOPE
 from tests.support.hosts import all_rows, reports, table
 

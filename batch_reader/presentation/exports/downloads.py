@@ -11,7 +11,11 @@ from django.utils.text import slugify
 
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.presentation.exports.slots import slot
-from batch_reader.service import ItemDetail, NotFound, Query, Reads, arguments
+from batch_reader.service import NotFound, arguments
+from batch_reader.service.db.batch_info import get_batch
+from batch_reader.service.items.detail import ItemDetail
+from batch_reader.service.language.query import Query
+from batch_reader.service.session import Session
 
 TITLED = arguments.Choice("titled", ("true", "false"))
 RESULTS_ARGUMENTS = (*arguments.FILTERS, arguments.SORT, arguments.BASELINE, TITLED)
@@ -21,14 +25,14 @@ _NAME_CHARS = 60
 
 
 def download(
-    request: HttpRequest, user: Hashable, reads: Reads, batch_id: str, name: str
+    request: HttpRequest, user: Hashable, session: Session, batch_id: str, name: str
 ) -> StreamingHttpResponse:
     taken = TABLE_ARGUMENTS if name.startswith("table") else RESULTS_ARGUMENTS
     given = arguments.from_a_url(taken, request.GET)
     query = Query.parse(given)
     with slot(user):
-        title = reads.batch(batch_id).title if given[TITLED.name] == "true" else ""
-        rest = FILES[name].chunks(Writing(reads.export(batch_id, query)))
+        title = session.read(get_batch, batch_id).title if given[TITLED.name] == "true" else ""
+        rest = FILES[name].chunks(Writing(session.export(batch_id, query)))
         first = next(rest)  # Now, while a failure can still be a 404 or a 503.
     chunks = _in_a_slot(user, first, rest)
     response = StreamingHttpResponse(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from batch_reader.service import Phrase
+from batch_reader.service.reports.phrases import Phrase
 
 FIRST_MARK_ID = "hit"
 

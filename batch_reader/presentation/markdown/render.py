@@ -8,9 +8,10 @@ from django.utils.safestring import SafeString, mark_safe
 from pyromark import Options
 
 from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Piece, as_html
-from batch_reader.presentation.markdown.source import Source
-from batch_reader.presentation.markdown.writer import Heading, Writer
-from batch_reader.service import Phrase, unwrapped
+from batch_reader.presentation.markdown.source import ShieldedText
+from batch_reader.presentation.markdown.writer import ContentsEntry, Writer
+from batch_reader.service.reports.blocks import unwrapped
+from batch_reader.service.reports.phrases import Phrase
 
 MAX_RENDERED_CHARS = 100_000  # The host's default ceiling on a report.
 
@@ -46,7 +47,7 @@ _cleaner = nh3.Cleaner(
 @dataclass(frozen=True)
 class Rendered:
     html: SafeString
-    contents: list[Heading]  # Empty for a short report.
+    contents: list[ContentsEntry]  # Empty for a short report.
 
     @property
     def has_a_mark(self) -> bool:
@@ -56,11 +57,11 @@ class Rendered:
 def render_report(report: str, phrases: Sequence[Phrase] = ()) -> Rendered:
     text = report[:MAX_RENDERED_CHARS]
     text = text[unwrapped(text) or slice(None)]
-    contents: list[Heading] = []
+    contents: list[ContentsEntry] = []
     if json := _indented_json(text):
         pieces = [Piece("", '<pre tabindex="0" class="br-text">'), Piece(json), Piece("", "</pre>")]
     else:
-        source = Source(text)
+        source = ShieldedText(text)
         tables = Options.ENABLE_TABLES if _most_cells(text) <= _MAX_CELLS else Options(0)
         (writer := Writer(source)).write(pyromark.events(source.text, options=_OPTIONS | tables))
         pieces = writer.pieces

@@ -21,7 +21,7 @@ _MATHEMATICS = re.compile(r"[\^_=]|\\[a-z]{2}")
 _BOLD = re.compile(r"(?<!\*)\*\*([^*\s][^*\n]{0,500}+)(?<!\s)\*\*(?!\*)")
 
 
-class Source:
+class ShieldedText:
     def __init__(self, report: str) -> None:
         self._formulas: dict[str, str] = {}
         text = _FORMULA.sub(self._set_aside, _OURS.sub("\ufffd", report))

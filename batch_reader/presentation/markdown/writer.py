@@ -10,7 +10,7 @@ from django.utils.html import escape
 from django.utils.text import slugify
 
 from batch_reader.presentation.markdown.marks import Piece
-from batch_reader.presentation.markdown.source import Source
+from batch_reader.presentation.markdown.source import ShieldedText
 
 _MAX_DEPTH = 40
 _SPARE_URL_CHARS = 20_000  # One long address, cited thousands of times, would make gigabytes.
@@ -34,7 +34,7 @@ _BLOCKS = {
 
 
 @dataclass(frozen=True)
-class Heading:
+class ContentsEntry:
     level: int
     id: str
     text: str
@@ -50,9 +50,9 @@ class _Open:
 class Writer:
     """Each element's tags are settled at its end, when its text is known."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ShieldedText) -> None:
         self.pieces: list[Piece] = []
-        self.headings: dict[str, Heading] = {}
+        self.headings: dict[str, ContentsEntry] = {}
         self._source = source
         self._open: list[_Open] = []
         self._too_deep = 0
@@ -168,7 +168,7 @@ class Writer:
         text = "".join(piece.text for piece in self.pieces[element.start :]).strip()
         level, anchor = int(element.data["level"][1]), _heading_id(text)
         anchor += f"-{len(self.headings)}" * (anchor in self.headings)
-        self.headings[anchor] = Heading(level, anchor, text)
+        self.headings[anchor] = ContentsEntry(level, anchor, text)
         return f'<h{level} id="{anchor}" dir="auto">', f"</h{level}>"
 
     def _inline_tags(self, element: _Open) -> tuple[str, str]:

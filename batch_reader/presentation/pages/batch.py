@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from batch_reader.service import Period, Reads
+from batch_reader.service.session import Session
+from batch_reader.service.summary.summary import summarize
+from batch_reader.service.summary.timeline import Period, timeline
 
 CAUSES_SHOWN = 8  # Of each list. The rest are folded away.
 
@@ -20,15 +22,15 @@ class Bar:
     succeeded: str
 
 
-class BatchPage:
-    def __init__(self, reads: Reads, batch_id: str) -> None:
-        self.summary = summary = reads.summary(batch_id)
+class BatchOverview:
+    def __init__(self, session: Session, batch_id: str) -> None:
+        self.summary = summary = session.read_batch(batch_id, summarize)
         self.stop_reasons = list(summary.stop_reasons.items())
         self.rows = sum(summary.counts.values())
         self.unverified_without_success = (
             summary.acceptance["unverified"] - summary.acceptance_of_succeeded["unverified"]
         )
-        self.periods = reads.timeline(batch_id)
+        self.periods = session.read_batch(batch_id, timeline)
         self.tallest = max((each.succeeded + each.failed for each in self.periods), default=0)
         self.worst = max(self.periods, key=lambda each: each.failed, default=None)
         self.bars = [self._bar(index, period) for index, period in enumerate(self.periods)]

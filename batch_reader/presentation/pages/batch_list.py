@@ -8,7 +8,11 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from batch_reader.presentation.pages.paging import Pager, here_with
-from batch_reader.service import BatchFilter, Reads, Standing, arguments
+from batch_reader.service import arguments
+from batch_reader.service.catalog.batches import BatchFilter, counted_batches
+from batch_reader.service.catalog.owners import addresses_of, owners_with_address
+from batch_reader.service.session import Session
+from batch_reader.service.summary.progress import Standing, standings_of
 
 PAGE_BATCHES = 25  # Each batch shown costs a count of its items.
 
@@ -35,7 +39,7 @@ ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
 
 
 @dataclass(frozen=True)
-class Row:
+class BatchRow:
     standing: Standing
     address: str | None  # Its owner's, for an admin.
 
@@ -43,13 +47,13 @@ class Row:
 class BatchList:
     choices = (("Status", arguments.BATCH_STATUS), ("Created", CREATED), ("Order", _ORDER))
 
-    def __init__(self, reads: Reads, query: QueryDict) -> None:
+    def __init__(self, session: Session, query: QueryDict) -> None:
         self.given = given = arguments.from_a_url(ARGUMENTS, query)
         given["thread_id"] = given["thread_id"] or arguments.THREAD.parse(query.get("thread"))
         text = (given["q"] or "").strip()
         only = BatchFilter(
             text=text,
-            or_user_ids=tuple(reads.owners_with_address(text)) if "@" in text else (),
+            or_user_ids=tuple(session.read(owners_with_address, text)) if "@" in text else (),
             title=given["title"],
             status=given["status"],
             thread_id=given["thread_id"],
@@ -57,10 +61,13 @@ class BatchList:
             **_period(given["created"]),
         )
         order = _ORDERS[given["order"] or "newest"]
-        total, self.batches = reads.counted_batches(only, order, given["offset"], PAGE_BATCHES)
-        addresses = reads.addresses({batch.user_id for batch in self.batches})
+        total, self.batches = session.read(
+            counted_batches, only, order, given["offset"], PAGE_BATCHES
+        )
+        addresses = session.read(addresses_of, {batch.user_id for batch in self.batches})
         self.rows = [
-            Row(it, addresses.get(it.batch.user_id)) for it in reads.standings(self.batches)
+            BatchRow(it, addresses.get(it.batch.user_id))
+            for it in session.read(standings_of, self.batches)
         ]
         self.pager = Pager(given, given["offset"], len(self.batches), total, PAGE_BATCHES)
         self.is_filtered = any(value for name, value in given.items() if name != "offset")

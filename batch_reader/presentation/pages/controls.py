@@ -6,7 +6,12 @@ from typing import Any
 from django.http import QueryDict
 
 from batch_reader.presentation.pages.view import View
-from batch_reader.service import BUILT_IN, BatchFilter, BatchInfo, Reads, arguments
+from batch_reader.service import arguments
+from batch_reader.service.catalog.batches import BatchFilter, get_batches, list_batches
+from batch_reader.service.columns.built_in import BUILT_IN
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.session import Session
+from batch_reader.service.table.sampling import offered_fields
 
 PARAMETERS = ("column", "operator", "value")  # Of a condition that is being added.
 
@@ -29,9 +34,9 @@ class Controls:
     operators = ("=", "!=", "contains", "has word", "starts with", ">", ">=", "<", "<=")
     choices = (("Execution", arguments.STATUS), ("Acceptance", arguments.ACCEPTANCE))
 
-    def __init__(self, reads: Reads, batch: BatchInfo, view: View) -> None:
+    def __init__(self, session: Session, batch: BatchInfo, view: View) -> None:
         self.given = given = view.parameters
-        fields = [field.name for field in reads.report_fields(batch.id)]
+        fields = [field.name for field in session.read_batch(batch.id, offered_fields)]
         theirs = []
         if baseline := given.get("baseline_batch_id"):
             theirs = [f"baseline.{name}" for name in ("status", "acceptance", *fields)]
@@ -55,9 +60,9 @@ class Controls:
         self.group_by = ", ".join(view.group_by)
         self.groupings = _unique([*fields, *_FEW_VALUES, *theirs, *filter(None, [self.group_by])])
         own = BatchFilter(user_id=batch.user_id)
-        others = reads.batches(own, None, _BATCHES_OFFERED).batches
+        others = session.read(list_batches, own, None, _BATCHES_OFFERED).batches
         if baseline and all(each.id != baseline for each in others):
-            others += tuple(reads.batches_by_id([baseline]))
+            others += tuple(session.read(get_batches, [baseline]))
         self.baselines = [each for each in others if each.id != batch.id]
         where = given.get("where", ())
         self.conditions = [

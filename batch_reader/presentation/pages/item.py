@@ -6,17 +6,23 @@ from batch_reader.presentation.markdown.marks import marked
 from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS, render_report
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.view import PAGE_ROWS, View
-from batch_reader.service import ItemDetail, Reads, cause_of, passage
+from batch_reader.service.causes.examples import cause_of
+from batch_reader.service.items.detail import ItemDetail
+from batch_reader.service.language.query import passage
+from batch_reader.service.session import Session
+from batch_reader.service.table.neighbours import neighbours_of
 
 
 class ItemPage:
     rendered_chars = MAX_RENDERED_CHARS
 
-    def __init__(self, reads: Reads, links: Links, item: ItemDetail, query: QueryDict) -> None:
-        view, batch_id = View.of(reads, item.batch_id, query), item.batch_id
+    def __init__(self, session: Session, links: Links, item: ItemDetail, query: QueryDict) -> None:
+        view, batch_id = View.of(session, item.batch_id, query), item.batch_id
         phrases = view.query.phrases
         self.place = (
-            reads.neighbours(batch_id, view.query, item.position) if view.parameters else None
+            session.read_batch(batch_id, neighbours_of, view.query, item.position)
+            if view.parameters
+            else None
         )
         steps, given = (self.place, view.parameters) if self.place else (item, {})
         fragment = "#hit" * bool(phrases and self.place)

@@ -15,17 +15,14 @@ from batch_reader.presentation.pages.paging import Pager
 from batch_reader.presentation.pages.previews import FETCHED_CHARS, readable
 from batch_reader.presentation.pages.view import PAGE_ROWS, View, equal_to
 from batch_reader.presentation.wording import counted, notes_in_words, words
-from batch_reader.service import (
-    BatchInfo,
-    InvalidRequest,
-    ItemRow,
-    NotFound,
-    PageRequest,
-    Reads,
-    Table,
-    arguments,
-    clipped,
-)
+from batch_reader.service import InvalidRequest, NotFound, Table, arguments
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.items.detail import position_of
+from batch_reader.service.items.listing import ItemRow, items_at
+from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.session import Session
+from batch_reader.service.summary.summary import summarize
+from batch_reader.service.table.page import PageRequest, tabulate
 
 GO_TO = arguments.Words("go", verbatim=True)
 
@@ -35,14 +32,14 @@ _POSITION = re.compile(r"#\s?[0-9][0-9,]*")
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
     name: str
     url: str
     order: str | None  # As `aria-sort` spells it.
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     url: str
     cells: list[tuple[str, Any]]
     item: ItemRow | None = None
@@ -51,9 +48,9 @@ class Row:
 
 
 class ItemList:
-    def __init__(self, reads: Reads, links: Links, batch: BatchInfo, query: QueryDict) -> None:
-        self._reads, self._links, self.batch = reads, links, batch
-        self.view = View.of(reads, batch.id, query)
+    def __init__(self, session: Session, links: Links, batch: BatchInfo, query: QueryDict) -> None:
+        self._session, self._links, self.batch = session, links, batch
+        self.view = View.of(session, batch.id, query)
         self.table: Table | None = None
         self.problem = ""
         self.redirect = self._destination(query)
@@ -62,13 +59,13 @@ class ItemList:
         offset = arguments.OFFSET.parse(query.get("offset"))
         try:
             request = PageRequest(offset=offset, limit=PAGE_ROWS, cell_chars=_CELL_CHARS)
-            self.table = reads.table(batch.id, self.view.query, request)
+            self.table = session.read_batch(batch.id, tabulate, self.view.query, request)
         except InvalidRequest as error:
             self.problem = f"{error}."
         except NotFound:
             self.problem = "The batch to compare with does not exist."
         # Read now, while a failure can still be answered.
-        self.controls = Controls(reads, batch, self.view)
+        self.controls = Controls(session, batch, self.view)
         self.rows = list(self._rows(self.table)) if self.table else []
         self.subject = list(self._subject())
 
@@ -76,7 +73,9 @@ class ItemList:
         text = self.view.parameters.get("q", "")
         if name := GO_TO.parse(query.get(GO_TO.name)) or (_POSITION.fullmatch(text) and text):
             try:
-                return self._links.item(self.batch.id, self._reads.position_of(self.batch.id, name))
+                return self._links.item(
+                    self.batch.id, self._session.read_batch(self.batch.id, position_of, name)
+                )
             except NotFound:
                 self.problem = f"No item has the number or key “{name}”." * (name != text)
         if (parameters := submitted(self.view, query)) is not None:
@@ -102,7 +101,7 @@ class ItemList:
         """What is listed, in words."""
         given = self.view.parameters
         if group := given.get("group"):
-            summary = self._reads.summary(self.batch.id)
+            summary = self._session.read_batch(self.batch.id, summarize)
             errors = (*summary.errors, *summary.unfinished_errors)
             texts = {it.group: it.error or "no error was recorded" for it in errors}
             texts |= {it.group: f"{it.criterion} ({it.detail})" for it in summary.unmet_criteria}
@@ -117,7 +116,7 @@ class ItemList:
         yield from given.get("where", ())
 
     @cached_property
-    def fixed_headings(self) -> list[Heading]:
+    def fixed_headings(self) -> list[ColumnHeading]:
         labels = {
             "position": "#",
             "item_key": "Item",
@@ -127,7 +126,7 @@ class ItemList:
         return [self._heading(label, name) for name, label in labels.items()]
 
     @cached_property
-    def headings(self) -> list[Heading]:
+    def headings(self) -> list[ColumnHeading]:
         query = self.view.query
         return [self._heading(name, query.spellings.get(name, name)) for name in self._chosen]
 
@@ -138,20 +137,20 @@ class ItemList:
             return list(headings)
         return [it for it in headings[1:] if it != "match" or "match" in self.view.columns]
 
-    def _heading(self, label: str, name: str) -> Heading:
+    def _heading(self, label: str, name: str) -> ColumnHeading:
         sort = self.view.table_arguments.get(
             "sort", "-items" if self.view.is_grouped else "position"
         )
         order = {name: "ascending", f"-{name}": "descending"}.get(sort)
         url = self.view.url(sort=f"-{name}" if order == "ascending" else name)
-        return Heading(label, url, order)
+        return ColumnHeading(label, url, order)
 
-    def _rows(self, table: Table) -> Iterator[Row]:
+    def _rows(self, table: Table) -> Iterator[TableRow]:
         rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         if self.view.is_grouped:
             yield from self._groups(table)
             return
-        found = self._reads.items_at(self.batch.id, table.positions, FETCHED_CHARS)
+        found = self._session.read_batch(self.batch.id, items_at, table.positions, FETCHED_CHARS)
         items, phrases = {item.position: item for item in found}, self.view.query.phrases
         for position, row in zip(table.positions, rows, strict=True):
             if item := items.get(position):
@@ -159,9 +158,9 @@ class ItemList:
                 cells = [(name, _shown(row[name])) for name in self._chosen]
                 found_in = row.get("match")
                 passage = marked(readable(found_in, _CELL_CHARS), phrases) if found_in else ""
-                yield Row(url + f"#{FIRST_MARK_ID}" * bool(phrases), cells, item, passage)
+                yield TableRow(url + f"#{FIRST_MARK_ID}" * bool(phrases), cells, item, passage)
 
-    def _groups(self, table: Table) -> Iterator[Row]:
+    def _groups(self, table: Table) -> Iterator[TableRow]:
         query = self.view.query
         keys = [query.spellings[column.name] for column in query.shown]
         largest = max((row[len(keys)] for row in table.rows), default=0) or 1
@@ -169,7 +168,7 @@ class ItemList:
             where = (*self.view.parameters.get("where", ()), *map(equal_to, keys, row))
             url = self.view.url(where=where, group_by=None, sort=None, columns=self._plain_columns)
             cells = list(zip(table.columns, map(_shown, row), strict=True))
-            yield Row(url, cells, share=f"{max(100 * row[len(keys)] / largest, 0.5):.2f}")
+            yield TableRow(url, cells, share=f"{max(100 * row[len(keys)] / largest, 0.5):.2f}")
 
     @property
     def _plain_columns(self) -> list[str]:

@@ -2,7 +2,9 @@
 
 import re
 
-from batch_reader.service import ItemRow, cause_of, clipped
+from batch_reader.service.causes.examples import cause_of
+from batch_reader.service.items.listing import ItemRow
+from batch_reader.service.reports.shortening import clipped
 
 PREVIEW_CHARS = 160  # Two lines of a table.
 FETCHED_CHARS = 400

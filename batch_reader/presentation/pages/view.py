@@ -10,7 +10,10 @@ from django.http import QueryDict
 
 from batch_reader.presentation.pages.batch_list import SEARCH
 from batch_reader.presentation.pages.paging import here_with
-from batch_reader.service import NotFound, Query, Reads, arguments
+from batch_reader.service import NotFound, arguments
+from batch_reader.service.items.across_batches import locate
+from batch_reader.service.language.query import Query
+from batch_reader.service.session import Session
 
 ARGUMENTS = (SEARCH, *arguments.TABLE)
 PAGE_ROWS = 50
@@ -38,12 +41,12 @@ class View:
     address: dict[str, str]  # What else a link to the same list needs: in the admin, the batch.
 
     @classmethod
-    def of(cls, reads: Reads, batch_id: str, query: QueryDict) -> Self:
+    def of(cls, session: Session, batch_id: str, query: QueryDict) -> Self:
         given = arguments.from_a_url(ARGUMENTS, query)
         text = given["q"] = " ".join((given["q"] or query.get("text", "")).split())
         search = (f"text contains {quoted(text)}",) if text else ()
         with suppress(NotFound):
-            if text and (place := reads.locate(text)).batch_id == batch_id:
+            if text and (place := session.read(locate, text)).batch_id == batch_id:
                 search = (f"position = {place.position}",)  # It is an item's id.
         address = {"batch": batch_id} if "batch" in query else {}
         return cls({name: value for name, value in given.items() if value}, search, address)

@@ -87,3 +87,11 @@ CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
 SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)
 FILTERS: tuple[Argument[Any], ...] = (*SHORTHANDS, WHERE)
 TABLE: tuple[Argument[Any], ...] = (COLUMNS, GROUP_BY, SORT, BASELINE, *FILTERS)
+WINDOW: tuple[Argument[Any], ...] = (
+    POSITION,
+    ITEM_KEY,
+    SECTION,
+    OFFSET,
+    MAX_CHARS,
+    EXPECTED_REVISION,
+)

@@ -3,14 +3,15 @@
 import ast
 import re
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from batch_reader.service.errors import InvalidRequest
+from batch_reader.service.errors import InvalidRequest, NotFound
 from batches.stored import is_storable
 
 MAX_SEARCH_CHARS = 500  # As long as a criterion can be.
@@ -97,6 +98,16 @@ class Integer(Argument[int]):
         if number < self.minimum or (ceiling is not None and number > ceiling):
             raise self.refusal()
         return number
+
+    @contextmanager
+    def refused_if_not_found(self, number: int) -> Iterator[None]:
+        """For an open-ended one: the host refuses a number past the maximum before it looks."""
+        try:
+            yield
+        except NotFound:
+            if self.maximum is not None and number > self.maximum:
+                raise self.refusal() from None
+            raise
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def _guarded(connection: BaseDatabaseWrapper, read: Callable[[], _T]) -> _T:
 
 
 @contextmanager
-def snapshot(alias: str) -> Iterator[None]:
+def one_snapshot(alias: str) -> Iterator[None]:
     """All statements inside see the same rows, so that totals and pages agree."""
     connection = db.connections[alias]
     if not connection.get_autocommit():  # The caller's own transaction.

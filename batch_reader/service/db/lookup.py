@@ -14,8 +14,9 @@ from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression
 
+from batch_reader.service.db.visible import Visible, batches_of, items_of
 from batch_reader.service.errors import NotFound
-from batch_reader.service.scopes import Visible, batches_of, identity_of, items_of
+from batch_reader.service.scopes import identity_of
 from batches.stored import is_storable
 
 

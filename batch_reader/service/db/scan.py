@@ -73,11 +73,10 @@ class Chunk:
 class Scan:
     """All the statements of one read. Use it inside a snapshot."""
 
-    def __init__(self, user: str) -> None:
+    def __init__(self) -> None:
         self.call = current_call()
         self.stopped_at: int | None = None  # The last position read, if the bound ended it.
         self.ran_late = False
-        self._user = user
         self._rows = self._bytes = 0
         self._done_to: int | None = None
         self._open = ExitStack()
@@ -87,10 +86,6 @@ class Scan:
 
     def __exit__(self, *_: object) -> None:
         self._open.close()  # No cursor may outlive the loan of its connection.
-
-    def take_turn(self) -> None:
-        """For one statement that reads many rows by itself, such as a count."""
-        self.call.take_turn(self._user)
 
     def whole(
         self, items: QuerySet[Any], sources: Iterable[Source], most_rows: int = MAX_FETCH_ROWS
@@ -154,4 +149,4 @@ class Scan:
         self._bytes += size
         self.call.check()
         if self._rows > LIGHT_ROWS or self._bytes > LIGHT_BYTES:
-            self.take_turn()
+            self.call.become_a_scan()

@@ -1,4 +1,4 @@
-"""Scans take turns, so that they never use all connections, nor one user all the scans."""
+"""Reads take turns, so that neither one user nor the scans can take the whole process."""
 
 import os
 import threading
@@ -6,13 +6,18 @@ from collections import Counter
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-MAX_SCANS = 4  # In one process. The other connections stay free for light reads.
+from batches.database import MAX_CONNECTIONS
+
+MAX_READS = MAX_CONNECTIONS  # At once in one process, scans included.
+MAX_READS_OF_ONE_USER = 6
+MAX_SCANS = 4  # The other connections stay free for light reads.
 MAX_SCANS_OF_ONE_USER = 2
 
 
 @dataclass(eq=False)
 class Turn:
     user: str
+    is_a_scan: bool
     granted: Future[None] = field(default_factory=Future)
 
 
@@ -25,15 +30,21 @@ class Turns:
         self.running: list[Turn] = []
         self.waiting: list[Turn] = []
 
-    def request(self, user: str) -> Turn:
-        turn = Turn(user)
+    def request(self, user: str, *, is_a_scan: bool) -> Turn:
+        turn = Turn(user, is_a_scan)
         with self._lock:
             self.waiting.append(turn)
             self._grant()
         return turn
 
+    def make_a_scan(self, turn: Turn) -> bool:
+        """Whether there was room for a running light read to go on as a scan."""
+        with self._lock:
+            turn.is_a_scan = self._has_room_to_scan(turn.user)
+            return turn.is_a_scan
+
     def leave(self, turn: Turn) -> None:
-        """Whether it is running, is waiting or has left already."""
+        """Whether it is running or waiting."""
         with self._lock:
             for turns in (self.running, self.waiting):
                 if turn in turns:
@@ -41,14 +52,25 @@ class Turns:
             self._grant()
 
     def _grant(self) -> None:
-        while self.waiting and len(self.running) < MAX_SCANS:
-            scans = Counter(turn.user for turn in self.running)
-            turn = min(self.waiting, key=lambda each: scans[each.user])
-            if scans[turn.user] >= MAX_SCANS_OF_ONE_USER:
+        """The user with the fewest reads running goes first, and of equals who came first."""
+        while self.waiting and len(self.running) < MAX_READS:
+            reads = Counter(turn.user for turn in self.running)
+            ready = [
+                turn
+                for turn in self.waiting
+                if reads[turn.user] < MAX_READS_OF_ONE_USER
+                and (not turn.is_a_scan or self._has_room_to_scan(turn.user))
+            ]
+            if not ready:
                 return
+            turn = min(ready, key=lambda each: reads[each.user])
             self.waiting.remove(turn)
             self.running.append(turn)
             turn.granted.set_result(None)
+
+    def _has_room_to_scan(self, user: str) -> bool:
+        scanning = [turn.user for turn in self.running if turn.is_a_scan]
+        return len(scanning) < MAX_SCANS and scanning.count(user) < MAX_SCANS_OF_ONE_USER
 
 
 turns = Turns()

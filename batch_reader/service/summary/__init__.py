@@ -1,1 +1,1 @@
-"""A whole batch at a glance: its counts, the causes of what went wrong, and its progress."""
+"""A whole batch at a glance: its counts, its progress, and what its reports hold."""

@@ -1,13 +1,16 @@
 """How far a batch has come, and whether it is still moving."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from django.db.models import Count, Max, Q
 
-from batch_reader.service.batches import BatchInfo
-from batch_reader.service.reading import Reading
+from batch_reader.service.catalog.batches import get_batches
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.db.snapshot import Snapshot, scanning
+from batch_reader.service.db.visible import Visible
 from batches.statuses import ACTIVE_ITEM, ENDED_ITEM, BatchStatus, ItemStatus
 
 STALLED_AFTER = timedelta(minutes=30)  # A running item's heartbeat comes far more often.
@@ -42,13 +45,13 @@ def by_status(counts: Counter[str]) -> dict[str, int]:
     return dict.fromkeys(map(str, ItemStatus), 0) | counts
 
 
-def progress_of(reading: Reading, counts: dict[str, int]) -> Progress | None:
-    batch = reading.batch
+def progress_of(snapshot: Snapshot, counts: dict[str, int]) -> Progress | None:
+    batch = snapshot.batch
     if batch.is_finished:
         return None
     now = datetime.now(UTC).replace(microsecond=0)
     recently = Q(status__in=ENDED_ITEM, completed_at__gte=now - _HOUR)
-    items = reading.items.aggregate(last=Max("updated_at"), ended=Count("pk", filter=recently))
+    items = snapshot.items.aggregate(last=Max("updated_at"), ended=Count("pk", filter=recently))
     last = max(batch.updated_at, items["last"] or batch.updated_at)
     paused = batch.status == BatchStatus.PAUSED
     stalled = not paused and now - last > STALLED_AFTER
@@ -66,11 +69,18 @@ def progress_of(reading: Reading, counts: dict[str, int]) -> Progress | None:
     )
 
 
-def standing_of(reading: Reading) -> Standing:
+def standings_of(visible: Visible, listed: Sequence[BatchInfo]) -> list[Standing]:
+    with scanning(visible) as scan:
+        current = {it.id: it for it in get_batches(visible, [batch.id for batch in listed])}
+        snapshots = (Snapshot(visible, scan, current[it.id]) for it in listed if it.id in current)
+        return list(map(_standing, snapshots))
+
+
+def _standing(snapshot: Snapshot) -> Standing:
     def count() -> dict[str, int]:
-        reading.take_turn_if_large()
-        rows = reading.counted_items.values_list("status").annotate(count=Count("*"))
+        snapshot.scan_if_large()
+        rows = snapshot.counted_items.values_list("status").annotate(count=Count("*"))
         return by_status(Counter(dict(rows)))
 
-    counts = reading.remembered("counts", count, lambda it: any(map(it.get, ACTIVE_ITEM)))
-    return Standing(reading.batch, counts, progress_of(reading, counts))
+    counts = snapshot.remembered("counts", count, lambda it: any(map(it.get, ACTIVE_ITEM)))
+    return Standing(snapshot.batch, counts, progress_of(snapshot, counts))

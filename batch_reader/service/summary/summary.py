@@ -7,22 +7,22 @@ from itertools import compress
 
 from django.db.models import Case, Q, When
 
-from batch_reader.service.batches import BatchInfo
+from batch_reader.service.causes import findings
+from batch_reader.service.causes.largest import Causes, largest_causes
+from batch_reader.service.causes.ledger import Ledger
+from batch_reader.service.columns import built_in
+from batch_reader.service.columns.built_in import sources_of
+from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.scan import Chunk, Source
-from batch_reader.service.queries import columns
-from batch_reader.service.queries.columns import sources_of
-from batch_reader.service.queries.field_names import EMPTY_ANSWER, ReportField, report_fields
-from batch_reader.service.reading import Reading
-from batch_reader.service.summary import findings
-from batch_reader.service.summary.causes import Ledger
-from batch_reader.service.summary.groups import Causes, largest_causes
+from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
+from batch_reader.service.table.sampling import EMPTY_ANSWER, ReportField, report_fields
 from batches.statuses import ACTIVE_ITEM, ItemStatus
 from batches.verdicts import Outcome
 
 _SUCCEEDED = ItemStatus.SUCCEEDED.value
 _IS_EMPTY = Source(Case(When(Q(result=None) | Q(result__in=("", EMPTY_ANSWER)), then=1), default=0))
-_COUNTED = (columns.ATTEMPT, columns.TRUNCATED, columns.STOP_REASON, *columns.TOKENS)
+_COUNTED = (built_in.ATTEMPT, built_in.TRUNCATED, built_in.STOP_REASON, *built_in.TOKENS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,35 +48,35 @@ class _Counts:
     def __init__(self) -> None:
         self.endings = Counter[tuple[str, str]]()  # By status and acceptance.
         self.stop_reasons = Counter[str]()
-        self.tokens = {column.name: 0 for column in columns.TOKENS}
+        self.tokens = {column.name: 0 for column in built_in.TOKENS}
         self.retried = self.truncated = self.empty = 0
         self.succeeded = array("q")
 
     def add(self, chunk: Chunk) -> None:
-        statuses = columns.STATUS.values(chunk)
-        self.endings.update(zip(statuses, columns.ACCEPTANCE.values(chunk), strict=True))
-        self.stop_reasons.update(filter(None, columns.STOP_REASON.values(chunk)))
-        for column in columns.TOKENS:
+        statuses = built_in.STATUS.values(chunk)
+        self.endings.update(zip(statuses, built_in.ACCEPTANCE.values(chunk), strict=True))
+        self.stop_reasons.update(filter(None, built_in.STOP_REASON.values(chunk)))
+        for column in built_in.TOKENS:
             self.tokens[column.name] += sum(filter(None, column.values(chunk)))
-        self.retried += sum(map((1).__lt__, columns.ATTEMPT.values(chunk)))
-        self.truncated += sum(columns.TRUNCATED.values(chunk))
-        succeeded = list(map(_SUCCEEDED.__eq__, statuses))
+        self.retried += sum(attempt > 1 for attempt in built_in.ATTEMPT.values(chunk))
+        self.truncated += sum(built_in.TRUNCATED.values(chunk))
+        succeeded = [status == _SUCCEEDED for status in statuses]
         self.empty += sum(compress(chunk.columns[_IS_EMPTY], succeeded))
         self.succeeded.extend(compress(chunk.positions, succeeded))
 
 
-def summarize(reading: Reading) -> Summary:
+def summarize(snapshot: Snapshot) -> Summary:
     def may_shift(summary: Summary) -> bool:
         return any(summary.counts[status] for status in ACTIVE_ITEM)
 
-    return reading.remembered("summary", lambda: _summarize(reading), may_shift)
+    return snapshot.remembered("summary", lambda: _summarize(snapshot), may_shift)
 
 
-def _summarize(reading: Reading) -> Summary:
-    reading.take_turn_if_large()
-    counted, ledger, batch = _Counts(), Ledger(reading), reading.batch
+def _summarize(snapshot: Snapshot) -> Summary:
+    snapshot.scan_if_large()
+    counted, ledger, batch = _Counts(), Ledger(snapshot), snapshot.batch
     sources = [*findings.SOURCES, *sources_of(_COUNTED), _IS_EMPTY]
-    for chunk in reading.scan.whole(reading.items, sources):
+    for chunk in snapshot.scan.whole(snapshot.items, sources):
         counted.add(chunk)
         ledger.add(chunk)
     statuses = Counter[str]()
@@ -99,7 +99,7 @@ def _summarize(reading: Reading) -> Summary:
         stop_reasons=dict(counted.stop_reasons.most_common()),
         empty_reports=counted.empty,
         token_usage=counted.tokens,
-        progress=progress_of(reading, counts),
-        report_fields=report_fields(reading, counted.succeeded),
+        progress=progress_of(snapshot, counts),
+        report_fields=report_fields(snapshot, counted.succeeded),
         batch=batch,
     )

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from batch_reader.service.queries.columns import COMPLETED_AT, STATUS, sources_of
-from batch_reader.service.reading import Reading
+from batch_reader.service.columns.built_in import COMPLETED_AT, STATUS, sources_of
+from batch_reader.service.db.snapshot import Snapshot
 from batches.statuses import ItemStatus
 
 MAX_PERIODS = 60
@@ -22,14 +22,16 @@ class Period:
     failed: int
 
 
-def timeline(reading: Reading) -> list[Period]:
-    return reading.remembered("timeline", lambda: _periods(reading), lambda _: reading.unfinished)
+def timeline(snapshot: Snapshot) -> list[Period]:
+    return snapshot.remembered(
+        "timeline", lambda: _periods(snapshot), lambda _: snapshot.unfinished
+    )
 
 
-def _periods(reading: Reading) -> list[Period]:
+def _periods(snapshot: Snapshot) -> list[Period]:
     by_minute = Counter[tuple[int, str]]()
-    items = reading.items.filter(status__in=_SHOWN)
-    for chunk in reading.scan.whole(items, sources_of([STATUS, COMPLETED_AT])):
+    items = snapshot.items.filter(status__in=_SHOWN)
+    for chunk in snapshot.scan.whole(items, sources_of([STATUS, COMPLETED_AT])):
         endings = zip(COMPLETED_AT.values(chunk), STATUS.values(chunk), strict=True)
         by_minute.update((int(at.timestamp()) // 60, status) for at, status in endings if at)
     now = int(datetime.now(UTC).timestamp()) // 60

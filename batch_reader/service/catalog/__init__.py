@@ -1,0 +1,1 @@
+"""Batches and their owners: finding and listing them."""

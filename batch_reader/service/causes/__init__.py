@@ -1,0 +1,1 @@
+"""Which errors and unmet criteria are one cause."""

@@ -1,0 +1,98 @@
+"""What there is to explain about an item: its error, and the criteria that it did not meet."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import lru_cache
+from hashlib import sha256
+
+import msgspec
+
+from batch_reader.service.causes import folding, tracebacks
+from batch_reader.service.columns import built_in
+from batch_reader.service.columns.built_in import sources_of
+from batch_reader.service.db.scan import Chunk
+from batches.statuses import ENDED_ITEM, ItemStatus
+from batches.stored import decode_json
+from batches.verdicts import Outcome, Verdict, leaves_of
+
+_MAX_CRITERION_CHARS = 500  # The host's.
+_SHORT_KEY_CHARS = 3
+_FAILED, _SUCCEEDED = ItemStatus.FAILED.value, ItemStatus.SUCCEEDED.value
+_NOTHING_UNMET = frozenset({Outcome.HOLDS.value, Outcome.NO_CRITERIA.value})
+_DIGITS = frozenset("0123456789")
+
+_EVIDENCE = (built_in.ITEM_KEY, built_in.STATUS, built_in.ERROR, built_in.ACCEPTANCE)
+SOURCES = sources_of(_EVIDENCE)
+
+
+class FindingKind(StrEnum):
+    ERROR = "error"
+    UNFINISHED = "unfinished"  # The error of an item that has not ended.
+    DOES_NOT_HOLD = "does_not_hold"
+    UNVERIFIED = "unverified"
+
+
+ERROR_KINDS = frozenset({FindingKind.ERROR, FindingKind.UNFINISHED})
+
+
+class Finding(msgspec.Struct, gc=False):
+    position: int
+    item_key: str
+    kind: str
+    text: str
+    detail: str = ""
+    rank: int = 0  # Of a criterion among its item's.
+
+
+def findings(chunk: Chunk) -> Iterator[Finding]:
+    evidence = (each.values(chunk) for each in (*_EVIDENCE, built_in.CRITERIA, built_in.VERDICT))
+    for position, key, status, error, outcome, criteria, verdict in zip(
+        chunk.positions, *evidence, strict=True
+    ):
+        if status == _FAILED:
+            yield Finding(position, key, FindingKind.ERROR, error or "")
+        elif error and status not in ENDED_ITEM:
+            yield Finding(position, key, FindingKind.UNFINISHED, error)
+        if outcome in _NOTHING_UNMET:
+            continue
+        # A missing verdict is a finding only where the item succeeded: no other gets one.
+        if (judged := isinstance(verdict, Verdict)) or status == _SUCCEEDED:
+            leaves = verdict.leaves if judged else leaves_of(decode_json(criteria), verdict)
+            for rank, leaf in enumerate(leaves):
+                if not (leaf.checked and leaf.holds):
+                    yield Finding(position, key, leaf.outcome, leaf.criterion, leaf.detail, rank)
+
+
+def templates(finding: Finding) -> tuple[str, str | None]:
+    """Its template, and another that takes its place if some other finding has that one."""
+    key, kind, text, detail = finding.item_key, finding.kind, finding.text, finding.detail
+    if kind in ERROR_KINDS:
+        if (gist := folding.gist(text)) is None:
+            return _of_frames(kind, tracebacks.frames(text[: 2 * folding.HOST_ERROR_CHARS]))
+        text, fold = gist, _of_an_error
+    else:
+        text, detail = text[:_MAX_CRITERION_CHARS], detail[:_MAX_CRITERION_CHARS]
+        fold = _of_a_criterion
+    folded = folding.without_key(text, key)
+    template = fold(kind, folded, detail and folding.without_key(detail, key))
+    # An item keyed "limit" stands in "rate limit reached" only by coincidence.
+    may_be_a_word = folded != text and (len(key) <= _SHORT_KEY_CHARS or _DIGITS.isdisjoint(key))
+    return template, fold(kind, text, detail) if may_be_a_word else None
+
+
+def _of_an_error(kind: str, text: str, detail: str) -> str:
+    return f"{kind}\n{folding.template(text)}"
+
+
+@lru_cache(maxsize=2_048)
+def _of_a_criterion(kind: str, text: str, detail: str) -> str:
+    # The detail stands with the kind, where nothing is joined: it is the cause of the miss.
+    return f"{kind} {folding.template(detail)}\n{folding.criterion_template(text)}"
+
+
+@lru_cache(maxsize=128)
+def _of_frames(kind: str, frames: tuple[bytes, ...]) -> tuple[str, str | None]:
+    """The cut may fall one frame later in one traceback than in another of the same cause."""
+    names = [frame.rpartition(b"/")[2] for frame in frames]  # Its folder may be a temporary one.
+    whole, but_the_last = (sha256(b" ".join(each)).hexdigest() for each in (names, names[:-1]))
+    return f"{kind} {whole}\n", f"{kind} {but_the_last}\n" if frames[1:] else None

@@ -1,0 +1,1 @@
+"""The columns, and for each kind of value how it compares, sorts and groups."""

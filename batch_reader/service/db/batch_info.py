@@ -1,0 +1,45 @@
+"""A batch's own row."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
+
+from batch_reader.service.db.visible import Visible
+from batch_reader.service.errors import NotFound
+from batches.statuses import FINISHED_BATCH
+
+if TYPE_CHECKING:
+    from batches.models import Batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchInfo:
+    id: str
+    user_id: str
+    thread_id: str
+    title: str
+    subagent_type: str
+    status: str
+    total_items: int
+    created_at: datetime
+    updated_at: datetime
+    completed_at: datetime | None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in FINISHED_BATCH
+
+
+_COLUMNS = tuple(field.name for field in fields(BatchInfo))
+
+
+def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None) -> list[BatchInfo]:
+    return [BatchInfo(**row) for row in batches.values(*_COLUMNS)[start:end]]
+
+
+def get_batch(visible: Visible, batch_id: str) -> BatchInfo:
+    for batch in infos_of(visible.batches().filter(id=batch_id)):
+        return batch
+    raise NotFound

@@ -1,0 +1,100 @@
+"""One read of one batch: its row, its items and a scan, all in one snapshot."""
+
+import pickle
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from django.db.models import QuerySet
+
+from batch_reader.service.arguments import MAX_STORED_INTEGER
+from batch_reader.service.db.batch_info import BatchInfo, get_batch
+from batch_reader.service.db.connections import one_snapshot
+from batch_reader.service.db.memory import Memory
+from batch_reader.service.db.scan import LIGHT_ROWS, Scan
+from batch_reader.service.db.visible import Visible
+from batches.statuses import ACTIVE_ITEM, ENDED_ITEM
+
+if TYPE_CHECKING:
+    from batches.models import BatchItem
+
+_T = TypeVar("_T")
+
+# Pickled, which gives each entry an exact size and each caller a copy of its own.
+answers = Memory[bytes]()
+
+
+@contextmanager
+def scanning(visible: Visible) -> Iterator[Scan]:
+    with one_snapshot(visible.database), Scan() as scan:
+        yield scan
+
+
+@contextmanager
+def snapshot_of(visible: Visible, batch_id: str) -> Iterator["Snapshot"]:
+    with scanning(visible) as scan:
+        yield Snapshot(visible, scan, get_batch(visible, batch_id))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    visible: Visible
+    scan: Scan
+    batch: BatchInfo  # Read through the scope, so whoever holds a snapshot may see the batch.
+
+    def of(self, batch_id: str) -> Self:
+        """Another batch, through the same scope."""
+        return replace(self, batch=get_batch(self.visible, batch_id))
+
+    @cached_property
+    def items(self) -> "QuerySet[BatchItem]":
+        # SQLite can hold text as a position, which no cursor could name.
+        return self.visible.items(self.batch.id).filter(position__lte=MAX_STORED_INTEGER)
+
+    @property
+    def counted_items(self) -> "QuerySet[BatchItem]":
+        """For counting: with no condition on the position, the status index alone can do it."""
+        return self.visible.items(self.batch.id).order_by()
+
+    def items_at(self, positions: Sequence[int]) -> "QuerySet[BatchItem]":
+        if positions and max(positions) - min(positions) + 1 == len(positions):
+            return self.items.filter(position__range=(min(positions), max(positions)))
+        return self.items.filter(position__in=positions)
+
+    def scan_if_large(self) -> None:
+        """Before one statement that reads all the items."""
+        if self.batch.total_items > LIGHT_ROWS:
+            self.scan.call.become_a_scan()
+
+    @cached_property
+    def unfinished(self) -> int:
+        """How many items may still change."""
+        return self.remembered("unfinished", self._count_unfinished, unless=bool)
+
+    def _count_unfinished(self) -> int:
+        self.scan_if_large()
+        if self.batch.is_finished:  # Then a status that we do not know is final.
+            return self.counted_items.filter(status__in=ACTIVE_ITEM).count()
+        return self.counted_items.exclude(status__in=ENDED_ITEM).count()
+
+    @property
+    def stamp(self) -> Hashable:
+        """Whatever the host does to a finished batch also changes its row."""
+        return self.visible.database, self.batch
+
+    def remembered(
+        self, question: Hashable, answer: Callable[[], _T], unless: Callable[[_T], object]
+    ) -> _T:
+        """`answer()`. A finished batch keeps it until its row changes, `unless` it is not final."""
+        if not self.batch.is_finished:
+            return answer()
+        key = (self.stamp, question)
+        if kept := answers.get(key):
+            return pickle.loads(kept)  # type: ignore[no-any-return]  # noqa: S301 - our own
+        found = answer()
+        if not unless(found):
+            kept = pickle.dumps(found)
+            answers.put(key, kept, len(kept) + len(repr(key)))
+        return found

@@ -1,1 +1,0 @@
-"""One item: whole for people, and as a document in windows for agents."""

@@ -1,0 +1,72 @@
+"""One item, whole."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.db.lookup import fetch_item
+from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.db.stored_item import PUBLIC_FIELDS, StoredItem
+from batch_reader.service.errors import NotFound
+from batch_reader.service.items.document import Document
+from batches.verdicts import (
+    Leaf,
+    Malformed,
+    Outcome,
+    criteria_without_a_leaf,
+    leaves_of,
+    outcome_of,
+    verdict_as_json,
+)
+
+_NUMBER = re.compile(r"(#)? ?([0-9][0-9,]{0,8})")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemDetail(StoredItem):
+    batch: BatchInfo
+    acceptance: Outcome
+    leaves: tuple[Leaf, ...]
+    verdict_is_malformed: bool
+    revision: str
+    total_chars: int
+    previous_position: int | None
+    next_position: int | None
+
+    @property
+    def duration(self) -> timedelta | None:
+        if self.started_at and self.completed_at:
+            return timedelta(seconds=round((self.completed_at - self.started_at).total_seconds()))
+        return None
+
+
+def get_item(snapshot: Snapshot, position: int) -> ItemDetail:
+    item = fetch_item(snapshot.visible, snapshot.batch.id, position, PUBLIC_FIELDS)
+    criteria, verdict = item["acceptance_criteria"], item["acceptance_verdict"]
+    document = Document.of(item)
+    positions = snapshot.items.values_list("position", flat=True)
+    return ItemDetail(
+        **item | {"acceptance_verdict": verdict_as_json(verdict)},
+        acceptance=outcome_of(criteria, verdict),
+        leaves=leaves_of(criteria, verdict) + criteria_without_a_leaf(criteria, verdict),
+        verdict_is_malformed=verdict is Malformed.VERDICT,
+        revision=document.revision,
+        total_chars=len(document.text),
+        previous_position=positions.filter(position__lt=position).last(),
+        next_position=positions.filter(position__gt=position).first(),
+        batch=snapshot.batch,
+    )
+
+
+def position_of(snapshot: Snapshot, name: str) -> int:
+    """Of the item with this key, `#position`, position or id, in that order."""
+    number = _NUMBER.fullmatch(name.strip())
+    ways = [{"item_key": name}, {"item_key": name.strip()}, {"id": name.strip()}]
+    if number:
+        ways.insert(0 if number[1] else 2, {"position": number[2].replace(",", "")})
+    positions = snapshot.items.order_by().values_list("position", flat=True)
+    for way in ways:
+        for position in positions.filter(**way)[:1]:
+            return position
+    raise NotFound

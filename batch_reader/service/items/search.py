@@ -1,0 +1,128 @@
+"""Literal search in any letter case, in linear time."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import compress, islice
+from typing import Any
+
+from django.db.models import Value
+
+from batch_reader.service.db.lookup import fetch_item
+from batch_reader.service.db.scan import Source
+from batch_reader.service.db.visible import Visible
+from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
+from batch_reader.service.items.listing import matcher_for_a_cursor
+from batch_reader.service.language.query import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE, Query
+from batch_reader.service.table.matching import Matcher
+from batches.expressions import MayContain, spellings
+
+MAX_OFFSETS = 5
+
+_SEARCHED = ("result", "error", "item_key")
+_NARROWING_CHARS = 16  # Of the text, what SQL looks for.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    batch_id: str
+    position: int
+    item_key: str
+    field: str
+    count: int
+    offsets: tuple[int, ...]
+    revision: str
+    before: str
+    matched: str
+    after: str
+
+    @property
+    def snippet(self) -> str:
+        return self.before + self.matched + self.after
+
+
+@dataclass(frozen=True)
+class MatchPage:
+    matches: tuple[Match, ...]
+    next_after_position: int | None
+
+
+class Literal:
+    """Finds what `re.IGNORECASE` would, which is quadratic on repetitive text."""
+
+    def __init__(self, text: str) -> None:
+        self.length = len(text)
+        cases = {spellings(character) for character in text}
+        # Lowering settles all but a few letters, such as the two small sigmas.
+        lowered = (sorted(set(_lower(each))) for each in cases)
+        self._alike = [(other, first) for first, *others in lowered for other in others]
+        self._folded = self._fold(text)
+
+    def starts(self, text: str) -> Iterator[int]:
+        folded, start = self._fold(text), 0
+        while (start := folded.find(self._folded, start)) >= 0:
+            yield start
+            start += self.length
+
+    def _fold(self, text: str) -> str:
+        text = _lower(text)
+        for other, first in self._alike:
+            text = text.replace(other, first)
+        return text
+
+
+def _lower(text: str) -> str:
+    """Character for character: `lower` alone makes two of İ, and looks at a sigma's neighbours."""
+    return text.replace("İ", "i").replace("Σ", "σ").lower()
+
+
+def search(
+    visible: Visible, batch_id: str, query: Query, text: str, *, after: int, limit: int
+) -> MatchPage:
+    with matcher_for_a_cursor(visible, batch_id, query, after) as matcher:
+        return _search(matcher, text, after, limit)
+
+
+def _search(matcher: Matcher, text: str, after: int, limit: int) -> MatchPage:
+    snapshot, literal = matcher.snapshot, Literal(text)
+    candidate = Source(_may_contain(text), texts=_SEARCHED)
+    matches: list[Match] = []
+    for chunk in matcher.matching(after=after, extra=[candidate]):
+        if len(matches) == limit:
+            return MatchPage(tuple(matches), matches[-1].position)
+        for position in compress(chunk.positions, chunk.columns[candidate]):
+            item = fetch_item(snapshot.visible, snapshot.batch.id, position, DOCUMENT_COLUMNS)
+            matches += filter(None, [_match(snapshot.batch.id, item, literal)])
+            if len(matches) == limit and position != chunk.positions[-1]:
+                return MatchPage(tuple(matches), position)
+    return MatchPage(tuple(matches), snapshot.scan.stopped_at)
+
+
+def _may_contain(text: str) -> Any:
+    # A byte that is no UTF-8 reads as U+FFFD, which SQL does not know.
+    stretches = (each[:_NARROWING_CHARS] for each in text.split("\ufffd"))
+    if not (piece := max(stretches, key=len)):
+        return Value(True)
+    return reduce(operator.or_, (MayContain(column, piece) for column in _SEARCHED))
+
+
+def _match(batch_id: str, item: dict[str, Any], literal: Literal) -> Match | None:
+    for column in _SEARCHED:
+        text = item[column] or ""
+        starts = literal.starts(text)
+        if first := list(islice(starts, MAX_OFFSETS)):
+            start, end = first[0], first[0] + literal.length
+            return Match(
+                batch_id=batch_id,
+                position=item["position"],
+                item_key=item["item_key"],
+                field=column,
+                count=len(first) + sum(1 for _ in starts),
+                offsets=document_offsets(item, column, first),
+                revision=Document.of(item).revision,
+                before=text[max(0, start - PASSAGE_CHARS_BEFORE) : start],
+                matched=text[start:end],
+                after=text[end : end + PASSAGE_CHARS_AFTER],
+            )
+    return None

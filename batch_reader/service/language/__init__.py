@@ -1,0 +1,1 @@
+"""Parsing a query: names, conditions and aggregates. Nothing here reads the database."""

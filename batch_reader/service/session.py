@@ -1,0 +1,60 @@
+"""One viewer's reads. Every way in passes here: scope, then a connection, then the read.
+
+A read is a plain function of the packages below. Its first parameter is `Visible`, the rows that
+the viewer may see, or a `Snapshot` of one of their batches. It must be safe to repeat.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Concatenate, ParamSpec, TypeVar
+
+from batch_reader.service.db.calls import perform
+from batch_reader.service.db.connections import with_connection
+from batch_reader.service.db.snapshot import Snapshot, snapshot_of
+from batch_reader.service.db.visible import Visible
+from batch_reader.service.errors import unavailable
+from batch_reader.service.language.query import Query
+from batch_reader.service.scopes import Viewer, require_identity, user_of
+from batch_reader.service.table.exports import Export
+from batches.router import host_alias
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Session:
+    viewer: Viewer
+    database: str | None = None  # An alias in Django's `DATABASES`.
+    is_closed: Callable[[], bool] = lambda: False
+
+    def read(
+        self, read: Callable[Concatenate[Visible, _P], _T], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> _T:
+        require_identity(self.viewer)
+        if self.is_closed():
+            raise unavailable("the reader is closed")
+        alias = self.database or host_alias()
+        work = partial(read, Visible(alias, self.viewer), *args, **kwargs)
+        return perform(partial(with_connection, alias, work), user_of(self.viewer))
+
+    def read_batch(
+        self,
+        batch_id: str,
+        read: Callable[Concatenate[Snapshot, _P], _T],
+        /,
+        *args: _P.args,
+        **kwargs: _P.kwargs,
+    ) -> _T:
+        def in_a_snapshot(visible: Visible) -> _T:
+            with snapshot_of(visible, batch_id) as snapshot:
+                return read(snapshot, *args, **kwargs)
+
+        return self.read(in_a_snapshot)
+
+    def export(
+        self, batch_id: str, query: Query, on_progress: Callable[[int], None] = lambda _: None
+    ) -> Export:
+        """All that the query matches, in as many reads as that takes."""
+        return Export(query, partial(self.read_batch, batch_id), on_progress)

@@ -1,0 +1,1 @@
+"""Running a query: matching, order, groups, notes, pages and exports."""
