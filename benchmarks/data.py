@@ -72,9 +72,17 @@ def add_batch(host: HostDatabase, size: int, report_chars: int, **batch: str) ->
     return batch_id
 
 
-def add_reviews(host: HostDatabase, title: str, *, chinese: bool = False, run: int = 1) -> str:
+def add_reviews(
+    host: HostDatabase, title: str, *, chinese: bool = False, run: int = 1, is_untidy: bool = False
+) -> str:
     """5,000 of the demo's supplier reviews, of 10,000 characters each."""
-    options = {"run": run, "chars": 10_000, "chinese_share": chinese, **vars(SCOPE)}
+    options = {
+        "run": run,
+        "chars": 10_000,
+        "chinese_share": chinese,
+        "is_untidy": is_untidy,
+        **vars(SCOPE),
+    }
     return suppliers.write_batch(host, title, 5_000, start=_NOW - timedelta(days=2), **options)
 
 

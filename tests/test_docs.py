@@ -3,6 +3,7 @@
 import importlib
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import requests
 import yaml
 from mcp import Client, StdioServerParameters
 
+import batch_reader
 from batch_reader.demo import suppliers
 from batch_reader.demo.rows import verdict
 from batch_reader.service.columns import built_in
@@ -183,12 +185,30 @@ def test_the_table_example(sqlite_host):
     assert {column.name for column in built_in.BUILT_IN} <= set(listed)
 
 
-def test_a_column_is_added_in_one_place(sqlite_host, monkeypatch):
-    added = eval(example("architecture.md", "Column("), vars(built_in))
-    monkeypatch.setitem(built_in.BY_KEY, "error chars", added)
-    batch_id = sqlite_host.add_batch({"error": "a"}, {"error": "abc"}, {})
-    asked = {"columns": "error_chars", "where": "error_chars > 0", "sort": "-error_chars"}
-    assert table(batch_id, **asked)["rows"] == [[3], [1]]
+def test_a_column_an_aggregate_a_finder_and_a_note_are_each_one_entry(sqlite_host, tmp_path):
+    service = (
+        shutil.copytree(Path(batch_reader.__file__).parent, tmp_path / "batch_reader") / "service"
+    )
+    for file, before, entry in (
+        ("columns/built_in.py", "BUILT_IN = (\n", "Column("),
+        ("language/aggregates.py", "FUNCTIONS = [\n", "Function("),
+        ("reports/fields.py", "FURTHER = [\n", "labels.spelled("),
+        ("table/notes.py", 'unless it applies."""\n', "with_errors"),
+    ):
+        source = (service / file).read_text()
+        end = "\n" if "notes" in file else ",\n"
+        added = f"{before}    {example('architecture.md', entry).strip()}{end}"
+        (service / file).write_text(source.replace(before, added))
+    sqlite_host.add_batch({"result": "N => 2", "error": "abc"}, {"result": "N => 7"}, id="b")
+    words = ("table", "b", "--json", "--column", "spread(N),max(error_chars)")
+    code = f"from batch_reader.cli import main; main({words})"
+    answer = json.loads(python(code, cwd=tmp_path, DATABASE_URL=sqlite_host.url).stdout)
+    assert (answer["rows"], answer["with_errors"]) == ([[2, 5, 3]], 1)
+
+
+def test_the_architecture_names_every_module_at_the_top_of_the_service():
+    names = {path.name for path in (Path(batch_reader.__file__).parent / "service").glob("[a-z]*")}
+    assert names <= set(re.findall(r"`([\w.]+)/?`", (ROOT / "docs/architecture.md").read_text()))
 
 
 @pytest.mark.once

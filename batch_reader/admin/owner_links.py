@@ -35,7 +35,7 @@ class OwnerLinkForm(forms.ModelForm):  # type: ignore[type-arg]
         except Unavailable:
             found = {}
         ids = [user_id for user_id, address in found.items() if address.lower() == given.lower()]
-        holder = f" It is now used by {', '.join(ids)}: confirm that with the owner." * bool(ids)
+        holder = f" It is now used by {', '.join(ids)}: confirm that with the owner." if ids else ""
         raise forms.ValidationError(
             f"Give the user's id. DeerFlow lets anyone take any e-mail address.{holder}"
         )

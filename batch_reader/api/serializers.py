@@ -1,7 +1,8 @@
 """The JSON of the service's dataclasses. The OpenAPI schema is drawn from these."""
 
+import dataclasses
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -18,6 +19,7 @@ from rest_framework.serializers import (
     ListField,
 )
 
+from batch_reader.service.table.notes import RULES, Notes
 from batches.verdicts import Outcome
 
 _OUTCOMES = list(map(str, Outcome))
@@ -116,9 +118,14 @@ class ProgressSerializer(Serializer):
 
 
 class ReportFieldSerializer(Serializer):
+    only_when_given = ("values",)
+
     name = CharField()
     share = FloatField()
     example = CharField()
+    column = CharField(help_text="How to name it in a table: typed where its values fit.")
+    values = _counts(required=False, help_text="Of a choice: its counts in the sample.")
+    ordered = BooleanField(help_text="Whether those form a well-known scale, lowest first.")
 
 
 class SummarySerializer(Serializer):
@@ -146,26 +153,28 @@ class SummarySerializer(Serializer):
 
 
 class TableSerializer(Serializer):
-    only_when_given = (
-        *("missing", "nearest", "repeated", "not_numeric", "unfinished", "cut_short"),
-        *("cut_short_items", "scanned_to", "only_in_baseline"),
-    )
+    only_when_given = (*RULES, "cut_short")
 
     status = CharField(default="ok")
     total = IntegerField(help_text="How many items match.")
     columns = ListField(child=CharField())
     rows = ListField(child=ListField(child=JSONField(allow_null=True)))
     next_offset = IntegerField(allow_null=True)
-    missing = _counts(required=False)
-    nearest = DictField(child=ListField(child=CharField()), required=False)
-    repeated = _counts(required=False)
-    not_numeric = _counts(required=False)
-    unfinished = IntegerField(required=False)
     cut_short = ListField(child=IntegerField(), required=False)
-    cut_short_items = IntegerField(required=False)
-    scanned_to = IntegerField(required=False, help_text="The answer covers only this far.")
-    only_in_baseline = IntegerField(required=False)
     ignored = _ignored()
+
+    def get_fields(self) -> dict[str, Any]:
+        notes = {it.name: _field_for(it.type, required=False) for it in dataclasses.fields(Notes)}
+        return super().get_fields() | notes
+
+
+def _field_for(annotation: Any, **options: Any) -> serializers.Field[Any, Any, Any, Any]:
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin is dict:
+        return DictField(child=_field_for(inner[1]), **options)
+    if origin is list:
+        return ListField(child=_field_for(inner[0]), **options)
+    return CharField(**options) if str in (annotation, *inner) else IntegerField(**options)
 
 
 class ItemBasicsSerializer(Serializer):
@@ -236,11 +245,17 @@ class BatchPageSerializer(PageSerializer):
     detail = CharField(required=False, help_text="Why this user can see no batch.")
 
 
-class ItemPageSerializer(PageSerializer):
+class FilteredPageSerializer(PageSerializer):
+    only_when_given = ("hint",)
+
+    hint = CharField(required=False, help_text="Why the conditions may have left nothing.")
+
+
+class ItemPageSerializer(FilteredPageSerializer):
     results = ItemRowSerializer(many=True)
 
 
-class MatchPageSerializer(PageSerializer):
+class MatchPageSerializer(FilteredPageSerializer):
     results = MatchSerializer(many=True)
 
 

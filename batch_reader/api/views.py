@@ -46,7 +46,7 @@ from batch_reader.service.table.page import PageRequest, tabulate
 _FROM_NEXT = "taken from the `next` link of the previous page"
 BATCH_CURSOR = Token("cursor", _FROM_NEXT)
 ITEM_CURSOR = Token("cursor", _FROM_NEXT, "[0-9]{1,10}")
-THREAD_ALIAS = Token("thread", "a thread id")
+THREAD_ALIAS = Token("thread", "a thread id", verbatim=True)
 
 NOT_LINKED = (
     "Your account is not linked to a DeerFlow user, so there are no batches to show. "
@@ -124,7 +124,9 @@ class BatchViewSet(OwnerViewSet):
             after=_after(query["cursor"]),
             limit=query["limit"],
         )
-        return self.present_list(self.paged(page.matches, page.next_after_position))
+        return self.present_list(
+            self.paged(page.matches, page.next_after_position) | {"hint": page.hint}
+        )
 
     @contract(None, *downloads.RESULTS_ARGUMENTS)
     def results(self, request: Request, id: str, file: str) -> HttpResponseBase:
@@ -161,7 +163,9 @@ class ItemViewSet(OwnerViewSet):
             limit=query["limit"],
             preview_chars=PREVIEW_CHARS,
         )
-        return self.present_list(self.paged(page.items, page.next_after_position))
+        return self.present_list(
+            self.paged(page.items, page.next_after_position) | {"hint": page.hint}
+        )
 
     @contract(serializers.ItemSerializer)
     def retrieve(self, request: Request, id: str, position: str) -> Page:

@@ -21,8 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(options: dict[str, Any]) -> int:
     from django.core.exceptions import ImproperlyConfigured
 
-    from batch_reader.presentation.terminal import printable
     from batch_reader.service import ReaderError
+    from batch_reader.service.reports.shortening import printable
 
     module, function = options.pop("run").split(".")
     try:

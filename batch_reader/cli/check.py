@@ -10,9 +10,9 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 from batch_reader import environment
 from batch_reader.deerflow.config import USUAL_FILE
-from batch_reader.presentation.terminal import printable
 from batch_reader.service import BatchReader, Operator
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
+from batch_reader.service.reports.shortening import printable
 from batches.database import HostConnection
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS

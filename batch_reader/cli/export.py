@@ -4,19 +4,29 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from batch_reader.cli.finding import connect, find_batch, progress
+from batch_reader.cli import printing
+from batch_reader.cli.connecting import connect, progress
 from batch_reader.presentation.exports.files import FILES, Writing
-from batch_reader.presentation.terminal import printable
+from batch_reader.service import InvalidRequest
+from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.language.query import Query
+from batch_reader.service.reports.shortening import printable
 from batch_reader.service.session import Session
+
+_SPREADSHEETS = ("xlsx", "xls", "xlsm", "ods")
 
 
 def run(batch: str, extension: str | None, output: str | None, **filters: Any) -> None:
     query = Query.parse(filters)
-    extension = extension or ("csv" if str(output).lower().endswith(".csv") else "jsonl")
+    ending = Path(output or "").suffix.lower().removeprefix(".")
+    if ending in _SPREADSHEETS:
+        raise InvalidRequest(
+            "--output", "a .jsonl or .csv file", "For a workbook, use `table --output`"
+        )
+    extension = extension or ("csv" if ending == "csv" else "jsonl")
     session = connect()
-    write(session, find_batch(session, batch), query, f"results.{extension}", output)
+    write(session, session.read(find_batch, batch), query, f"results.{extension}", output)
 
 
 def write(
@@ -38,6 +48,7 @@ def write(
         sys.stdout.writelines(printable(chunk.decode()) for chunk in chunks)
     else:
         sys.stdout.buffer.writelines(chunks)
+    printing.notes(export.selection.notes)
     if writing.cut_cells:
         print(
             f"batch-reader: warning: cells cut to Excel's limit: {writing.cut_cells:,}. "
@@ -60,8 +71,7 @@ def _write_whole_or_not_at_all(path: Path, chunks: Iterable[bytes]) -> None:
 
 
 def _with_progress(chunks: Iterable[bytes], writing: Writing) -> Iterator[bytes]:
-    selection = writing.export.selection
-    total = len(selection.groups) or len(selection.positions)
+    total = writing.export.row_count
     writing.on_page = lambda done: print(
         f"\rExported {done:,} of {total:,} items", end="", file=sys.stderr, flush=True
     )

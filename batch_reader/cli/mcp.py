@@ -1,4 +1,6 @@
 import asyncio
+import sys
+from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 from django.core.exceptions import ImproperlyConfigured
@@ -7,7 +9,10 @@ from batch_reader import environment
 from batch_reader.cli.demo import write_sample_database
 from batch_reader.cli.extras import require_extra
 from batch_reader.demo.research import USER_ID
-from batch_reader.service import Owner, Scope
+from batch_reader.service import Operator, Owner, Scope, Unavailable
+from batch_reader.service.catalog.batches import any_batch
+from batch_reader.service.catalog.owners import addresses_of
+from batch_reader.service.session import Session
 from batches.database import host_database
 
 
@@ -30,4 +35,16 @@ def _serve(viewer: Scope | Owner, database: dict[str, object]) -> None:
     from batch_reader.mcp.server import serve_stdio
 
     environment.set_up_django(database, environment.reader_settings())
+    _warn_of_an_unknown_user(viewer.user_id)
     asyncio.run(serve_stdio(viewer))
+
+
+def _warn_of_an_unknown_user(user_id: str) -> None:
+    with suppress(Unavailable):  # The tools say so themselves, and work once it is back.
+        has_a_batch = Session(Owner(user_id)).read(any_batch)
+        if not (has_a_batch or Session(Operator()).read(addresses_of, [user_id])):
+            print(
+                f"batch-reader: warning: no account and no batch has the user id {user_id!r}. "
+                "`batch-reader batches` shows the ids.",
+                file=sys.stderr,
+            )

@@ -114,6 +114,7 @@ def _add_reading_commands(command: Any) -> None:
     )
     table.add_argument("--group-by", **many, help="one row for each value")
     table.add_argument("--sort", metavar="NAME", help="-NAME for descending")
+    table.add_argument("--sample", metavar="N", help="keep N of the matches, drawn evenly")
     table.add_argument("--baseline", metavar="ID", help="another batch, for baseline.NAME")
     table.add_argument("--limit", help="rows: 1 to 500 (default: 50, or all with --output)")
     table.add_argument("--offset", help="rows to skip")

@@ -1,14 +1,16 @@
 """The service's answers for a person at a terminal."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from batch_reader.presentation.terminal import printable, rendered_table
-from batch_reader.presentation.wording import notes_in_words, words
+from batch_reader.presentation.terminal import rendered_table
+from batch_reader.presentation.wording import words
 from batch_reader.service import Summary, Table
 from batch_reader.service.items.detail import ItemDetail
-from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.reports.shortening import abridge, printable
 from batch_reader.service.summary.progress import Standing
+from batch_reader.service.table.notes import Notes
 
 _GROUPS_SHOWN = 15
 _EXAMPLE_CHARS = 200
@@ -49,7 +51,8 @@ def summary(found: Summary) -> None:
     }
     if moving := found.progress:
         facts["Last activity"] = f"{moving.last_activity_at:%Y-%m-%d %H:%M} UTC"
-        facts["Last activity"] += ": STALLED" * moving.stalled
+        if moving.stalled:
+            facts["Last activity"] += ": STALLED"
         if moving.estimated_finish:
             facts["May finish"] = f"{moving.estimated_finish:%Y-%m-%d %H:%M} UTC"
     _say(found.title)
@@ -65,17 +68,24 @@ def summary(found: Summary) -> None:
     _groups("Unmet and UNVERIFIED criteria", unmet)
     if found.omitted:
         print(f"\n{found.omitted:,} smaller groups are left out.")
-    fields = [(it.name, f"{it.share:.0%}", it.example) for it in found.report_fields]
-    _section("Columns in the reports", ("name", "share", "example"), fields)
+    fields = [(it.column, f"{it.share:.0%}", it.example) for it in found.report_fields]
+    _section("Columns in the reports", ("column", "share", "example"), fields)
 
 
 def table(page: Table) -> None:
     print(rendered_table(page.columns, page.rows))
     shown = f"Rows {page.offset + 1:,}–{page.offset + len(page.rows):,}" if page.rows else "None"
-    more = f" For more, add --offset {page.next_offset} or --output FILE." * bool(page.next_offset)
+    more = (
+        f" For more, add --offset {page.next_offset} or --output FILE." if page.next_offset else ""
+    )
     print(f"\n{shown} of {page.row_count:,}. Items that match: {page.total:,}.{more}")
-    for note in notes_in_words(page):
-        _say(note)
+    notes(page)
+
+
+def notes(found: Notes) -> None:
+    sys.stdout.flush()
+    for _, sentence in found.sentences():
+        print(f"batch-reader: {printable(sentence)}", file=sys.stderr)
 
 
 def item(found: ItemDetail) -> None:
@@ -86,7 +96,7 @@ def item(found: ItemDetail) -> None:
             "Acceptance": words(found.acceptance),
             "Attempts": str(found.attempt),
             "Stopped early": found.stop_reason,
-            "Truncated": "by DeerFlow" * found.result_truncated,
+            "Truncated": "by DeerFlow" if found.result_truncated else None,
             "Took": str(found.duration or ""),
         }
     )

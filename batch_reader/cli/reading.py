@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from batch_reader.cli import export, printing
-from batch_reader.cli.finding import connect, find_batch, progress
+from batch_reader.cli.connecting import connect, progress
 from batch_reader.presentation.exports.files import FILES
-from batch_reader.presentation.terminal import printable
 from batch_reader.service import InvalidRequest, Owner, arguments
 from batch_reader.service.catalog.batches import BatchFilter, list_batches
+from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.items.detail import get_item, position_of
 from batch_reader.service.language.query import Query
+from batch_reader.service.reports.shortening import printable
 from batch_reader.service.summary.progress import standings_of
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import PageRequest, tabulate
@@ -27,7 +28,7 @@ def batches(user: str | None, thread: str | None, json: bool, **given: Any) -> N
         thread_id=arguments.THREAD.parse(thread),
     )
     session = connect(None if user is None else Owner(user.strip()))
-    before = given["before"] and find_batch(session, given["before"]).id
+    before = given["before"] and session.read(find_batch, given["before"]).id
     page = session.read(list_batches, only, before, arguments.PAGE_SIZE.parse(given["limit"]))
     if json:
         _print_json("BatchPageSerializer", {"next": page.next_before, "results": page.batches})
@@ -40,7 +41,7 @@ def batches(user: str | None, thread: str | None, json: bool, **given: Any) -> N
 def summary(batch: str, json: bool) -> None:
     session = connect()
     with progress("Reading the batch"):
-        found = session.read_batch(find_batch(session, batch).id, summarize)
+        found = session.read_batch(session.read(find_batch, batch).id, summarize)
     if json:
         _print_json("SummarySerializer", found)
     else:
@@ -49,9 +50,9 @@ def summary(batch: str, json: bool) -> None:
 
 def table(batch: str, baseline: str | None, output: str | None, json: bool, **given: Any) -> None:
     session = connect()
-    found = find_batch(session, batch)
+    found = session.read(find_batch, batch)
     query = Query.parse(
-        given | {"baseline_batch_id": baseline and find_batch(session, baseline).id}
+        given | {"baseline_batch_id": baseline and session.read(find_batch, baseline).id}
     )
     if output:
         name = f"table{Path(output).suffix.lower()}"
@@ -60,11 +61,8 @@ def table(batch: str, baseline: str | None, output: str | None, json: bool, **gi
             raise InvalidRequest("--output", accepts)
         export.write(session, found, query, name, output, _ROWS_WRITTEN.parse(given["limit"]))
         return
-    request = PageRequest(
-        offset=arguments.OFFSET.parse(given["offset"]),
-        limit=arguments.ROW_LIMIT.parse(given["limit"] or (None if json else _ROWS_SHOWN)),
-        cell_chars=arguments.CELL_CHARS.parse(given["cell_chars"]),
-    )
+    limit = given["limit"] or (None if json else _ROWS_SHOWN)
+    request = PageRequest.parse(given["offset"], limit, given["cell_chars"])
     with progress("Reading the batch"):
         page = session.read_batch(found.id, tabulate, query, request)
     if json:
@@ -75,7 +73,7 @@ def table(batch: str, baseline: str | None, output: str | None, json: bool, **gi
 
 def show(batch: str, key: str, json: bool) -> None:
     session = connect()
-    batch_id = find_batch(session, batch).id
+    batch_id = session.read(find_batch, batch).id
     item = session.read_batch(
         batch_id,
         get_item,

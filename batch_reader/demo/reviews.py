@@ -7,6 +7,8 @@ import json
 from dataclasses import dataclass
 from random import Random
 
+from batch_reader.demo import untidy
+
 _FIRST = (
     "alder",
     "birch",
@@ -77,11 +79,20 @@ def supplier(number: int, run: int = 1) -> Supplier:
     return Supplier(key, random.choice(_COUNTRIES), risk, random.randint(4, 2_400), is_sued)
 
 
-def review(of: Supplier, chars: int, *, chinese: bool = False, as_json: bool = False) -> str:
+def review(
+    of: Supplier,
+    chars: int,
+    *,
+    chinese: bool = False,
+    as_json: bool = False,
+    is_untidy: bool = False,
+) -> str:
     random = Random(of.key)  # noqa: S311
     revenue = f"${of.revenue / 1000:.2f}B" if of.revenue >= 1000 else f"${of.revenue}M"
     risk = of.risk.title() if random.random() < 0.2 else of.risk
     facts = {"Country": of.country, "Risk rating": risk, "Annual revenue": revenue}
+    if is_untidy:
+        facts = untidy.padded(facts, random)
     legal = (
         "A former distributor has sued it over unpaid rebates."
         if of.is_sued
@@ -93,6 +104,10 @@ def review(of: Supplier, chars: int, *, chinese: bool = False, as_json: bool = F
         return json.dumps(members | {"legal": legal, "conclusion": conclusion}, ensure_ascii=False)
     form = random.choice(_LABELS)
     labels = "\n".join(form.format(*pair) for pair in facts.items())
+    if form.startswith("|"):
+        labels = f"| Fact | Value |\n|---|---|\n{labels}"
+    if is_untidy and random.random() < 0.25:
+        labels = untidy.elsewhere(facts, random)
     sentences = _CHINESE if chinese else _ENGLISH
     paragraphs = [
         ("" if chinese else " ").join(
@@ -103,7 +118,7 @@ def review(of: Supplier, chars: int, *, chinese: bool = False, as_json: bool = F
     count = max(1, round((chars - 600) / len(_TOPICS) / (len(paragraphs[0]) + 2)))
     parts = [
         f"# Supplier review: {of.name}",
-        ("| Fact | Value |\n|---|---|\n" if form.startswith("|") else "") + labels,
+        labels,
     ]
     for index, topic in enumerate(_TOPICS, 1):
         parts += [f"## {index}. {topic}", *random.choices(paragraphs, k=count)]

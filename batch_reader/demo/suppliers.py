@@ -41,6 +41,7 @@ def write_batch(
     done: int | None = None,
     chars: int = 0,
     chinese_share: float = 0.1,
+    is_untidy: bool = True,
     **batch: Any,
 ) -> str:
     """`done` items have ended, or all. Reports have about `chars` characters, or vary."""
@@ -68,7 +69,13 @@ def write_batch(
         else:
             chinese = random.random() < chinese_share
             length = chars or random.randint(2_000, 12_000)
-            text = review(of, length, chinese=chinese, as_json=not chars and position % 50 == 9)
+            text = review(
+                of,
+                length,
+                chinese=chinese,
+                as_json=not chars and position % 50 == 9,
+                is_untidy=is_untidy,
+            )
             ending = _success(text, criteria, random) | _work(random, began)
         given = {"item_key": of.key, "acceptance_criteria": criteria, "created_at": start}
         return item_row(batch_id=row["id"], position=position, **given, **ending)

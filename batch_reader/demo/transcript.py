@@ -7,9 +7,9 @@ from typing import Any
 
 from batch_reader.demo.research import THREAD_ID, USER_ID
 from batch_reader.demo.suppliers import SECOND_TITLE
-from batch_reader.presentation.terminal import printable, rendered_table
+from batch_reader.presentation.terminal import rendered_table
 from batch_reader.service import Scope
-from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.reports.shortening import abridge, printable
 from batch_reader.tools import BatchReaderToolkit
 
 
@@ -35,14 +35,21 @@ class Transcript:
         batches = self.call("list_batches")["batches"]
         batch_id = next(each["batch_id"] for each in batches if each["title"] == SECOND_TITLE)
         fields = self.call("summarize_batch", batch_id=batch_id)["report_fields"]
-        _say(f"the reports hold: {', '.join(field['name'] for field in fields[:6])}, …")
-        self.tabulate(batch_id, group_by=["Risk rating"], columns=["mean(total_tokens)"])
+        columns = {field["name"].lower(): field["column"] for field in fields}
+        risk, revenue = columns["risk rating"], columns["annual revenue"]
+        _say(f"the reports hold: {risk}, {revenue}, {columns['supplier since']}, …")
+        print("\nAs the models wrote it")
+        self.tabulate(batch_id, columns=["Risk rating", "Annual revenue"], limit=5, cell_chars=44)
+        print("\nAnd read as the summary suggests")
+        self.tabulate(
+            batch_id, group_by=[risk], columns=[f"median({revenue})", "mean(total_tokens)"]
+        )
         print("\nWhich high-risk suppliers are being sued, largest first?")
         self.tabulate(
             batch_id,
-            columns=["item_key", "Country", "Annual revenue"],
-            where=["Risk rating = high", "report has word sued"],
-            sort="-Annual revenue",
+            columns=["item_key", "Country", revenue],
+            where=[f"{risk} = high", "report has word sued"],
+            sort=f"-{revenue}",
             limit=4,
         )
 
@@ -113,7 +120,7 @@ class Transcript:
         shown = ", ".join(
             key
             if key == "batch_id"
-            else f"{key}={abridge(json.dumps(value), 16 if 'revision' in key else 60)}"
+            else f"{key}={abridge(json.dumps(value), 16 if 'revision' in key else 90)}"
             for key, value in arguments.items()
         )
         print(f"  > {name}({shown})")

@@ -17,7 +17,7 @@ _CODES = {InvalidRequest: 400, NotFound: 404, RestartRequired: 409, TooManyOwnDo
 
 
 def status_code(error: ReaderError) -> int:
-    return _CODES.get(type(error), 503)
+    return next((code for kind, code in _CODES.items() if isinstance(error, kind)), 503)
 
 
 def while_the_client_waits(request: HttpRequest) -> AbstractContextManager[None]:

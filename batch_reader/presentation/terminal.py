@@ -1,19 +1,16 @@
-"""Stored text on a terminal, where an escape sequence would be a command."""
+"""A table on a terminal."""
 
 import io
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from batch_reader.presentation.wording import rounded
+from batch_reader.service.reports.shortening import printable
+
 _PIPED_WIDTH = 200
-
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text.replace("\r\n", "\n"))
+_GROUPED_FROM = 10_000  # A smaller number may be a year.
 
 
 def rendered_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -29,7 +26,17 @@ def rendered_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> st
         justify: Any = "right" if numeric else "left"
         table.add_column(Text(printable(heading)), justify=justify, overflow="fold")
     for row in rows:  # As `Text`, in which brackets are no markup.
-        table.add_row(*(Text("–" if each is None else printable(str(each))) for each in row))
+        table.add_row(*(Text(printable(_shown(each))) for each in row))
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
     Console(file=(text := io.StringIO()), width=width, force_terminal=False).print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "–"
+    if type(value) in (int, float) and abs(value) >= _GROUPED_FROM:
+        return f"{rounded(value):,}"
+    if isinstance(value, float):
+        return str(rounded(value))
+    return str(value)

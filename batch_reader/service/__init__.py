@@ -6,6 +6,7 @@ from batch_reader.service.errors import (
     NotFound,
     ReaderError,
     RestartRequired,
+    TableNote,
     Unavailable,
 )
 from batch_reader.service.items.windows import Window
@@ -26,6 +27,7 @@ __all__ = [
     "Scope",
     "Summary",
     "Table",
+    "TableNote",
     "Unavailable",
     "Window",
 ]

@@ -15,10 +15,12 @@ class ReaderError(Exception):
 class InvalidRequest(ReaderError):
     status = "invalid_request"
 
-    def __init__(self, argument: str, accepts: str) -> None:
-        super().__init__(argument, accepts)
+    def __init__(self, argument: str, accepts: str, why: str = "") -> None:
+        """`accepts` completes "<argument> must be". `why` is a sentence about what was given."""
+        super().__init__(argument, accepts, why)
         self.argument = argument
-        self.accepts = accepts
+        self.accepts = f"{accepts}. {why}" if why else accepts
+        self.why = why
 
     def __str__(self) -> str:
         return f"{self.argument} must be {self.accepts}"
@@ -31,6 +33,18 @@ class NotFound(ReaderError):
 
     def __str__(self) -> str:
         return "No such batch or item."
+
+
+class NoSuchKey(NotFound):
+    """In a batch that the caller may see."""
+
+    def __init__(self, nearest: list[str]) -> None:
+        super().__init__(nearest)
+        self.nearest = nearest
+
+    def __str__(self) -> str:
+        nearest = f" The nearest are: {', '.join(self.nearest)}" if self.nearest else ""
+        return f"The batch has no item with this key.{nearest}"
 
 
 class RestartRequired(ReaderError):
@@ -56,3 +70,11 @@ def unavailable(cause: object, kind: type[Unavailable] = Unavailable) -> Unavail
     """Log the cause, which callers are not told."""
     logger.error("DeerFlow's database is unavailable: %r", cause)
     return kind()
+
+
+class TableNote(UserWarning):
+    """The notes of a table whose rows are read without them."""
+
+
+class Unfit(Exception):
+    """A value does not suit its column or operator. The parser words it as an `InvalidRequest`."""

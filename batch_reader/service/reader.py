@@ -1,23 +1,31 @@
 """The public reader."""
 
 import os
-from collections.abc import AsyncIterator, Iterator, Sequence
+import warnings
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader.service import arguments
 from batch_reader.service.catalog.batches import BatchFilter, BatchPage, list_batches
+from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.calls import aperform, in_steps
+from batch_reader.service.errors import NotFound, TableNote
 from batch_reader.service.items.windows import Window, WindowRequest, read_window
 from batch_reader.service.language.query import Query
+from batch_reader.service.reports.shortening import printable
 from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.session import Session
 from batch_reader.service.summary.summary import Summary, summarize
-from batch_reader.service.table.page import PageRequest, Table, tabulate
+from batch_reader.service.table.exports import Export
+from batch_reader.service.table.page import PageRequest, Table, cell, tabulate
 
 Texts = Sequence[str] | str
+Given = dict[str, Any]
+
+_T = TypeVar("_T")
 
 
 class BatchReader:
@@ -67,7 +75,8 @@ class BatchReader:
 
     def summarize(self, scope: Viewer, batch_id: str) -> Summary:
         """Counts, causes, progress, and the columns that the reports offer."""
-        return self.session(scope).read_batch(arguments.BATCH_ID.parse(batch_id), summarize)
+        session = self.session(scope)
+        return _by_any_name(session, batch_id, "", lambda it, _: session.read_batch(it, summarize))
 
     def tabulate(
         self,
@@ -81,17 +90,18 @@ class BatchReader:
         limit: int = arguments.ROW_LIMIT.default,
         cell_chars: int = arguments.CELL_CHARS.default,
         baseline_batch_id: str = "",
+        *,
+        sample: int = 0,
     ) -> Table:
         """One page of the batch's table."""
-        request = PageRequest(
-            offset=arguments.OFFSET.parse(offset),
-            limit=arguments.ROW_LIMIT.parse(limit),
-            cell_chars=arguments.CELL_CHARS.parse(cell_chars),
-        )
-        query = _query(columns, where, group_by, sort, baseline_batch_id)
-        return self.session(scope).read_batch(
-            arguments.BATCH_ID.parse(batch_id), tabulate, query, request
-        )
+        session, given = self.session(scope), _given(columns, where, group_by, sort, sample)
+        request = PageRequest.parse(offset, limit, cell_chars)
+
+        def read(batch: str, baseline: str) -> Table:
+            query = Query.parse(given | {"baseline_batch_id": baseline})
+            return session.read_batch(batch, tabulate, query, request)
+
+        return _by_any_name(session, batch_id, baseline_batch_id, read)
 
     def rows(
         self,
@@ -102,11 +112,14 @@ class BatchReader:
         group_by: Texts = (),
         sort: str = "",
         baseline_batch_id: str = "",
+        *,
+        sample: int = 0,
     ) -> Iterator[dict[str, Any]]:
-        """All rows of the table, uncut, in flat memory."""
-        query = _query(columns, where, group_by, sort, baseline_batch_id)
-        pages = self.session(scope).export(arguments.BATCH_ID.parse(batch_id), query).row_pages()
-        return (dict(zip(query.headings, row, strict=True)) for page in pages for row in page)
+        """All rows of the table, uncut, in flat memory. Its notes come as a `TableNote` warning."""
+        given = _given(columns, where, group_by, sort, sample)
+        export = self._export(scope, batch_id, baseline_batch_id, given)
+        _warn_of_notes(export)
+        return (_as_a_dict(export, row) for page in export.row_pages() for row in page)
 
     def read_window(
         self,
@@ -123,8 +136,10 @@ class BatchReader:
         """A stretch of one item's document. Pass on the revision to continue."""
         where = {"position": position, "item_key": item_key, "section": section}
         stretch = {"offset": offset, "max_chars": max_chars, "expected_revision": expected_revision}
-        request = WindowRequest.parse(where | stretch)
-        return self.session(scope).read(read_window, arguments.BATCH_ID.parse(batch_id), request)
+        session, request = self.session(scope), WindowRequest.parse(where | stretch)
+        return _by_any_name(
+            session, batch_id, "", lambda it, _: session.read(read_window, it, request)
+        )
 
     async def abatches(
         self,
@@ -154,9 +169,12 @@ class BatchReader:
         limit: int = arguments.ROW_LIMIT.default,
         cell_chars: int = arguments.CELL_CHARS.default,
         baseline_batch_id: str = "",
+        *,
+        sample: int = 0,
     ) -> Table:
         asked = (columns, where, group_by, sort, offset, limit, cell_chars, baseline_batch_id)
-        return await aperform(partial(self.tabulate, scope, batch_id, *asked), user_of(scope))
+        work = partial(self.tabulate, scope, batch_id, *asked, sample=sample)
+        return await aperform(work, user_of(scope))
 
     async def arows(
         self,
@@ -167,15 +185,16 @@ class BatchReader:
         group_by: Texts = (),
         sort: str = "",
         baseline_batch_id: str = "",
+        *,
+        sample: int = 0,
     ) -> AsyncIterator[dict[str, Any]]:
-        query = _query(columns, where, group_by, sort, baseline_batch_id)
-        export = await in_steps(
-            partial(self.session(scope).export, arguments.BATCH_ID.parse(batch_id), query)
-        )
+        given = _given(columns, where, group_by, sort, sample)
+        export = await in_steps(partial(self._export, scope, batch_id, baseline_batch_id, given))
+        _warn_of_notes(export)
         pages = export.row_pages()
         while (page := await in_steps(partial(next, pages, None))) is not None:
             for row in page:
-                yield dict(zip(query.headings, row, strict=True))
+                yield _as_a_dict(export, row)
 
     async def aread_window(
         self,
@@ -190,14 +209,47 @@ class BatchReader:
         section: str | None = None,
     ) -> Window:
         asked = (scope, batch_id, position, offset, max_chars, expected_revision)
-        return await aperform(
-            partial(self.read_window, *asked, item_key=item_key, section=section), user_of(scope)
-        )
+        work = partial(self.read_window, *asked, item_key=item_key, section=section)
+        return await aperform(work, user_of(scope))
+
+    def _export(self, scope: Viewer, batch_id: str, baseline_id: str, given: Given) -> Export:
+        session = self.session(scope)
+
+        def export(batch: str, baseline: str) -> Export:
+            return session.export(batch, Query.parse(given | {"baseline_batch_id": baseline}))
+
+        return _by_any_name(session, batch_id, baseline_id, export)
 
 
-def _query(columns: Texts, where: Texts, group_by: Texts, sort: str, baseline: str) -> Query:
-    given = {"columns": columns, "where": where, "group_by": group_by, "sort": sort}
-    return Query.parse(given | {"baseline_batch_id": baseline})
+def _given(columns: Texts, where: Texts, group_by: Texts, sort: str, sample: int) -> Given:
+    return {
+        "columns": columns,
+        "where": where,
+        "group_by": group_by,
+        "sort": sort,
+        "sample": sample,
+    }
+
+
+def _by_any_name(session: Session, batch: str, baseline: str, read: Callable[[str, str], _T]) -> _T:
+    """`read` gets the ids of both. Names are looked up only once they have failed as ids."""
+    given = arguments.BATCH_ID.parse(batch), arguments.BASELINE.parse(baseline) or ""
+    try:
+        return read(*given)
+    except NotFound:
+        found = tuple(name and session.read(find_batch, name).id for name in given)
+        if found == given:
+            raise
+    return read(*found)
+
+
+def _as_a_dict(export: Export, row: Sequence[Any]) -> dict[str, Any]:
+    return dict(zip(export.query.headings, map(cell, row), strict=True))
+
+
+def _warn_of_notes(export: Export) -> None:
+    if sentences := [sentence for _, sentence in export.selection.notes.sentences()]:
+        warnings.warn(printable(" ".join(sentences)), TableNote, stacklevel=3)
 
 
 def _is_a_location(database: object) -> bool:

@@ -16,7 +16,7 @@ from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import unavailable
 from batch_reader.service.language.query import Query
 from batch_reader.service.scopes import Viewer, require_identity, user_of
-from batch_reader.service.table.exports import Export
+from batch_reader.service.table.exports import Export, Exporter
 from batches.router import host_alias
 
 _P = ParamSpec("_P")
@@ -57,4 +57,4 @@ class Session:
         self, batch_id: str, query: Query, on_progress: Callable[[int], None] = lambda _: None
     ) -> Export:
         """All that the query matches, in as many reads as that takes."""
-        return Export(query, partial(self.read_batch, batch_id), on_progress)
+        return Exporter(query, partial(self.read_batch, batch_id), on_progress).export()

@@ -35,7 +35,7 @@ def answer(
             listed |= {"acceptance": item.acceptance, "preview": item.preview[:chars]}
         return listed
 
-    page = CursorPage(found.items, found.next_after_position, "items")
+    page = CursorPage(found.items, found.next_after_position, "items", hint=found.hint)
     return page.fitted(entry, preview_chars, call.ok, call.budget)
 
 

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from batch_reader.service import InvalidRequest, ReaderError
+from batch_reader.service.errors import NoSuchKey
 
 _T = TypeVar("_T")
 
@@ -29,10 +30,13 @@ def encode(value: Any, *, spaced: bool = False) -> str:
 
 def error_response(error: ReaderError, limit: int) -> str:
     """The bare status is sent whatever the limit, as the host does."""
+    fields: dict[str, Any] = {"status": error.status}
     if isinstance(error, InvalidRequest):
-        detailed = encode({"status": error.status, "detail": str(error)}, spaced=True)
-        if len(detailed) <= limit:
-            return detailed
+        fields["detail"] = str(error)
+    elif isinstance(error, NoSuchKey):
+        fields |= {"detail": "The batch has no such item_key.", "nearest": error.nearest}
+    if len(detailed := encode(fields, spaced=True)) <= limit:
+        return detailed
     return encode({"status": error.status}, spaced=True)
 
 
@@ -56,6 +60,7 @@ class CursorPage(Generic[_T]):
     name: str
     cursor_name: str = "next_after_position"
     cursor_at: Callable[[_T], object] = attrgetter("position")
+    hint: str | None = None
 
     def fitted(
         self, entry: Callable[[_T, int], Any], chars: int, wrap: Callable[[Any], str], limit: int
@@ -67,6 +72,7 @@ class CursorPage(Generic[_T]):
             cursor = self.cursor if count == len(self.entries) else self.cursor_at(shown[-1])
             return wrap(
                 {self.name: [entry(each, chars) for each in shown], self.cursor_name: cursor}
+                | ({"hint": self.hint} if self.hint else {})
             )
 
         one = min(len(self.entries), 1)

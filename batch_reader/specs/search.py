@@ -13,7 +13,7 @@ def answer(
     query = Query.parse(filters)
     found = call.session.read(search, batch_id, query, text, after=after_position, limit=limit)
     longest = max((len(match.snippet) for match in found.matches), default=0)
-    page = CursorPage(found.matches, found.next_after_position, "matches")
+    page = CursorPage(found.matches, found.next_after_position, "matches", hint=found.hint)
     return page.fitted(_entry, longest, call.ok, call.budget)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from batch_reader.service import Summary
 from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
 from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.summary.report_fields import ReportField
 from batch_reader.service.summary.summary import summarize
 from batch_reader.specs import wording
 from batch_reader.specs.responses import encode, largest_fitting
@@ -66,11 +67,15 @@ def _fields(summary: Summary, groups: list[Any], count: int, width: int) -> dict
         "empty_reports": summary.empty_reports,
         "token_usage": summary.token_usage,
         **progress,
-        "report_fields": list(map(vars, summary.report_fields)),
+        "report_fields": list(map(_offered, summary.report_fields)),
         **{name: [_entry(it, width) for of, it in shown if of == name] for name in _LISTS},
         "omitted": summary.omitted + len(left_out),
         "omitted_items": summary.omitted_items + sum(group.items for _, group in left_out),
     }
+
+
+def _offered(field: ReportField) -> dict[str, Any]:
+    return {name: value for name, value in vars(field).items() if value != {}}
 
 
 def _entry(group: ErrorGroup | CriterionGroup, width: int) -> dict[str, Any]:
@@ -98,13 +103,14 @@ SPEC = Spec(
     purpose=(
         "Start here for a whole batch: exact counts by status and by acceptance, progress, and "
         "errors and unmet criteria grouped by cause, each with one example (variants > 1: its "
-        "text varies). report_fields names the columns for the batch's table. Tokens cover last "
+        "text varies). report_fields has each field's column for the batch's table; "
+        "its values count a sample only. Tokens cover last "
         f"attempts only. {wording.NOT_ACCEPTANCE}"
     ),
     guidance=(
         "Start with summarize_batch. It answers how many items failed or missed their criteria, "
         "and why; `omitted` counts the groups that did not fit. Its report_fields names what the "
-        "reports hold."
+        "reports hold, from a sample: count with the table."
     ),
     arguments=THE_BATCH,
     answer=answer,

@@ -15,8 +15,9 @@ from django.utils.timesince import timesince
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.previews import preview_of
-from batch_reader.presentation.pages.view import equal_to
-from batch_reader.presentation.wording import counted, words
+from batch_reader.presentation.wording import rounded, words
+from batch_reader.service.language.spelling import equal_to
+from batch_reader.service.reports.shortening import counted
 
 register = template.Library()
 register.filter(words)
@@ -60,8 +61,7 @@ def cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
-        shown = round(value, 2) if abs(value) >= 1 else value
-        return format_html('<span class="br-figure">{}</span>', f"{shown:,}")
+        return format_html('<span class="br-figure">{}</span>', f"{rounded(value):,}")
     return "–" if value is None else format_html("<bdi>{}</bdi>", value)
 
 

@@ -42,7 +42,7 @@ def test_no_line_splitter_cuts_a_record(host, owner):
 
 
 def test_no_csv_cell_runs_as_a_formula(host, owner):
-    formulas = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1"]
+    formulas = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1"]
     host.add_batch(*({"result": text, "item_key": text} for text in formulas), id="b")
     rows = table(body(owner.get("/api/batches/b/results.csv", headers={"Accept": "text/csv"})))
     assert [(row["item_key"], row["result"]) for row in rows] == [(f"'{f}",) * 2 for f in formulas]

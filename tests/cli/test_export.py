@@ -43,3 +43,13 @@ def test_a_terminal_gets_progress_and_no_escape_sequence(sqlite_host):
     sqlite_host.add_batch({"result": "\x1b[2J"}, id="b")
     assert b"Exported 1 of 1 items" in shown_on_a_terminal(sqlite_host, stdout=subprocess.DEVNULL)
     assert b'"\\u001b[2J"' in shown_on_a_terminal(sqlite_host)
+
+
+def test_a_workbook_is_not_written_as_jsonl(sqlite_host, tmp_path):
+    sqlite_host.add_batch({}, id="b")
+    done = cli("export", "b", "--output", tmp_path / "a.xlsx", DATABASE_URL=sqlite_host.url)
+    assert (done.returncode, "table --output" in done.stderr, [*tmp_path.iterdir()]) == (
+        1,
+        True,
+        [],
+    )

@@ -76,3 +76,11 @@ def test_the_site_starts_without_langchain(sqlite_host, tmp_path):
 def test_an_admin_is_created_before_the_first_serve(sqlite_host, tmp_path):
     words = ("manage", "createsuperuser", "--noinput", "--username", "a", "--email", "a@b.example")
     assert cli(*words, DATABASE_URL=sqlite_host.url, HOME=tmp_path).returncode == 0
+
+
+@pytest.mark.once
+def test_mcp_warns_of_a_user_that_nothing_knows(sqlite_host):
+    sqlite_host.add_batch()
+    script = f"for user in user-1 usr-1; do {BATCH_READER} mcp --user $user </dev/null; done"
+    warnings = run("sh", "-c", script, DATABASE_URL=sqlite_host.url).stderr.splitlines()
+    assert ["no batch has the user id 'usr-1'" in each for each in warnings] == [True]

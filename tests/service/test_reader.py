@@ -40,13 +40,13 @@ def test_an_odd_batch_id_is_a_reader_error(host, batch_id):
 def test_each_scope_sees_its_own(host):
     host.add_batch(id="a")
     host.add_batch(id="b", thread_id="thread-2", title="Night Buses")
-    host.add_batch(id="c", user_id="user-2")
+    host.add_batch(id="theirs", user_id="user-2")
     seen = [[it.id for it in reader.batches(each)] for each in (SCOPE, Owner("user-1"), Operator())]
-    assert seen == [["a"], ["b", "a"], ["c", "b", "a"]]
+    assert seen == [["a"], ["b", "a"], ["theirs", "b", "a"]]
     assert [batch.id for batch in reader.batches(Operator(), title="BUS")] == ["b"]
     assert reader.batches(Operator(), title="light buses").batches == ()
     with pytest.raises(NotFound):
-        reader.rows(Owner("user-1"), "c")
+        reader.rows(Owner("user-1"), "theirs")
 
 
 async def test_the_async_twins_and_a_notebooks_loop_give_the_same(host):
@@ -79,3 +79,27 @@ def test_timestamps_subtract(host):
     assert (
         BatchItem.objects.values_list(F("completed_at") - F("started_at"), flat=True).get() == took
     )
+
+
+def test_none_is_a_title_like_any_other(sqlite_host):
+    sqlite_host.add_batch(id="a")
+    sqlite_host.add_batch(id="b", title="None left")
+    assert [it.id for it in reader.batches(SCOPE, title="None")] == ["b"]
+    assert list(reader.batches(Operator(), thread_id="null")) == []
+
+
+def test_a_batch_goes_by_any_name_that_no_other_in_the_scope_has(host):
+    batch_id = host.add_batch({"result": "N: 2"}, title="Ports")
+    host.add_batch({"result": "N: 1"}, title="Ports, the old run")
+    host.add_batch(title="Ports", user_id="user-2")
+    for _ in range(60):
+        host.add_batch(title="Ports again")
+    for name in ("ports", batch_id[-8:], f"…{batch_id[-8:]}"):
+        assert reader.summarize(SCOPE, name).batch_id == batch_id
+    assert reader.tabulate(SCOPE, "Ports", "baseline.N", baseline_batch_id="old").rows == [["1"]]
+    assert list(reader.rows(SCOPE, "old run", "N")) == [{"N": "1"}]
+    assert reader.read_window(SCOPE, "old run", section="N").content == "1"
+    with pytest.raises(ReaderError, match="62 match"):
+        reader.summarize(SCOPE, "port")
+    with pytest.raises(ReaderError, match="2 match"):
+        reader.summarize(Operator(), "ports")

@@ -34,7 +34,7 @@ def _start():
 
 
 def _field(summary, word):
-    return next(it["name"] for it in summary["report_fields"] if word in it["name"].lower())
+    return next(it["column"] for it in summary["report_fields"] if word in it["name"].lower())
 
 
 def how_many_are_high_risk():
@@ -86,7 +86,7 @@ def the_rate_limited_keys():
 def what_newly_failed():
     listing = yield "list_batches", {}
     newest, before = (each["batch_id"] for each in listing["batches"])
-    where = ["status = failed", "baseline.status != failed"]
+    where = ["status = failed", "baseline.status = succeeded"]
     asked = {"batch_id": newest, "baseline_batch_id": before, "columns": ["item_key"]}
     answer = yield "tabulate_batch", asked | {"where": where}
     return [answer["total"], [key for (key,) in answer["rows"]][:100]]

@@ -68,8 +68,8 @@ def test_conditions_as_models_type_them(mixed):
 REFUSALS = [
     ({"where": "Grade high"}, "such as Risk rating = high"),
     ({"where": "Grade ="}, 'write ""'),
-    ({"where": "Grade = A AND Due > 1"}, "an entry of its own"),
-    ({"where": "report not contains x"}, "only != negates"),
+    ({"where": "Grade = A | Due > 1"}, "join whole conditions"),
+    ({"where": "Grade not = A"}, "to negate"),
     ({"where": "seconds => 3"}, "write >="),
     ({"where": "seconds = long"}, "takes a number"),
     ({"where": "Cost > 900m"}, "write M or B"),
@@ -86,7 +86,7 @@ REFUSALS = [
     ({"columns": "text"}, "only in a condition"),
     ({"columns": "***"}, "named by words"),
     ({"columns": "baseline.status"}, "baseline_batch_id must be given"),
-    ({"columns": "median(seconds)"}, "mean()"),
+    ({"columns": "count(seconds)"}, "mean(X)"),
     ({"columns": "item_key", "group_by": "status"}, "add it to group_by"),
     ({"group_by": "a, b, c, d"}, "at most 3"),
     ({"group_by": "status", "sort": "seconds"}, "a group_by column"),
@@ -128,7 +128,8 @@ def test_a_baseline_is_joined_by_key_and_through_the_scope(host):
         columns=["item_key", "Grade", "baseline.Grade"],
         where=["Grade != baseline.Grade"],
     )
-    assert (answer["rows"], answer["only_in_baseline"]) == ([["b", "F", "B"], ["c", None, "C"]], 1)
+    assert (answer["rows"], answer["only_in_baseline"]) == ([["b", "F", "B"]], 1)
+    assert answer["not_compared"] == 2
     newly = ["status = failed", "baseline.status != failed"]
     assert positions(new, newly, baseline_batch_id=old) == [3]
     for foreign in (host.add_batch(user_id="user-2"), host.add_batch(thread_id="t2"), "gone"):

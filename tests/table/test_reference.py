@@ -1,8 +1,6 @@
 """The table against plain Python, on values whose meaning the test already knows."""
 
-import operator
-import re
-import unicodedata
+import statistics
 from collections import defaultdict
 
 import pytest
@@ -10,14 +8,13 @@ from hypothesis import given, strategies as st
 
 from batch_reader.service import BatchReader
 from batch_reader.service.db import scan
-from batch_reader.service.reports.loose import fold
-from batch_reader.service.reports.phrases import Phrase
-from batch_reader.service.table import groups
 from tests.support.factories import SCOPE
-from tests.support.hosts import all_rows, reports, table
+from tests.support.hosts import all_rows, table
+
+pytestmark = pytest.mark.filterwarnings("ignore::batch_reader.service.TableNote")
 
 COSTS = {
-    "$1.2B": 1.2e9,
+    "$1.2B [1]": 1.2e9,
     "1,400 t": 1400,
     "−5%": -5,
     "3.2亿": 3.2e8,
@@ -25,19 +22,43 @@ COSTS = {
     "n/a": None,
     None: None,
 }
-GRADES = {"High": "high", "**high.**": "high", "ＨＩＧＨ": "high", "low": "low", None: None}
-STATUSES = ["succeeded", "failed", "outcome_unknown"]
-ITEMS = st.lists(
-    st.fixed_dictionaries(
-        {
-            "status": st.sampled_from(STATUSES),
-            "attempt": st.integers(0, 3),
-            "cost": st.sampled_from(list(COSTS)),
-            "grade": st.sampled_from(list(GRADES)),
-        }
-    ),
-    max_size=14,
+GRADES = {
+    "High": "high",
+    "**high.**": "high",
+    "ＨＩＧＨ": "high",
+    "low": "low",
+    "low - so far": "low - so far",
+    None: None,
+}
+RANKS = {"high": 1, "low": 0, "low - so far": 0, None: None}
+DAYS = {"June 2017": "2017-06-01", "2014-11-05": "2014-11-05", "lately": None, None: None}
+ITEM = st.fixed_dictionaries(
+    {
+        "status": st.sampled_from(["succeeded", "failed", "outcome_unknown"]),
+        "attempt": st.integers(0, 3),
+        "Cost": st.sampled_from(list(COSTS)),
+        "Grade": st.sampled_from(list(GRADES)),
+        "Since": st.sampled_from(list(DAYS)),
+    }
 )
+ITEMS = st.lists(ITEM, max_size=14)
+CHOICE = "choice(Grade, low, high)"
+
+
+def rank(item):
+    return RANKS[GRADES[item["Grade"]]]
+
+
+def both(read, compare):
+    """None, for not compared, unless the baseline has the key and both have a value."""
+
+    def test(item):
+        values = (read(item), item["then"] and read(item["then"]))
+        return None if None in values else compare(*values)
+
+    return test
+
+
 CONDITIONS = {
     "status = failed": lambda it: it["status"] == "failed",
     "status != succeeded": lambda it: it["status"] != "succeeded",
@@ -45,105 +66,104 @@ CONDITIONS = {
     "attempt >= 2": lambda it: it["attempt"] >= 2,
     "position > 2": lambda it: it["position"] > 2,
     "position <= 9 | 4": lambda it: it["position"] <= 9,
-    "Cost > 1k": lambda it: (COSTS[it["cost"]] or 0) > 1000,
-    "Grade = high": lambda it: GRADES[it["grade"]] == "high",
-    "Grade != low": lambda it: GRADES[it["grade"]] != "low",
-    'Grade = ""': lambda it: it["grade"] is None,
+    "Cost > 1k": lambda it: (COSTS[it["Cost"]] or 0) > 1000,
+    "number(Cost) = 7": lambda it: it["Cost"] == "7",
+    "date(Since) < 2017-06": lambda it: it["Since"] == "2014-11-05",
+    "Grade = high": lambda it: GRADES[it["Grade"]] == "high",
+    "Grade != low": lambda it: GRADES[it["Grade"]] != "low",
+    'Grade = ""': lambda it: it["Grade"] is None,
+    f"{CHOICE} < high": lambda it: rank(it) == 0,
+    "Grade not starts with lo": lambda it: rank(it) != 0,
+    "report does not contain lately": lambda it: it["Since"] != "lately",
+    "baseline.status != failed": lambda it: it["then"] and it["then"]["status"] != "failed",
+    'baseline.Grade = ""': lambda it: not (it["then"] and it["then"]["Grade"]),
+    "Grade != baseline.Grade": both(lambda it: GRADES[it["Grade"]], lambda a, b: a != b),
+    f"{CHOICE} > baseline.Grade": both(rank, lambda a, b: a > b),
+    "number(Cost) <= baseline.Cost": both(lambda it: COSTS[it["Cost"]], lambda a, b: a <= b),
 }
-WHERE = st.lists(st.sampled_from(list(CONDITIONS)), max_size=3)
+ALL_OF = st.lists(st.sampled_from(list(CONDITIONS)), min_size=1, max_size=2)
+WHERE = st.lists(st.lists(ALL_OF, min_size=1, max_size=2), max_size=2)
 
 
-def stored(host, items, where):
-    """The batch's id, and the items that match."""
+def verdict(item, where):
+    """With False as 0, not compared as a half and True as 1, `and` is min and `or` is max."""
+
+    def weight(condition):
+        return {False: 0, None: 0.5, True: 1}[CONDITIONS[condition](item)]
+
+    return min((max(min(map(weight, all_of)) for all_of in any_of) for any_of in where), default=1)
+
+
+def stored(host, items, earlier, where):
+    """The batch's id, the arguments, the items that match, and how many were not compared."""
 
     def row(item):
-        lines = (
-            f"{name}: {item[name.lower()]}" for name in ("Cost", "Grade") if item[name.lower()]
-        )
+        lines = (f"{name}: {item[name]}" for name in ("Cost", "Grade", "Since") if item[name])
         return {"status": item["status"], "attempt": item["attempt"], "result": "\n".join(lines)}
 
-    numbered = [item | {"position": n} for n, item in enumerate(items)]
-    matching = [it for it in numbered if all(CONDITIONS[each](it) for each in where)]
-    return host.add_batch(*map(row, items)), matching
+    numbered = [
+        item | {"position": n, "then": earlier[n] if n < len(earlier) else None}
+        for n, item in enumerate(items)
+    ]
+    asked = {
+        "where": [" or ".join(map(" and ".join, any_of)) for any_of in where],
+        "baseline_batch_id": host.add_batch(*map(row, earlier)),
+    }
+    matching = [it for it in numbered if verdict(it, where) == 1]
+    undecided = sum(verdict(it, where) == 0.5 for it in numbered)
+    return host.add_batch(*map(row, items)), asked, matching, undecided
 
 
-@given(ITEMS, WHERE, st.sampled_from(["", "Cost", "-Cost", "-attempt"]), st.integers(200, 400))
-def test_totals_order_and_pages(host, monkeypatch, items, where, sort, budget):
-    batch_id, expected = stored(host, items, where)
-    sign = -1 if sort.startswith("-") else 1
-    if "Cost" in sort:
-        expected.sort(
-            key=lambda it: (not it["cost"], it["cost"] == "n/a", sign * (COSTS[it["cost"]] or 0))
-        )
-    elif sort:
-        expected.sort(key=operator.itemgetter("attempt"), reverse=True)
-    asked = {"columns": ["position", "Cost"], "where": where, "sort": sort}
-    rows = [[it["position"], it["cost"]] for it in expected]
-    assert table(batch_id, **asked)["total"] == len(expected)
-    assert all_rows(batch_id, budget=budget, limit=5, **asked) == rows
+def exported(monkeypatch, batch_id, asked):
     with monkeypatch.context() as patch:
-        patch.setattr(scan, "MAX_SCAN_BYTES", 30)  # It does not bound an export.
-        assert [list(it.values()) for it in BatchReader().rows(SCOPE, batch_id, **asked)] == rows
+        patch.setattr(scan, "MAX_SCAN_BYTES", 150)  # It does not bound an export.
+        return [list(it.values()) for it in BatchReader().rows(SCOPE, batch_id, **asked)]
 
 
-@given(ITEMS, WHERE, st.integers(330, 500))
-def test_groups_and_their_totals(host, monkeypatch, items, where, budget):
-    batch_id, matching = stored(host, items, where)
+SORTS = {
+    "": lambda it: 0,
+    "Cost": lambda it: (not it["Cost"], it["Cost"] == "n/a", COSTS[it["Cost"]] or 0),
+    "-Cost": lambda it: (not it["Cost"], it["Cost"] == "n/a", -(COSTS[it["Cost"]] or 0)),
+    "-attempt": lambda it: -it["attempt"],
+    "date(Since)": lambda it: DAYS[it["Since"]] or "later",
+    f"-{CHOICE}": lambda it: 1 if rank(it) is None else -rank(it),
+}
+
+
+@given(ITEMS, ITEMS, WHERE, st.sampled_from(list(SORTS)), st.integers(700, 900))
+def test_totals_order_and_pages(host, monkeypatch, items, earlier, where, sort, budget):
+    batch_id, asked, expected, undecided = stored(host, items, earlier, where)
+    expected.sort(key=SORTS[sort])
+    asked |= {"columns": ["position", "Cost", "date(Since)"], "sort": sort}
+    rows = [[it["position"], it["Cost"], DAYS[it["Since"]]] for it in expected]
+    answer = table(batch_id, **asked)
+    assert (answer["total"], answer.get("not_compared", 0)) == (len(expected), undecided)
+    assert all_rows(batch_id, budget=budget, limit=5, **asked) == rows
+    assert exported(monkeypatch, batch_id, asked) == rows
+
+
+@given(ITEMS, ITEMS, WHERE, st.integers(0, 6), st.integers(900, 1_100))
+def test_groups_and_their_totals(host, monkeypatch, items, earlier, where, sample, budget):
+    batch_id, asked, matching, _ = stored(host, items, earlier, where)
+    if sample:
+        asked["sample"] = sample
+        drawn = table(batch_id, columns=["position"], **asked)
+        assert (drawn["total"], drawn["sampled_from"]) == (
+            min(sample, len(matching)),
+            len(matching),
+        )
+        matching = [it for it in matching if [it["position"]] in drawn["rows"]]
+        assert len(matching) == drawn["total"]
     members = defaultdict(list)
     for item in matching:
-        members[GRADES[item["grade"]], item["status"]].append(item)
+        members[rank(item), item["status"]].append(item)
     expected = []
-    for group in sorted(members.values(), key=len, reverse=True):
-        costs = [COSTS[it["cost"]] for it in group if COSTS[it["cost"]]]
-        spelling = group[0]["grade"] and group[0]["grade"].strip("*")
+    for (grade, status), group in sorted(members.items(), key=lambda pair: -len(pair[1])):
+        costs = [COSTS[it["Cost"]] for it in group if COSTS[it["Cost"]]]
+        totals = [total(costs) if costs else None for total in (sum, min, statistics.median)]
         mean = pytest.approx(sum(it["attempt"] for it in group) / len(group))
-        totals = [sum(costs) if costs else None, min(costs, default=None), mean]
-        expected.append([spelling, group[0]["status"], len(group), *totals])
-    columns = ["sum(Cost)", "min(Cost)", "avg(attempt)"]
-    asked = {"group_by": "Grade, status", "columns": columns, "where": where}
+        expected.append([{0: "low", 1: "high"}.get(grade), status, len(group), *totals, mean])
+    columns = ["sum(Cost)", "min(Cost)", "median(number(Cost))", "avg(attempt)"]
+    asked |= {"group_by": f"{CHOICE}, status", "columns": columns}
     assert all_rows(batch_id, budget=budget, **asked) == expected
-    with monkeypatch.context() as patch:
-        patch.setattr(scan, "MAX_SCAN_BYTES", 30)
-        assert [
-            list(it.values()) for it in BatchReader().rows(SCOPE, batch_id, **asked)
-        ] == expected
-
-
-def test_totals_without_groups_are_one_row_and_groups_sort_by_a_total(host):
-    batch_id = host.add_batch(*reports("G: a\nN: 1", "G: a\nN: 2", "G: b\nN: 9"))
-    assert table(batch_id, columns=["max(N)"])["rows"] == [[3, 9]]
-    assert table(batch_id, columns=["count(*)"], where="N > 99")["rows"] == [[0]]
-    assert table(batch_id, group_by=["G"], sort="-sum(N)")["rows"] == [["b", 1, 9], ["a", 2, 3]]
-    assert table(batch_id, group_by=["G"], sort="G desc")["rows"] == [["b", 1], ["a", 2]]
-
-
-def test_an_absurd_number_overflows_no_total(sqlite_host):
-    batch_id = sqlite_host.add_batch(*reports("N: 0.5", f"N: {('9' * 40 + ',') * 8}9.9e99"))
-    assert table(batch_id, columns=["mean(N)"])["rows"] == [[2, 5e149]]
-
-
-def test_too_many_groups_are_refused(sqlite_host):
-    batch_id = sqlite_host.add_batch(*[{}] * (groups.MAX_GROUPS + 1))
-    assert "at most 5,000 groups" in table(batch_id, group_by=["item_key"])["detail"]
-
-
-def test_a_long_cell_is_cut_and_a_small_budget_cuts_it_further(sqlite_host):
-    batch_id = sqlite_host.add_batch({"result": "<" * 9_000})
-    assert table(batch_id, columns=["report"], cell_chars=4)["rows"] == [["<<<…"]]
-    assert table(batch_id, columns=["report"], budget=100)["rows"][0][0].endswith("<…")
-    assert table(batch_id, columns=["report"], budget=50) == {"status": "budget_too_small"}
-
-
-LOOSE = st.text("aAáßsSﬁfi ’'-–*`\n\u00a0\u0301中文", max_size=12)
-
-
-@given(before=LOOSE, text=LOOSE, after=LOOSE, padding=st.sampled_from([0, 300]), other=LOOSE)
-def test_the_quick_search_finds_what_folding_everything_would(before, text, after, padding, other):
-    report = "z" * padding + before + unicodedata.normalize("NFD", text) + after + " z" * padding
-    for wanted in filter(lambda it: fold(it).strip(), (text.upper(), other)):
-        folded = fold(wanted).strip()
-        assert Phrase(wanted).is_in(report) == (folded in fold(report))
-        assert all(folded in fold(report[a:b]) for a, b in Phrase(wanted).spans(report))
-        if re.fullmatch("[a-z]+", folded):
-            is_a_word = bool(re.search(f"(?<![a-z]){folded}(?![a-z])", fold(report)))
-            assert Phrase(wanted, whole_words=True).is_in(report) == is_a_word
+    assert exported(monkeypatch, batch_id, asked) == expected

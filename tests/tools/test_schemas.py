@@ -45,6 +45,8 @@ def test_an_item_is_read_by_its_key(host):
     assert read(batch_id, item_key=" k3 ") == read(batch_id, item_key="k3", position=3)
     assert read(batch_id, item_key="k3")["position"] == 3
     assert read(batch_id, item_key="k3", position=1)["status"] == "invalid_request"
-    assert read(batch_id, item_key="k4") == {"status": "not_found"}
+    missing = read(batch_id, item_key="K3")
+    assert (missing["status"], missing["nearest"][0]) == ("not_found", "k3")
+    assert read(host.add_batch({}, user_id="user-2"), item_key="key-1") == {"status": "not_found"}
     assert read(batch_id, item_key="none", position=1)["position"] == 1
     assert read(host.add_batch({}, {"item_key": "none"}), item_key="none")["position"] == 1

@@ -1,16 +1,20 @@
 """The files that an export can be: whole items (`results`), or the rows of a query (`table`)."""
 
 import codecs
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 import msgspec
 
 from batch_reader.presentation.exports import spreadsheets
 from batch_reader.presentation.exports.spreadsheets import csv_rows, csv_text
+from batch_reader.service.columns import built_in
+from batch_reader.service.columns.kinds import TEXT
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from batch_reader.service.table.exports import Export
+from batch_reader.service.table.page import cell
 from batches.verdicts import outcome_of, verdict_as_json
 
 # Neither JSON nor a row of the table, for clients that cannot tell a broken stream from its end.
@@ -39,12 +43,12 @@ class Writing:
             self.on_page(done := done + len(page))
             yield page
 
-    def for_excel(self, cell: Any, value: Any, whole_file: str) -> Any:
-        if not isinstance(cell, str) or spreadsheets.fits_excel(cell):
-            return cell
+    def for_excel(self, text: str, value: Any, whole_file: str) -> str:
+        if spreadsheets.fits_excel(text):
+            return text
         self.cut_cells += 1
-        length = len(value if isinstance(value, str) else cell)
-        return spreadsheets.cut_for_excel(cell, whole_file, length)
+        length = len(value if isinstance(value, str) else text)
+        return spreadsheets.cut_for_excel(text, whole_file, length)
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,7 @@ def _results_csv(writing: Writing) -> Iterator[bytes]:
 def _table_jsonl(writing: Writing) -> Iterator[bytes]:
     headings = writing.export.query.headings
     for rows in writing.counting(writing.export.row_pages()):
-        yield _lines(dict(zip(headings, row, strict=True)) for row in rows)
+        yield _lines(dict(zip(headings, map(cell, row), strict=True)) for row in rows)
 
 
 def _table_csv(writing: Writing) -> Iterator[bytes]:
@@ -117,9 +121,27 @@ def _table_csv(writing: Writing) -> Iterator[bytes]:
 
 
 def _table_xlsx(writing: Writing) -> Iterator[bytes]:
-    rows = (row for page in writing.counting(writing.export.row_pages()) for row in page)
-    fitted = ([writing.for_excel(cell, cell, "table.jsonl") for cell in row] for row in rows)
-    return spreadsheets.workbook(writing.export.query.headings, fitted)
+    export, query = writing.export, writing.export.query
+    from_reports = [column.kind is TEXT and column is not built_in.REPORT for column in query.shown]
+
+    def cells(row: Sequence[Any]) -> Iterator[Any]:
+        for value, is_from_a_report in zip_longest(row, from_reports):
+            if isinstance(value, str):
+                text = writing.for_excel(str(value), value, "table.jsonl")
+                yield spreadsheets.as_excel_number(text) if is_from_a_report else text
+            else:
+                yield value
+
+    rows = (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
+    return spreadsheets.workbook(query.headings, rows, _about(export))
+
+
+def _about(export: Export) -> list[tuple[str, Any]]:
+    """A workbook travels without its address, so it says what was asked and what is doubtful."""
+    lines: list[tuple[str, Any]] = [("batch", export.batch.title), ("batch_id", export.batch.id)]
+    for name, given in export.query.given.items():
+        lines += [(name, each) for each in (given if isinstance(given, tuple) else [given])]
+    return lines + list(export.selection.notes.sentences())
 
 
 _JSONL, _CSV = "application/x-ndjson", "text/csv; charset=utf-8"

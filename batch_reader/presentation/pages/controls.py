@@ -5,18 +5,18 @@ from typing import Any
 
 from django.http import QueryDict
 
-from batch_reader.presentation.pages.view import View
+from batch_reader.presentation.pages.view import IDENTIFYING, View
 from batch_reader.service import arguments
 from batch_reader.service.catalog.batches import BatchFilter, get_batches, list_batches
 from batch_reader.service.columns.built_in import BUILT_IN
 from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.language.operators import OPERATORS
 from batch_reader.service.session import Session
-from batch_reader.service.table.sampling import offered_fields
+from batch_reader.service.summary.report_fields import report_fields
 
 PARAMETERS = ("column", "operator", "value")  # Of a condition that is being added.
 
 _BATCHES_OFFERED = 100
-_ALWAYS_SHOWN = ("position", "item_key", "status", "acceptance")
 _FEW_VALUES = ("status", "acceptance", "stop_reason", "attempt", "model_name")
 
 
@@ -31,22 +31,22 @@ def submitted(view: View, query: QueryDict) -> dict[str, Any] | None:
 
 
 class Controls:
-    operators = ("=", "!=", "contains", "has word", "starts with", ">", ">=", "<", "<=")
+    operators = tuple(operator.name for operator in OPERATORS)
     choices = (("Execution", arguments.STATUS), ("Acceptance", arguments.ACCEPTANCE))
 
     def __init__(self, session: Session, batch: BatchInfo, view: View) -> None:
         self.given = given = view.parameters
-        fields = [field.name for field in session.read_batch(batch.id, offered_fields)]
+        fields = [field.name for field in session.read_batch(batch.id, report_fields)]
         theirs = []
         if baseline := given.get("baseline_batch_id"):
             theirs = [f"baseline.{name}" for name in ("status", "acceptance", *fields)]
         built_in = [column.name for column in BUILT_IN]
-        totals = [f"mean({name})" for name in ("total_tokens", "seconds")] * bool(view.group_by)
+        totals = ["mean(total_tokens)", "mean(seconds)"] if view.group_by else []
         offered = {
             "Totals": totals,
             "From the reports": fields,
             "From the other batch": theirs,
-            "Built in": [name for name in built_in if name not in _ALWAYS_SHOWN],
+            "Built in": [name for name in built_in if name not in IDENTIFYING],
         }
         chosen = (*given.get("columns", ()), *view.columns)
         listed = {name for names in offered.values() for name in names}

@@ -2,13 +2,13 @@
 
 from django.http import QueryDict
 
-from batch_reader.presentation.markdown.marks import marked
+from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
 from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS, render_report
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.view import PAGE_ROWS, View
 from batch_reader.service.causes.examples import cause_of
 from batch_reader.service.items.detail import ItemDetail
-from batch_reader.service.language.query import passage
+from batch_reader.service.reports.passages import passage
 from batch_reader.service.session import Session
 from batch_reader.service.table.neighbours import neighbours_of
 
@@ -25,7 +25,7 @@ class ItemPage:
             else None
         )
         steps, given = (self.place, view.parameters) if self.place else (item, {})
-        fragment = "#hit" * bool(phrases and self.place)
+        fragment = f"#{FIRST_MARK_ID}" if phrases and self.place else ""
         self.previous_url, self.next_url = (
             None if position is None else links.item(batch_id, position, given) + fragment
             for position in (steps.previous_position, steps.next_position)
@@ -42,4 +42,4 @@ class ItemPage:
         self.report = render_report(item.result, phrases) if item.result else None
         self.unmarked_passage = ""  # One that the rendered report does not show, as in a link.
         if self.report and not self.report.has_a_mark:
-            self.unmarked_passage = marked(passage(phrases, item.result) or "", phrases)
+            self.unmarked_passage = marked(passage(phrases, [item.result or ""]) or "", phrases)

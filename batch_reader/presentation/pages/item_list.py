@@ -13,21 +13,22 @@ from batch_reader.presentation.pages.controls import Controls, submitted
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.paging import Pager
 from batch_reader.presentation.pages.previews import FETCHED_CHARS, readable
-from batch_reader.presentation.pages.view import PAGE_ROWS, View, equal_to
-from batch_reader.presentation.wording import counted, notes_in_words, words
+from batch_reader.presentation.pages.view import IDENTIFYING, PAGE_ROWS, View
+from batch_reader.presentation.wording import words
 from batch_reader.service import InvalidRequest, NotFound, Table, arguments
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.items.detail import position_of
 from batch_reader.service.items.listing import ItemRow, items_at
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.language.spelling import equal_to
+from batch_reader.service.reports.shortening import clipped, counted
 from batch_reader.service.session import Session
-from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import PageRequest, tabulate
 
 GO_TO = arguments.Words("go", verbatim=True)
 
 _CELL_CHARS = 600
 _SHOWN_CELL_CHARS = 300
+_LABELS = {"position": "#", "item_key": "Item", "status": "Execution", "acceptance": "Acceptance"}
 _POSITION = re.compile(r"#\s?[0-9][0-9,]*")
 
 
@@ -77,7 +78,7 @@ class ItemList:
                     self.batch.id, self._session.read_batch(self.batch.id, position_of, name)
                 )
             except NotFound:
-                self.problem = f"No item has the number or key “{name}”." * (name != text)
+                self.problem = f"No item has the number or key “{name}”." if name != text else ""
         if (parameters := submitted(self.view, query)) is not None:
             return self._links.items(self.batch.id, parameters)
         return None
@@ -95,17 +96,14 @@ class ItemList:
 
     @property
     def notes(self) -> list[str]:
-        return list(notes_in_words(self.table)) if self.table else []
+        return [sentence for _, sentence in self.table.sentences()] if self.table else []
 
     def _subject(self) -> Iterator[str]:
         """What is listed, in words."""
         given = self.view.parameters
         if group := given.get("group"):
-            summary = self._session.read_batch(self.batch.id, summarize)
-            errors = (*summary.errors, *summary.unfinished_errors)
-            texts = {it.group: it.error or "no error was recorded" for it in errors}
-            texts |= {it.group: f"{it.criterion} ({it.detail})" for it in summary.unmet_criteria}
-            yield f"Cause: {clipped(texts.get(group, group), _SHOWN_CELL_CHARS)}"
+            cause = self.table.cause if self.table else ""
+            yield f"Cause: {clipped(cause or group, _SHOWN_CELL_CHARS)}"
         if "q" in given:
             yield f"Containing “{given['q']}”"
         for name, label in (("status", "Execution"), ("acceptance", "Acceptance")):
@@ -116,59 +114,54 @@ class ItemList:
         yield from given.get("where", ())
 
     @cached_property
-    def fixed_headings(self) -> list[ColumnHeading]:
-        labels = {
-            "position": "#",
-            "item_key": "Item",
-            "status": "Execution",
-            "acceptance": "Acceptance",
-        }
-        return [self._heading(label, name) for name, label in labels.items()]
-
-    @cached_property
     def headings(self) -> list[ColumnHeading]:
-        query = self.view.query
-        return [self._heading(name, query.spellings.get(name, name)) for name in self._chosen]
+        query, headings = self.view.query, []
+        for index in (*range(self._first_chosen), *self._chosen):
+            label, name = query.headings[index], query.spellings[index]
+            order = None
+            if index == query.sorted_index:
+                order = "descending" if query.descending else "ascending"
+            url = self.view.url(sort=f"-{name}" if order == "ascending" else name)
+            headings.append(ColumnHeading(_LABELS.get(label, label), url, order))
+        return headings
+
+    @property
+    def _first_chosen(self) -> int:
+        return 0 if self.view.is_grouped else len(IDENTIFYING)
 
     @cached_property
-    def _chosen(self) -> list[str]:
-        headings = self.view.query.headings
-        if self.view.is_grouped:
-            return list(headings)
-        return [it for it in headings[1:] if it != "match" or "match" in self.view.columns]
-
-    def _heading(self, label: str, name: str) -> ColumnHeading:
-        sort = self.view.table_arguments.get(
-            "sort", "-items" if self.view.is_grouped else "position"
+    def _chosen(self) -> range:
+        """The indexes of the columns between the identifying ones and a `match` that we added."""
+        query = self.view.query
+        is_added = (
+            query.namer.match in query.shown and query.namer.match not in query.namer.spellings
         )
-        order = {name: "ascending", f"-{name}": "descending"}.get(sort)
-        url = self.view.url(sort=f"-{name}" if order == "ascending" else name)
-        return ColumnHeading(label, url, order)
+        return range(self._first_chosen, len(query.headings) - is_added)
 
     def _rows(self, table: Table) -> Iterator[TableRow]:
-        rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         if self.view.is_grouped:
             yield from self._groups(table)
             return
         found = self._session.read_batch(self.batch.id, items_at, table.positions, FETCHED_CHARS)
-        items, phrases = {item.position: item for item in found}, self.view.query.phrases
-        for position, row in zip(table.positions, rows, strict=True):
+        items, query = {item.position: item for item in found}, self.view.query
+        match, phrases = query.namer.match, query.phrases
+        for position, row in zip(table.positions, table.rows, strict=True):
             if item := items.get(position):
                 url = self._links.item(self.batch.id, position, self.view.parameters)
-                cells = [(name, _shown(row[name])) for name in self._chosen]
-                found_in = row.get("match")
+                cells = [(table.columns[index], _shown(row[index])) for index in self._chosen]
+                found_in = row[query.shown.index(match)] if match else None
                 passage = marked(readable(found_in, _CELL_CHARS), phrases) if found_in else ""
-                yield TableRow(url + f"#{FIRST_MARK_ID}" * bool(phrases), cells, item, passage)
+                yield TableRow(f"{url}#{FIRST_MARK_ID}" if phrases else url, cells, item, passage)
 
     def _groups(self, table: Table) -> Iterator[TableRow]:
         query = self.view.query
-        keys = [query.spellings[column.name] for column in query.shown]
-        largest = max((row[len(keys)] for row in table.rows), default=0) or 1
+        keys = query.spellings[: len(query.shown)]
         for row in table.rows:
             where = (*self.view.parameters.get("where", ()), *map(equal_to, keys, row))
             url = self.view.url(where=where, group_by=None, sort=None, columns=self._plain_columns)
             cells = list(zip(table.columns, map(_shown, row), strict=True))
-            yield TableRow(url, cells, share=f"{max(100 * row[len(keys)] / largest, 0.5):.2f}")
+            share = 100 * row[len(keys)] / (table.total or 1)
+            yield TableRow(url, cells, share=f"{max(share, 0.5):.2f}")
 
     @property
     def _plain_columns(self) -> list[str]:

@@ -10,6 +10,7 @@ from batch_reader.service.arguments.kinds import (
     BatchId,
     Choice as Choice,
     Entries,
+    Filter as Filter,
     Integer as Integer,
     SearchText,
     Sort,
@@ -67,8 +68,8 @@ PAGE_SIZE = Integer("limit", 1, 200, default=50)
 PREVIEW_CHARS = Integer("preview_chars", 0, MAX_PREVIEW_CHARS, default=0)
 TEXT = SearchText("text")
 
-THREAD = Token("thread_id", "a thread id")
-TITLE = Words("title")
+THREAD = Token("thread_id", "a thread id", verbatim=True)
+TITLE = Filter("title")
 BATCH_STATUS = Choice.of("status", BatchStatus, open_ended=True)
 STATUS = Choice.of("status", ItemStatus, open_ended=True)
 ACCEPTANCE = Choice.of("acceptance", Outcome)
@@ -77,16 +78,17 @@ GROUP = Token("group", "the id of a group in the batch's summary", "[0-9a-f]{16}
 WHERE = Entries("where", 20, '["status = failed", "Risk rating = high"]')
 BASELINE = Token("baseline_batch_id", "the id of another batch")
 
-COLUMNS = Entries("columns", 20, '["item_key", "Risk rating"]', splits_at_commas=True)
+COLUMNS = Entries("columns", 20, '["item_key", "Risk rating"]', splits_at_commas=True, spare=20)
 GROUP_BY = Entries("group_by", 3, '["Risk rating"]', splits_at_commas=True)
 SORT = Sort("sort")
+SAMPLE = Integer("sample", 0, MAX_POSITION + 1, default=0)
 ROW_LIMIT = Integer("limit", 1, 500, default=500)
 CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
 
 # Each stands for the condition `name = value`.
 SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)
 FILTERS: tuple[Argument[Any], ...] = (*SHORTHANDS, WHERE)
-TABLE: tuple[Argument[Any], ...] = (COLUMNS, GROUP_BY, SORT, BASELINE, *FILTERS)
+TABLE: tuple[Argument[Any], ...] = (COLUMNS, GROUP_BY, SORT, SAMPLE, BASELINE, *FILTERS)
 WINDOW: tuple[Argument[Any], ...] = (
     POSITION,
     ITEM_KEY,

@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from batch_reader.service.arguments.splitting import split
 from batch_reader.service.errors import InvalidRequest, NotFound
 from batches.stored import is_storable
 
@@ -18,8 +19,6 @@ MAX_SEARCH_CHARS = 500  # As long as a criterion can be.
 
 MAX_ENTRY_CHARS = 1_000  # Of one column or condition.
 MAX_STORED_INTEGER = 2**31 - 1
-
-_BETWEEN_COMMAS = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^,])++')
 
 _NOT_A_LIST = (msgspec.DecodeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
 
@@ -139,13 +138,14 @@ class Token(Argument[str | None]):
 
     description: str
     pattern: str = "[^\0\ud800-\udfff]+"
+    verbatim: bool = False  # No model sends it, so "none" is meant as it stands.
 
     @property
     def accepts(self) -> str:
         return self.description
 
     def parse(self, value: object) -> str | None:
-        if is_absent(value):
+        if is_absent(value) and not (self.verbatim and str(value or "").strip()):
             return None
         if not isinstance(value, str) or not re.fullmatch(self.pattern, value.strip()):
             raise self.refusal()
@@ -156,8 +156,8 @@ class Token(Argument[str | None]):
 class Words(Argument[str | None]):
     """Optional free text, which may be a number to the model that sends it."""
 
-    # "none" may be meant as it stands, and so may the spaces around it.
-    verbatim: bool = False
+    verbatim: bool = False  # "none" may be meant as it stands, and so may the spaces around it.
+    most_chars: int = MAX_SEARCH_CHARS
 
     accepts = f"text of up to {MAX_SEARCH_CHARS} characters, without a NUL or a lone surrogate"
 
@@ -165,13 +165,25 @@ class Words(Argument[str | None]):
         text = str(value) if type(value) is int else value
         if text in (None, "") or (is_absent(text) and not self.verbatim):
             return None
-        if isinstance(text, str) and len(text) <= MAX_SEARCH_CHARS and is_storable(text):
+        if isinstance(text, str) and len(text) <= self.most_chars and is_storable(text):
             return text if self.verbatim else text.strip()
         raise self.refusal()
 
 
 @dataclass(frozen=True)
+class Filter(Words):
+    """Text that a person looks for. No model sends it, so "none" is meant as it stands."""
+
+    verbatim: bool = True
+
+    def parse(self, value: object) -> str | None:
+        return (super().parse(value) or "").strip() or None
+
+
+@dataclass(frozen=True)
 class Sort(Words):
+    most_chars: int = MAX_ENTRY_CHARS
+
     accepts = "one column, with - before it for descending, such as -total_tokens"
 
     def parse(self, value: object) -> str | None:
@@ -186,6 +198,7 @@ class Entries(Argument[tuple[str, ...]]):
     most: int
     example: str
     splits_at_commas: bool = False
+    spare: int = 0  # More pass here, since the parser of a query does not count some.
 
     @property
     def accepts(self) -> str:
@@ -212,8 +225,8 @@ class Entries(Argument[tuple[str, ...]]):
                 continue
             if not isinstance(each, str) or len(each) > MAX_ENTRY_CHARS or not is_storable(each):
                 raise self.refusal()
-            entries += _BETWEEN_COMMAS.findall(each) if self.splits_at_commas else [each]
-        if len(entries := list(filter(None, map(str.strip, entries)))) > self.most:
+            entries += split(each, ",") if self.splits_at_commas else [each]
+        if len(entries := list(filter(None, map(str.strip, entries)))) > self.most + self.spare:
             raise self.refusal()
         return tuple(entries)
 

@@ -9,7 +9,7 @@ import msgspec
 
 from batch_reader.service.causes import folding, tracebacks
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.built_in import sources_of
+from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.scan import Chunk
 from batches.statuses import ENDED_ITEM, ItemStatus
 from batches.stored import decode_json

@@ -3,11 +3,9 @@
 import hashlib
 import heapq
 from array import array
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import compress
 
 from batch_reader.service.causes.findings import SOURCES, Finding, findings, templates
 from batch_reader.service.causes.joining import MAX_TEMPLATE_CHARS, Joiner
@@ -105,21 +103,3 @@ class Ledger:
 
 def text_hash(finding: Finding) -> int:
     return hash((finding.kind, finding.text, finding.detail))
-
-
-def members_of(snapshot: Snapshot, ids: Collection[str]) -> dict[str, set[int]]:
-    """The positions in each of these groups. One that the batch does not have is left out."""
-
-    def scan() -> tuple["array[int]", "array[int]"]:
-        ledger = Ledger(snapshot)
-        for chunk in snapshot.scan.whole(snapshot.items, SOURCES):
-            ledger.add(chunk)
-        return ledger.groups(), ledger.positions
-
-    groups, positions = snapshot.remembered("members", scan, lambda _: snapshot.unfinished)
-    wanted = {int.from_bytes(bytes.fromhex(each), signed=True) for each in ids}
-    members = defaultdict(set)
-    pairs = zip(groups, positions, strict=True)
-    for group, position in compress(pairs, map(wanted.__contains__, groups)):
-        members[group].add(position)
-    return {group_id(group): found for group, found in members.items()}

@@ -21,6 +21,7 @@ from batch_reader.service.errors import Busy, Unavailable, unavailable
 from batches.database import CONNECTION_WAIT_SECONDS
 
 CALL_SECONDS = 25
+SECONDS_FOR_THE_ANSWER = 5  # A scan that can answer in part ends this long before the deadline.
 MAX_WAITING_REQUESTS = 16  # Each holds one of the web server's threads.
 
 _MAX_THREADS = 64  # Turns limit the work. The spare threads are for cancelled work that winds down.
@@ -53,6 +54,11 @@ class Call:
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
+
+    @property
+    def should_wrap_up(self) -> bool:
+        """Whether to answer with what has been read so far."""
+        return self.seconds_left < SECONDS_FOR_THE_ANSWER
 
     def must_stop(self) -> bool:
         return self.seconds_left < 0 or self._client.is_gone()
@@ -90,6 +96,12 @@ class Call:
             return work()
         finally:
             _call.reset(token)
+
+
+def check_the_call() -> None:
+    """Between two pieces of work. It raises if the call has to stop, or to wait for a turn."""
+    if call := _call.get():
+        call.check()
 
 
 def current_call() -> Call:

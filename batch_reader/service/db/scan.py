@@ -1,6 +1,8 @@
 """The one scan: many rows in flat memory, within a bound, a deadline and a turn."""
 
+import math
 import operator
+import time
 from bisect import bisect_left
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -19,7 +21,6 @@ from batches.expressions import ByteLength
 # In one call: 5,000 reports of 10,000 characters and a baseline's, in any script. Text that is
 # fetched counts by its characters, and text that only SQL reads by its bytes.
 MAX_SCAN_BYTES = 256_000_000
-SECONDS_FOR_THE_ANSWER = 5  # A bounded scan ends this long before its call's deadline.
 
 # A call that reads more than this is no longer light, and needs a turn.
 LIGHT_ROWS = 1_000
@@ -30,6 +31,7 @@ MAX_FETCH_REPORTS = 32  # A report's size is known only once it is fetched.
 _FIRST_FETCH_ROWS = 64  # Fetches start small, since a page may need no more.
 _FIRST_FETCH_TEXTS = 8
 _FETCH_BYTES = 1_000_000
+_PART_BYTES = 500_000  # Of text, between two looks at the clock.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,11 @@ class Chunk:
         earlier = self.columns.get(SIZE)
         self.columns[SIZE] = list(map(operator.add, earlier, sizes)) if earlier else sizes
 
+    def part(self, start: int, end: int) -> "Chunk":
+        if start == 0 and end >= len(self):
+            return self
+        return Chunk({key: values[start:end] for key, values in self.columns.items()})
+
     def keep(self, mask: Sequence[object]) -> "Chunk":
         if all(mask):
             return self
@@ -77,7 +84,8 @@ class Scan:
         self.call = current_call()
         self.stopped_at: int | None = None  # The last position read, if the bound ended it.
         self.ran_late = False
-        self._rows = self._bytes = 0
+        self.pause_at = math.inf  # When a bounded scan stops, for a caller that goes on by itself.
+        self._rows = self._bytes = self._bytes_before = 0
         self._done_to: int | None = None
         self._open = ExitStack()
 
@@ -92,27 +100,33 @@ class Scan:
     ) -> Iterator[Chunk]:
         return self._open.enter_context(closing(self._fetch(items, sources, most_rows)))
 
+    def start_over(self) -> None:
+        """What was read so far no longer counts toward the bound."""
+        self._bytes_before = self._bytes
+        self.stopped_at = self._done_to = None
+
     def bounded(
         self, items: QuerySet[Any], sources: Iterable[Source], most_rows: int = MAX_FETCH_ROWS
     ) -> Iterator[Chunk]:
         """It ends at the bound, with `stopped_at` set if there was more. It may be nested."""
         for chunk in self.whole(items, sources, most_rows):
-            sizes = chunk.columns.get(SIZE, ())
-            room = MAX_SCAN_BYTES - (self._bytes - sum(sizes))
-            self.ran_late = self.call.seconds_left < SECONDS_FOR_THE_ANSWER
-            if self._done_to is not None and (room <= 0 or self.ran_late):
-                self.stopped_at = self._done_to
-                return
-            fitting = bisect_left(list(accumulate(sizes)), room) + 1
-            is_cut = fitting < len(sizes)
-            part = chunk.keep([n < fitting for n in range(len(chunk))]) if is_cut else chunk
-            yield part
-            if self.stopped_at is not None:
-                return
-            self._done_to = part.positions[-1]
-            if is_cut:
-                self.stopped_at = self._done_to
-                return
+            sizes, start = chunk.columns.get(SIZE, ()), 0
+            while start < len(chunk):
+                used = self._bytes - self._bytes_before - sum(sizes[start:])
+                room = MAX_SCAN_BYTES - used
+                if self._done_to is not None and (room <= 0 or self._is_late()):
+                    self.stopped_at = self._done_to
+                    return
+                fitting = bisect_left(list(accumulate(sizes[start:])), min(room, _PART_BYTES)) + 1
+                part = chunk.part(start, start + fitting) if sizes else chunk
+                yield part
+                if self.stopped_at is not None:
+                    return
+                self._done_to, start = part.positions[-1], start + len(part)
+
+    def _is_late(self) -> bool:
+        self.ran_late |= self.call.should_wrap_up or time.monotonic() > self.pause_at
+        return self.ran_late
 
     def _fetch(
         self, items: QuerySet[Any], sources: Iterable[Source], most: int

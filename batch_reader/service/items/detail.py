@@ -8,8 +8,9 @@ from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS, StoredItem
-from batch_reader.service.errors import NotFound
+from batch_reader.service.errors import NoSuchKey
 from batch_reader.service.items.document import Document
+from batch_reader.service.table.nearest import nearest_keys
 from batches.verdicts import (
     Leaf,
     Malformed,
@@ -60,7 +61,7 @@ def get_item(snapshot: Snapshot, position: int) -> ItemDetail:
 
 
 def position_of(snapshot: Snapshot, name: str) -> int:
-    """Of the item with this key, `#position`, position or id, in that order."""
+    """Of the item with this key, `#position`, position, id or key in another letter case."""
     number = _NUMBER.fullmatch(name.strip())
     ways = [{"item_key": name}, {"item_key": name.strip()}, {"id": name.strip()}]
     if number:
@@ -69,4 +70,8 @@ def position_of(snapshot: Snapshot, name: str) -> int:
     for way in ways:
         for position in positions.filter(**way)[:1]:
             return position
-    raise NotFound
+    nearest = nearest_keys(snapshot, name)
+    alike = [key for key in nearest if key.casefold() == name.strip().casefold()]
+    if len(alike) != 1:
+        raise NoSuchKey(nearest)
+    return positions.get(item_key=alike[0])

@@ -15,6 +15,7 @@ from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import NotFound
 from batch_reader.service.language.query import Query
 from batch_reader.service.table.matching import Matcher
+from batch_reader.service.table.selection import select
 from batches.expressions import Start
 from batches.verdicts import Outcome, outcome_of
 
@@ -46,6 +47,7 @@ class ItemRow(ItemBasics):
 class ListedItems:
     items: tuple[ItemRow, ...]
     next_after_position: int | None
+    hint: str | None = None
 
 
 _BASICS = tuple(field.name for field in fields(ItemBasics))
@@ -65,6 +67,14 @@ def matcher_for_a_cursor(
         yield Matcher(snapshot, query)
 
 
+def hint_for_a_list(matcher: Matcher, after: int, *, is_empty: bool) -> str | None:
+    """A list has no notes. But where its conditions leave nothing, they may be mistyped."""
+    is_whole = after < 0 and matcher.snapshot.scan.stopped_at is None
+    if is_empty and is_whole and "where" in matcher.query.given:
+        return select(matcher).notes.hint
+    return None
+
+
 def list_items(
     visible: Visible, batch_id: str, query: Query, *, after: int, limit: int, preview_chars: int
 ) -> ListedItems:
@@ -73,7 +83,7 @@ def list_items(
         positions = list(islice(matches, limit + 1))
         rows = item_rows(matcher.snapshot.items_at(positions[:limit]), limit, preview_chars)
         more = positions[limit - 1] if len(positions) > limit else matcher.snapshot.scan.stopped_at
-        return ListedItems(tuple(rows), more)
+        return ListedItems(tuple(rows), more, hint_for_a_list(matcher, after, is_empty=not rows))
 
 
 def items_at(snapshot: Snapshot, positions: Sequence[int], preview_chars: int) -> list[ItemRow]:

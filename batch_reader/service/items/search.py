@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import compress, islice
 from typing import Any
@@ -13,8 +13,9 @@ from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.scan import Source
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
-from batch_reader.service.items.listing import matcher_for_a_cursor
-from batch_reader.service.language.query import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE, Query
+from batch_reader.service.items.listing import hint_for_a_list, matcher_for_a_cursor
+from batch_reader.service.language.query import Query
+from batch_reader.service.reports.passages import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE
 from batch_reader.service.table.matching import Matcher
 from batches.expressions import MayContain, spellings
 
@@ -46,6 +47,7 @@ class Match:
 class MatchPage:
     matches: tuple[Match, ...]
     next_after_position: int | None
+    hint: str | None = None
 
 
 class Literal:
@@ -81,7 +83,8 @@ def search(
     visible: Visible, batch_id: str, query: Query, text: str, *, after: int, limit: int
 ) -> MatchPage:
     with matcher_for_a_cursor(visible, batch_id, query, after) as matcher:
-        return _search(matcher, text, after, limit)
+        page = _search(matcher, text, after, limit)
+        return replace(page, hint=hint_for_a_list(matcher, after, is_empty=not page.matches))
 
 
 def _search(matcher: Matcher, text: str, after: int, limit: int) -> MatchPage:

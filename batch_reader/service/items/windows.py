@@ -9,12 +9,14 @@ from typing import Any, Self
 from batch_reader.service import arguments
 from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.memory import Memory
+from batch_reader.service.db.snapshot import snapshot_of
 from batch_reader.service.db.visible import Visible
-from batch_reader.service.errors import InvalidRequest, NotFound, RestartRequired
+from batch_reader.service.errors import InvalidRequest, NoSuchKey, RestartRequired
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
 from batch_reader.service.language.naming import report_names
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
+from batch_reader.service.table.nearest import nearest_keys
 
 _STAMP_COLUMNS = ("id", "status", "attempt", "updated_at")
 _ROW_COLUMNS = (*DOCUMENT_COLUMNS, "updated_at")
@@ -99,7 +101,8 @@ def _position(visible: Visible, batch_id: str, request: WindowRequest) -> int:
     if position is None:
         if arguments.is_absent(key):  # "none" is a key only if an item has it.
             return request.position
-        raise NotFound
+        with snapshot_of(visible, batch_id) as snapshot:
+            raise NoSuchKey(nearest_keys(snapshot, key))
     if request.position not in (0, position):
         raise InvalidRequest("position", f"0 beside item_key, whose item is at {position}")
     return position

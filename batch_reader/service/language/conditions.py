@@ -1,177 +1,157 @@
-"""Reading `column operator value`."""
+"""Reading a condition: comparisons, joined by `and` and `or`."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
-from batch_reader.service import arguments
+from batch_reader.service.arguments.splitting import is_quoted, outline, unquoted
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.built_in import Column
+from batch_reader.service.columns.column import Column
 from batch_reader.service.db.scan import Chunk
-from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.language import naming, operators
-from batch_reader.service.language.operators import Unfit
-from batch_reader.service.reports.names import name_key
-from batch_reader.service.reports.phrases import Phrase
-
-MAX_PHRASES = 20  # In one condition. Each costs a pass over the reports.
-
-_OPERATOR = re.compile(
-    r"""(?:^|(?<=[|.]))\s*+"[^"]*+"
-      | (?P<symbol> [=!<>]=|=[<>]|<>|[=<>≠≤≥＝＜＞] )
-      | (?<=[\s"]) (?P<words> contains|has[ _]++word|starts[ _]*+with ) (?=[\s"]|$)""",
-    re.VERBOSE | re.IGNORECASE,
+from batch_reader.service.errors import InvalidRequest, Unfit
+from batch_reader.service.language import comparisons, naming
+from batch_reader.service.language.comparisons import Comparison, Verdict
+from batch_reader.service.language.operators import (
+    ANY_OPERATOR,
+    BY_NAME,
+    EQUALS,
+    OPERATORS,
+    operator_of,
 )
-_SPELLINGS = {
-    **{"==": "=", "＝": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "＜": "<", "＞": ">"},
-    **{"hasword": "has word", "startswith": "starts with"},
-}
+from batch_reader.service.language.typed import OPENING
+
+MAX_COMPARISONS = 20  # In one condition.
+
+_JOINT = re.compile(r"(?<=\s)(?:(and|&&)|or|\|\|)(?=\s)", re.IGNORECASE)
 _NEGATED = re.compile(r"(?:\bnot|n't|!)$", re.IGNORECASE)
-_JOINED = re.compile(
-    r"\s(?:and|or|&&)\s[^=<>]{1,60}?(?:[=<>]|\s(?:contains|has word|starts with)\s)", re.IGNORECASE
-)
-_IN_QUOTES = re.compile(r'"[^"]*+"')
+_SPACED_OPERATOR_AFTER_A_COMMA = re.compile(r"[,;，][^,;，]+\s$")
 _FORM = (
-    "column operator value, such as Risk rating = high, with one of = != < <= > >= contains, "
-    "has word, starts with"
+    "column operator value, such as Risk rating = high, with one of "
+    f"{', '.join(each.name for each in OPERATORS)}"
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Condition:
-    columns: tuple[Column, ...]
-    test: Callable[..., bool]  # It takes one value of each column.
-    words: tuple[str, ...] = ()  # What a choice column is compared with.
-    phrases: tuple[Phrase, ...] = ()  # What `contains` or `has word` looks for.
-    numeric: bool = False
-    positions: tuple[float, float] | None = None  # No item outside this range meets it.
+    """It holds if all the comparisons of one of its branches do."""
+
+    branches: tuple[tuple[Comparison, ...], ...]
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [comparison for branch in self.branches for comparison in branch]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [column for comparison in self.comparisons for column in comparison.columns]
 
     @property
     def reads_reports(self) -> bool:
         return any(column.reads_reports for column in self.columns)
 
-    def mask(self, chunk: Chunk) -> list[bool]:
-        return list(map(self.test, *(column.values(chunk) for column in self.columns)))
+    @property
+    def needs_an_answer(self) -> bool:
+        return any(column.depends_on(built_in.REPLY) for column in self.columns)
+
+    def verdicts(self, chunk: Chunk) -> Sequence[Verdict]:
+        if len(self.comparisons) == 1:
+            return self.comparisons[0].verdicts(chunk)
+        branches = [
+            map(_all, zip(*(each.verdicts(chunk) for each in branch), strict=True))
+            for branch in self.branches
+        ]
+        return list(map(_any, zip(*branches, strict=True)))
 
 
-@dataclass(frozen=True)
-class InGroups:
-    """A condition on `group`. The summary's scan decides it."""
-
-    ids: tuple[str, ...]
-    negated: bool = False
-    must_exist: bool = True
+def _all(verdicts: Sequence[Verdict]) -> Verdict:
+    if False in verdicts:
+        return False
+    return None if None in verdicts else True
 
 
-def shorthand(name: str, value: str) -> Condition | InGroups:
-    if name == built_in.GROUP:
-        return InGroups((value,), must_exist=False)
-    return _with_values(built_in.BY_KEY[name], "=", [value])
+def _any(verdicts: Sequence[Verdict]) -> Verdict:
+    if True in verdicts:
+        return True
+    return None if None in verdicts else False
 
 
-def split(text: str) -> tuple[str, str, str]:
-    """The column, the operator in its usual spelling, and the value."""
-    found = next((each for each in _OPERATOR.finditer(text) if each.lastgroup), None)
+def shorthand(name: str, value: str) -> Condition:
+    column = built_in.GROUP if name == naming.GROUP else built_in.BY_KEY[name]
+    return Condition(((comparisons.with_values(column, BY_NAME[EQUALS], [value]),),))
+
+
+def parse(text: str, namer: naming.Namer) -> list[Condition]:
+    """Several where `and` alone joins them, so that the cheap ones can go first."""
+    try:
+        whole = unquoted(text) if is_quoted(text) and text[0] not in text[1:-1] else text
+        branches = [[_comparison(each, namer) for each in branch] for branch in _branches(whole)]
+        if sum(map(len, branches)) > MAX_COMPARISONS:
+            raise Unfit(f"join at most {MAX_COMPARISONS} conditions")
+    except Unfit as why:
+        raise refusal(f"In `{text[:80]}`, {why}") from None
+    if len(branches) == 1:
+        return [Condition(((each,),)) for each in branches[0]]
+    return [Condition(tuple(map(tuple, branches)))]
+
+
+def refusal(why: str) -> InvalidRequest:
+    return InvalidRequest("where", "valid conditions", why)
+
+
+def _branches(text: str) -> list[list[str]]:
+    branches, start = [list[str]()], 0
+    for joint in _joints(outline(text, OPENING)):
+        branches[-1].append(text[start : joint.start()].strip())
+        start = joint.end()
+        if not joint[1]:
+            branches.append([])
+    branches[-1].append(text[start:].strip())
+    return branches
+
+
+def _joints(blanked: str) -> Iterator[re.Match[str]]:
+    """An `and` or `or` joins only where a whole condition follows: `life or death` is a phrase."""
+    operators = list(ANY_OPERATOR.finditer(blanked))
+    for earlier, later in pairwise(operators):
+        joints = list(_JOINT.finditer(blanked, earlier.end(), later.start()))
+        if not joints:
+            continue
+        if not blanked[joints[-1].end() : later.start()].strip():
+            raise Unfit("name the column in each condition: Cost > 5 and Cost < 8")
+        yield joints[-1]
+
+
+def _comparison(text: str, namer: naming.Namer) -> Comparison:
+    blanked = outline(text, OPENING)
+    found = ANY_OPERATOR.search(blanked)
     if found is None or not (left := text[: found.start()].strip()):
         raise Unfit(f"write {_FORM}")
-    name = re.sub(r"[ _]", "", found[0].lower())
-    if name in ("=<", "=>"):
-        raise Unfit(f"write {name[::-1]}")
-    if _NEGATED.search(left):
-        raise Unfit("only != negates")
-    return left, _SPELLINGS.get(name, name), text[found.end() :].strip()
-
-
-def parse(text: str, namer: naming.Namer) -> Condition | InGroups:
-    try:
-        return _parse(text, namer)
-    except Unfit as why:
-        raise InvalidRequest("where", f"valid conditions. In `{text[:80]}`, {why}") from None
-
-
-def _parse(text: str, namer: naming.Namer) -> Condition | InGroups:
-    if naming.is_quoted(text) and text[0] not in text[1:-1]:
-        text = naming.unquoted(text)
-    left, name, right = split(text)
+    right, operator = text[found.end() :].strip(), operator_of(found)
+    if operator.name == EQUALS and text.startswith(("<", ">"), found.end()):
+        raise Unfit(f"write {text[found.end()]}=")
+    if _NEGATED.search(left) or left.lower().startswith("not "):
+        raise Unfit("to negate, write !=, not contains, not has word or not starts with")
+    if left.startswith("(") and left.count("(") > left.count(")"):
+        raise Unfit("leave out the brackets. `and` binds first, and all entries of where must hold")
     if not right:
         raise Unfit('the value is missing. For no value, write ""')
-    if _JOINED.search(_IN_QUOTES.sub("", right)):
-        raise Unfit("send each condition as an entry of its own, and write a | b for either value")
-    texts = [_value(each, name) for each in naming.alternatives(right)]
-    special = name_key(naming.unquoted(left))
-    if special == built_in.GROUP:
-        return _in_groups(name, texts)
-    if special == built_in.TEXT:
-        return _anywhere(name, texts)
-    column = namer.column(left, "where")
-    names_itself = name_key(f"baseline.{right}") == name_key(column.name)
-    if naming.is_baselines(right) or names_itself:
-        compare = operators.between_columns(name)
-        return Condition(
-            columns=(column, namer.column(right, "where"), naming.IN_BASELINE),
-            test=lambda ours, theirs, shared: shared is not None and compare(ours, theirs),
-        )
-    return _with_values(column, name, texts)
+    _refuse_a_second_comparison(blanked[found.end() :], is_a_search=operator.name[0].isalpha())
+    return comparisons.parse(left, operator, right, namer)
 
 
-def _value(text: str, operator: str) -> str:
-    if not text:
-        raise Unfit('a value beside | is missing. To look for a | itself, write "a | b"')
-    if operator in ("=", "!=") and text.lower() == "null":
-        return ""
-    return naming.unquoted(text).strip()
-
-
-def _in_groups(name: str, ids: Sequence[str]) -> InGroups:
-    if name not in ("=", "!=") or not all(re.fullmatch(arguments.GROUP.pattern, it) for it in ids):
+def _refuse_a_second_comparison(value: str, *, is_a_search: bool) -> None:
+    """A value may hold an operator, as `A>B` does, but not a list in which only a later one has."""
+    first, _, others = value.partition("|")
+    later = ANY_OPERATOR.search(others)
+    is_in_a_list = later is not None and (
+        not ANY_OPERATOR.search(first) or " " in others[later.start() - 1 : later.start()]
+    )
+    inner = ANY_OPERATOR.search(value)
+    is_after_a_comma = inner and _SPACED_OPERATOR_AFTER_A_COMMA.search(value, 0, inner.start())
+    if is_in_a_list or (is_after_a_comma and not is_a_search):
         raise Unfit(
-            "group takes = or != and the id of a group in the summary, such as "
-            "group = 3fa85f6457174562. For a label in the reports, write report.Group"
+            "join whole conditions with `or` or `and`: Risk = high or Cost > 5. A value that holds "
+            "an operator goes in double quotes"
         )
-    return InGroups(tuple(ids), negated=name == "!=")
-
-
-def _anywhere(name: str, texts: Sequence[str]) -> Condition:
-    if "" in texts:
-        raise Unfit('text takes a value. For items without a report, write report = ""')
-    on_one = _with_values(built_in.REPORT, name, texts)
-    combine = all if name == "!=" else any
-    return replace(
-        on_one, columns=built_in.SEARCHED, test=lambda *it: combine(map(on_one.test, it))
-    )
-
-
-def _with_values(column: Column, name: str, texts: Sequence[str]) -> Condition:
-    if name in ("=", "!="):
-        return _equality(column, texts, negated=name == "!=")
-    if name in operators.ORDERINGS:
-        bounds: list[Any] = [operators.bound_of(column, text) for text in texts]
-        span = None
-        if column is built_in.POSITION:
-            span = (min(bounds), float("inf")) if ">" in name else (float("-inf"), max(bounds))
-        return Condition(
-            columns=(column,),
-            test=operators.is_ordered(name, bounds),
-            numeric=not isinstance(bounds[0], datetime),
-            positions=span,
-        )
-    if len(texts) > MAX_PHRASES:
-        raise Unfit(f"{name} takes at most {MAX_PHRASES} values")
-    phrases = operators.phrases_of(name, texts)
-    if name in operators.SEARCHES:
-        return Condition(columns=(column,), test=operators.holds_a_phrase(phrases), phrases=phrases)
-    return Condition(columns=(column,), test=operators.starts_with(phrases))
-
-
-def _equality(column: Column, texts: Sequence[str], *, negated: bool) -> Condition:
-    # To a model, "none" is no value. In a report it may also be the value.
-    if any(text.lower() == "none" for text in texts) and not column.found:
-        texts = ["" if text.lower() == "none" else text for text in texts]
-    equals = operators.equals(column, texts)
-    return Condition(
-        columns=(column,),
-        test=(lambda value: not equals(value)) if negated else equals,
-        words=tuple(filter(None, texts)) if column.choice else (),
-    )

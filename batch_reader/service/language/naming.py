@@ -1,51 +1,32 @@
 """From a column's name, as it was typed, to the column."""
 
 import re
-from typing import Any
+from collections.abc import Hashable
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.built_in import Column, Kind
-from batch_reader.service.columns.comparing import as_text
-from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.reports.fields import Field
+from batch_reader.service.arguments.splitting import is_quoted, split, unquoted
+from batch_reader.service.columns import built_in, of_reports
+from batch_reader.service.columns.column import Column
+from batch_reader.service.columns.kinds import NAME, Kind
+from batch_reader.service.errors import InvalidRequest, Unfit
+from batch_reader.service.language.typed import FORMS, OPENING, Typed, parse_typed
 from batch_reader.service.reports.names import Name, name_key
 
-_PREFIX = re.compile(r"\s*(baseline|report)\.(?=\s*\S)", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r'\s*+(?:"[^"]*+"\s*+(?![^|])|[^|]*+)')
-_QUOTES = ('""', "''", "“”")
-_NEEDS_QUOTES = re.compile(
-    r"""[|,=<>!()≠≤≥]|^[-+'`]|\b(?:contains|has word|starts with)\b|\s(?:asc|desc)$""", re.I
-)
-_SPECIAL = (built_in.MATCH, built_in.TEXT, built_in.GROUP)
+MATCH, TEXT, GROUP = SPECIAL = ("match", "text", "group")  # Each has a meaning of its own.
+ANSWER, QUOTE = "answer", "quote"  # Columns only where a model was asked a question.
+PREFIX = re.compile(r"\s*(baseline|report)\.(?=\s*\S)", re.IGNORECASE)
+
+_LIKE_A_CALL = re.compile(r"[A-Za-z_]\w*\(.*\)", re.DOTALL)
+_BASELINE_ANYWHERE = re.compile(r"(?<![\w.])baseline\.\s*\S", re.IGNORECASE)
 _MAX_ALTERNATIVES = 10
-
-# Whether the baseline has an item's key.
-IN_BASELINE = Column(
-    "baseline.position", Kind.NUMBER, (built_in.ITEM_KEY,), in_baseline=built_in.POSITION
-)
-
-
-def is_quoted(text: str) -> bool:
-    return len(text) > 1 and text[0] + text[-1] in _QUOTES
-
-
-def unquoted(text: str) -> str:
-    return text[1:-1] if is_quoted(text) else text
 
 
 def alternatives(text: str) -> list[str]:
-    """The parts of `a | "b|c"`, still in their quotes."""
-    parts, start = [], 0
-    while start <= len(text) and (part := _ALTERNATIVE.match(text, start)):
-        parts.append(part[0].strip())
-        start = part.end() + 1
-    return parts
+    return split(text, "|", OPENING)
 
 
 def report_names(text: str, argument: str) -> tuple[Name, ...]:
     """The names in `Conclusion|结论`."""
-    spellings = (unquoted(_without(each, "report")) for each in alternatives(text))
-    names = tuple(map(Name, spellings))
+    names = tuple(Name(unquoted(without(each, "report"))) for each in alternatives(text))
     if len(names) > _MAX_ALTERNATIVES or not all(name.key for name in names):
         raise InvalidRequest(
             argument,
@@ -55,89 +36,119 @@ def report_names(text: str, argument: str) -> tuple[Name, ...]:
     return names
 
 
-def as_column_name(spelling: str) -> str:
-    """How a query has to spell a name that stands in a report."""
-    name = f'"{spelling}"' if _NEEDS_QUOTES.search(spelling) else spelling
-    key = name_key(spelling)
-    clashes = key in built_in.BY_KEY or key in _SPECIAL or _PREFIX.match(spelling)
-    return f"report.{name}" if clashes else name
-
-
 def is_baselines(text: str) -> bool:
-    return _without(text, "baseline") != text
+    return without(text, "baseline") != text
 
 
-def _without(text: str, prefix: str) -> str:
-    match = _PREFIX.match(text)
+def names_the_baseline(text: str) -> bool:
+    """Also inside a typed column, a total or a condition."""
+    return bool(_BASELINE_ANYWHERE.search(text))
+
+
+def without(text: str, prefix: str) -> str:
+    match = PREFIX.match(text)
     return text[match.end() :].strip() if match and match[1].lower() == prefix else text
+
+
+def typed_in(text: str) -> Typed | None:
+    """With a `baseline.` that stands before the typed column moved inside it."""
+    typed = parse_typed(without(text, "baseline"))
+    if typed and is_baselines(text):
+        return typed._replace(inner=f"baseline.{without(typed.inner, 'baseline')}")
+    return typed
 
 
 class Namer:
     """Gives one query one `Column` for each name, so that none is worked out twice."""
 
-    def __init__(self, *, has_baseline: bool) -> None:
+    def __init__(self, *, has_baseline: bool, answers: Kind | None = None) -> None:
         self.match: Column | None = None  # Set by the first condition that looks for a passage.
-        self.named: dict[tuple[str, ...], Column] = {}
-        self.spellings: dict[str, str] = {}
+        self.spellings: dict[Column, str] = {}
+        self.fields: dict[Column, str] = {}  # For a report column, the names that it looks for.
+        self.like_calls: dict[Column, str] = {}  # Such as `hour(x)`, each with its argument.
+        self._named: dict[Hashable, Column] = {}
         self._has_baseline = has_baseline
+        self._of_the_reply: dict[str, Column] = {}
+        if answers:
+            reply = (built_in.REPLY,)
+            self._of_the_reply = {
+                ANSWER: Column(ANSWER, answers, reply, lambda it: it and it.answer),
+                QUOTE: Column(QUOTE, NAME, reply, lambda it: it and it.quote),
+            }
 
-    def column(self, text: str, argument: str) -> Column:
-        column = self._resolve(text.strip(), argument)
-        self.spellings.setdefault(column.name, text.strip())
-        return column
-
-    def _resolve(self, text: str, argument: str) -> Column:
+    def column(self, text: str, argument: str, like: Typed | None = None) -> Column:
+        """With `like`, a plain column is read as that typed one reads its own."""
+        text = text.strip()
         if is_quoted(text) and is_baselines(unquoted(text)):
             text = unquoted(text)
-        if is_baselines(text):
-            return self._of_the_baseline(text, argument)
+        try:
+            typed = typed_in(text) or (like and like._replace(inner=text))
+        except Unfit as why:
+            raise InvalidRequest(argument, "valid columns", f"In `{text[:80]}`, {why}") from None
+        column = self._typed(text, typed, argument) if typed else self._plain(text, argument)
+        self.spellings.setdefault(column, text)
+        return column
+
+    def _typed(self, heading: str, typed: Typed, argument: str) -> Column:
+        inner = self._plain(typed.inner, argument, heading, typed)
+        made = of_reports.typed_column(heading, inner, typed.reading)
+        column = self._named.setdefault((typed.signature, inner), made)
+        for known in (self.fields, self.like_calls):
+            if inner in known:
+                known[column] = known[inner]
+        return column
+
+    def _plain(
+        self, text: str, argument: str, heading: str = "", typed: Typed | None = None
+    ) -> Column:
+        if in_baseline := is_baselines(text):
+            if not self._has_baseline:
+                raise InvalidRequest(
+                    "baseline_batch_id", f"given, since {argument} has {text[:60]}"
+                )
+            text = "|".join(without(each, "baseline") for each in alternatives(text))
         parts = alternatives(text)
         keys = tuple(name_key(unquoted(part)) for part in parts)
-        if keys == (built_in.MATCH,) and self.match:
+        if any(map(OPENING.match, parts)):
+            raise InvalidRequest(argument, f"one typed column around plain names, such as {FORMS}")
+        if keys == (MATCH,) and self.match and not in_baseline:
             return self.match
-        if len(keys) == 1 and keys[0] in _SPECIAL:
+        if len(keys) == 1 and keys[0] in SPECIAL:
             raise InvalidRequest(argument, _why_not(keys[0]))
-        if not any(key in built_in.BY_KEY for key in keys):
-            return self._of_the_report(text, argument)
+        if in_baseline and not self._of_the_reply.keys().isdisjoint(keys):
+            raise InvalidRequest(argument, f"without baseline.{text}: the baseline is not asked")
+        known = built_in.BY_KEY | self._of_the_reply
+        if not any(key in known for key in keys):
+            return self._of_the_report(text, argument, heading, typed, in_baseline=in_baseline)
         if len(parts) == 1:
-            return built_in.BY_KEY[keys[0]]
-        either = tuple(self.column(part, argument) for part in parts)
-        return self.named.setdefault(("either", *keys), Column(text, Kind.TEXT, either, _first))
-
-    def _of_the_report(self, text: str, argument: str) -> Column:
-        names = report_names(text, argument)
-        found = Column(
-            text, Kind.TEXT, (built_in.PARSED,), lambda it: it and (it.find(names) or False)
-        )
-        shown = unquoted(text) if len(names) == 1 else text
-        column = Column(shown, Kind.TEXT, (found,), _value, found=found)
-        return self.named.setdefault(("report", *(name.key for name in names)), column)
-
-    def _of_the_baseline(self, text: str, argument: str) -> Column:
-        if not self._has_baseline:
-            raise InvalidRequest("baseline_batch_id", f"given, since {argument} has {text[:60]}")
-        rest = "|".join(_without(each, "baseline") for each in alternatives(text))
-        inner = Namer(has_baseline=False).column(rest, argument)
-        name = f"baseline.{inner.name}"
-        needs = (built_in.ITEM_KEY,)
-        if inner.found:
-            found = Column(name, Kind.TEXT, needs, in_baseline=inner.found)
-            column = Column(name, Kind.TEXT, (found,), _value, found=found)
+            column = known[keys[0]]
         else:
-            column = Column(name, inner.kind, needs, choice=inner.choice, in_baseline=inner)
-        return self.named.setdefault(("baseline", name_key(inner.name)), column)
+            either = [self.column(part, argument) for part in parts]
+            column = self._named.setdefault(keys, of_reports.first_with_a_value(text, either))
+        if not in_baseline:
+            return column
+        theirs = of_reports.of_the_baseline(f"baseline.{column.name}", column)
+        return self._named.setdefault(("baseline", column), theirs)
 
-
-def _value(field: Field | None) -> str | None:
-    return field.value if field else None
-
-
-def _first(*values: Any) -> str | None:
-    return next(filter(None, map(as_text, values)), None)
+    def _of_the_report(
+        self, text: str, argument: str, heading: str, typed: Typed | None, *, in_baseline: bool
+    ) -> Column:
+        names = report_names(text, argument)
+        shown = unquoted(text) if len(names) == 1 else text
+        heading = heading or (f"baseline.{shown}" if in_baseline else shown)
+        made = of_reports.field_column(
+            heading, names, typed.reading if typed else None, in_baseline=in_baseline
+        )
+        key = (in_baseline, typed and typed.signature, *((it.sign, it.key) for it in names))
+        column = self._named.setdefault(key, made)
+        self.fields.setdefault(column, text)
+        if _LIKE_A_CALL.fullmatch(text):
+            self.like_calls[column] = argument
+        return column
 
 
 def _why_not(special: str) -> str:
-    if special == built_in.MATCH:
+    if special == MATCH:
         use = "used beside a condition with contains or has word, if it names match"
     else:
         use = f"without {special}, which serves only in a condition"

@@ -1,124 +1,127 @@
-"""What each operator tests. A test takes one value of a column."""
+"""The operators: how each is spelled, and what it tests."""
 
-import operator
 import re
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from dataclasses import dataclass
 from typing import Any
 
-from batch_reader.service.columns import comparing
-from batch_reader.service.columns.built_in import Column, Kind
-from batch_reader.service.columns.comparing import as_text
-from batch_reader.service.reports import values
+from batch_reader.service.columns.bounds import ORDERINGS, is_ordered
+from batch_reader.service.columns.kinds import TEXT, Bound, Kind, Test, as_text, has_value
+from batch_reader.service.errors import Unfit
 from batch_reader.service.reports.loose import fold
 from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.reports.wrapping import first_line
 
-Test = Callable[[Any], bool]
+MAX_PHRASES = 20  # In one condition. Each costs a pass over the reports.
 
-ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-SEARCHES = ("contains", "has word")
+EQUALS, CONTAINS, HAS_WORD, STARTS_WITH = "=", "contains", "has word", "starts with"
 
-_CLOCK_TIME = re.compile(r"\d{1,2}:\d\d(?!\d)|\d{1,2} ?[ap]m\b", re.IGNORECASE)
-_OTHER_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?!\d)|\d{4}-\d\d$")
-_SMALL_M = re.compile(r"[\d.,]+ ?[mb]")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_SWITCHES = {"yes": "true", "1": "true", "no": "false", "0": "false"}
-_A_TIME = "a time such as 2026-03-01 or 2026-03-01T14:30 (UTC, unless it says otherwise)"
+_NOT = r"(?:(?:does[ _])?not|doesn['’]?t)[ _]++"
 
 
-class Unfit(Exception):
-    """The value does not suit the column or the operator. The message says what would."""
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    pattern: str  # Its other spellings too.
+    negates: str = ""
+
+    @property
+    def test(self) -> str:
+        """The name of the operator that it is, or negates."""
+        return self.negates or self.name
 
 
-def has_value(value: Any) -> bool:
-    return bool(value and not value.isspace()) if isinstance(value, str) else value is not None
+OPERATORS = (
+    Operator("=", "==?|＝"),
+    Operator("!=", "!=|<>|≠", negates=EQUALS),
+    Operator("<", "<(?![=>])|＜"),
+    Operator("<=", "<=|≤"),
+    Operator(">", ">(?!=)|＞"),
+    Operator(">=", ">=|≥"),
+    Operator(CONTAINS, "contains"),
+    Operator(HAS_WORD, "has[ _]++word"),
+    Operator(STARTS_WITH, "starts[ _]*+with"),
+    Operator("not contains", f"{_NOT}contains?", negates=CONTAINS),
+    Operator("not has word", f"{_NOT}ha(?:s|ve)[ _]++word", negates=HAS_WORD),
+    Operator("not starts with", f"{_NOT}starts?[ _]*+with", negates=STARTS_WITH),
+)
+BY_NAME = {each.name: each for each in OPERATORS}
+ANY_OPERATOR = re.compile(
+    "|".join(
+        rf'(?<=[\s"])({each.pattern})(?=[\s"]|$)' if each.name[0].isalpha() else f"({each.pattern})"
+        for each in OPERATORS
+    ),
+    re.IGNORECASE,
+)
 
 
-def word_of(column: Column, text: str) -> str:
-    """The word of a choice column that `text` spells."""
-    word = re.sub("[ -]", "_", text.strip().lower())
-    choices = column.choice.values if column.choice else ()
-    return _SWITCHES.get(word, word) if "true" in choices else word
+def operator_of(match: re.Match[str]) -> Operator:
+    return OPERATORS[(match.lastindex or 0) - 1]
 
 
-def equals(column: Column, texts: Sequence[str]) -> Test:
-    if column.choice:
-        words = {*texts, *(word_of(column, text) for text in texts)} - {""}
-        words_and_switches = words | {word == "true" for word in words & {"true", "false"}}
-        if "" not in texts:
-            return words_and_switches.__contains__
-        return lambda value: value in words_and_switches or not has_value(value)
-    if column.kind is Kind.TIME:
-        periods = [_period(text) for text in texts if text]
-        return lambda it: any(start <= it < end for start, end in periods) if it else "" in texts
-    wanted = set(map(comparing.identity, texts))
-    if column.kind is Kind.NUMBER and any(isinstance(each, str | datetime) for each in wanted):
-        raise Unfit(f"{column.name} takes a number")
-    return lambda value: comparing.identity(value) in wanted
+def equals(kind: Kind, texts: Sequence[str]) -> Test:
+    """`""` stands for no value."""
+    is_one_of_them = kind.equals(list(filter(None, texts)))
+    if "" in texts:
+        return lambda value: not has_value(value) or is_one_of_them(value)
+    return lambda value: value is not None and is_one_of_them(value)
 
 
-def _period(text: str) -> tuple[datetime, datetime]:
-    """A date stands for its day."""
-    if (start := values.only_time(text)) is None or start.year == datetime.max.year:  # noqa: DTZ901
-        raise Unfit(f"it takes {_A_TIME}")
-    return start, start + (timedelta(days=1) if _DAY.fullmatch(text) else timedelta.resolution)
-
-
-def bound_of(column: Column, text: str) -> values.Number | datetime:
-    """What `<` or `>` compares with."""
-    if column.kind is not Kind.NUMBER and (moment := values.leading_time(text)):
-        return moment
-    if column.kind is Kind.TIME or _CLOCK_TIME.match(text) or _OTHER_DATE.match(text):
-        wanted = "a number" if column.kind is Kind.NUMBER else _A_TIME
-        raise Unfit(f"it takes {wanted}")
-    if _SMALL_M.fullmatch(text):
-        raise Unfit("write M or B for millions or billions, and leave out a unit")
-    if (number := values.first_number(text)) is None:
-        raise Unfit("< and > take a number or an ISO date")
-    return number
-
-
-def is_ordered(symbol: str, bounds: Sequence[values.Number | datetime]) -> Test:
-    compare = ORDERINGS[symbol]
-
+def is_beyond(symbol: str, bounds: Sequence[Bound]) -> Test:
     def test(value: Any) -> bool:
-        for bound in bounds:
-            read = comparing.time if isinstance(bound, datetime) else comparing.number
-            if (found := read(value)) is not None and compare(found, bound):
-                return True
+        if value is not None:
+            for read, limit in bounds:
+                if (found := read(value)) is not None and is_ordered(found, symbol, limit):
+                    return True
         return False
 
     return test
 
 
 def phrases_of(name: str, texts: Sequence[str]) -> tuple[Phrase, ...]:
-    phrases = tuple(Phrase(text, whole_words=name == "has word") for text in texts)
+    if len(texts) > MAX_PHRASES:
+        raise Unfit(f"{name} takes at most {MAX_PHRASES} values")
+    phrases = tuple(Phrase(text, whole_words=name == HAS_WORD) for text in texts)
     if not all(phrase.folded for phrase in phrases):
         raise Unfit(f"{name} takes text with more than spaces, asterisks and backticks")
     return phrases
 
 
-def holds_a_phrase(phrases: Sequence[Phrase]) -> Test:
-    return lambda value: value is not None and any(it.is_in(as_text(value)) for it in phrases)
-
-
-def starts_with(phrases: Sequence[Phrase]) -> Test:
+def has_a_phrase(name: str, phrases: Sequence[Phrase]) -> Test:
+    if name != STARTS_WITH:
+        return lambda value: value is not None and any(it.is_in(as_text(value)) for it in phrases)
     starts = tuple(phrase.folded for phrase in phrases)
-    return lambda value: fold(values.first_line(as_text(value))).lstrip().startswith(starts)
+
+    def starts_with_one(value: Any) -> bool:
+        text = as_text(value)  # With its marks and wrapping, or without.
+        return any(
+            fold(it).lstrip().startswith(starts) for it in (first_line(text), TEXT.line(text))
+        )
+
+    return starts_with_one
 
 
-def between_columns(name: str) -> Callable[[Any, Any], bool]:
-    """The operator for a value of this batch and one of the baseline."""
+def between(name: str, ours: Kind, theirs: Kind) -> Callable[[Any, Any], bool | None]:
+    """The test of two columns' values. None where they cannot be compared."""
 
-    def ordered(left: Any, right: Any) -> bool:
-        bound = comparing.magnitude(right)
-        return bound is not None and is_ordered(name, [bound])(left)
+    def equal(left: Any, right: Any) -> bool:
+        if left is None or right is None:
+            return not has_value(left) and not has_value(right)
+        return bool(ours.identity(left) == theirs.identity(right))
+
+    def ordered(left: Any, right: Any) -> bool | None:
+        if left is None or right is None:
+            return None
+        left, right = ours.magnitude(left), theirs.magnitude(right)
+        is_number = [isinstance(each, int | float) for each in (left, right)]
+        if left is None or right is None or is_number[0] != is_number[1]:
+            return None
+        return is_ordered(left, name, right)
 
     def textual(left: Any, right: Any) -> bool:
-        phrase = Phrase(values.first_line(as_text(right)), whole_words=name == "has word")
-        test = holds_a_phrase if name in SEARCHES else starts_with
-        return bool(phrase.folded) and test([phrase])(left)
+        phrase = Phrase(first_line(as_text(right)), whole_words=name == HAS_WORD)
+        return bool(phrase.folded) and has_a_phrase(name, [phrase])(left)
 
-    if name in ("=", "!="):
-        return lambda a, b: (comparing.identity(a) == comparing.identity(b)) == (name == "=")
+    if name == EQUALS:
+        return equal
     return ordered if name in ORDERINGS else textual

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from batch_reader.service.reports.wrapping import MARK
+
 _MARK = re.compile(r"```++|~~~++|<(/?)think(?:ing)?>")
 _BEFORE_A_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+\.) +)?")
+_AFTER_A_FENCE = re.compile(rf"\s*+ (?: {MARK} \s*+ )*+", re.VERBOSE)
 _MAX_INDENT = 24
 _WRAPPER = re.compile(r"\s*+(```++|~~~++) ?(?:markdown|md)[ \t\r]*+\n", re.IGNORECASE)
 
@@ -15,7 +18,8 @@ class Block:
     start: int
     end: int
     language: str | None = None  # None for a `<think>` block.
-    content: slice | None = None  # None if it never closes.
+    content: slice | None = None
+    is_closed: bool = True
 
 
 def find_blocks(text: str, start: int, end: int) -> list[Block]:
@@ -28,7 +32,8 @@ def find_blocks(text: str, start: int, end: int) -> list[Block]:
     for mark in marks:
         if blocks and mark.start() < blocks[-1].end:
             continue
-        if mark[1] and not blocks:  # Some models leave out the opening tag.
+        is_quoted = text[mark.start() - 1] in "`'\""
+        if mark[1] and not blocks and not is_quoted:  # Some models leave out the opening tag.
             blocks.append(Block(start, mark.end()))
         elif not mark[1] and (line_start := _line_start(text, mark, start)) is not None:
             read = _thought if mark[0].startswith("<") else _fence
@@ -64,9 +69,9 @@ def _fence(
     language, inside = info.strip().lower(), opening.end() + len(info)
     for mark in marks:
         last_line = _line_start(text, mark, start) if mark[0].startswith(opening[0]) else None
-        if last_line is not None and not _rest_of_line(text, mark, end).strip():
+        if last_line is not None and _AFTER_A_FENCE.fullmatch(_rest_of_line(text, mark, end)):
             return [Block(start, mark.end(), language, slice(inside, last_line))]
-    return [Block(start, end, language)]
+    return [Block(start, end, language, slice(inside, end), is_closed=False)]
 
 
 def unwrapped(text: str, start: int = 0) -> slice | None:
@@ -79,6 +84,6 @@ def unwrapped(text: str, start: int = 0) -> slice | None:
     end = len(before) if closed else len(text)  # A capped run may never have closed it.
     # Fences inside it are often as long as the wrapper's, so only their pairing tells them apart.
     inner = find_blocks(text, opening.end(), end)
-    if inner and inner[-1].language is not None and inner[-1].content is None:
+    if inner and not inner[-1].is_closed:
         return None
     return slice(opening.end(), end)

@@ -1,18 +1,44 @@
-"""Finding a named value in a report: a JSON key, a label or a section."""
+"""Finding a named value in a report."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from batch_reader.service.reports import keys, labels, sections
-from batch_reader.service.reports.blocks import Block, find_blocks, unwrapped
+from batch_reader.service.reports.finders import (
+    bare_headings,
+    keys,
+    labels,
+    other_labels,
+    sections,
+    statements,
+    tables,
+    tags,
+)
+from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder
+from batch_reader.service.reports.layout import Layout
 from batch_reader.service.reports.names import Name
-from batch_reader.service.reports.values import first_line, identity
+from batch_reader.service.reports.values import identity
+from batch_reader.service.reports.wrapping import first_line
 
-_MAX_COMPARED = 20  # Of the places that give one name a value, the last so many are read.
-_MAX_NAMES = 300  # Of each kind, when a report's names are listed.
-_LEADING_THOUGHT = re.compile(r"\s*+<think")
+# Each list is in order of rank.
+USUAL = [keys.KEY, labels.LABEL, sections.HEADING, sections.PART_OF_A_HEADING]
+# Tried once the usual ones have failed for every name, or gave only a part of a heading.
+FURTHER = [
+    keys.KEY_IN_PROSE,
+    tags.TAG,
+    other_labels.BRACKETED_LABEL,
+    other_labels.LABEL_IN_MID_LINE,
+    tables.TABLE_CELL,
+    labels.LABEL_IN_A_FENCE,
+    other_labels.DASHED_LABEL,
+    bare_headings.BARE_HEADING,
+    labels.LABEL_OF_A_PART,
+]
+
+_RIVALS = (keys.KEY, labels.LABEL, tags.TAG)  # Where these disagree, a value is `repeated`.
+_MAX_NAMES = 300  # Of each finder, when a report's names are listed.
+_BEFORE_A_NAME = re.compile(r"^[\s*_`•◦▪–—]+")
 
 
 class Field(NamedTuple):
@@ -20,65 +46,95 @@ class Field(NamedTuple):
     start: int  # Where the value stands in the report.
     end: int
     repeated: bool = False  # The report also gives it a different value.
+    is_a_section: bool = False
+
+
+class _Hit(NamedTuple):
+    finder: Finder
+    name: Name
+    finds: list[Find]
 
 
 class Report:
     """Parsed only around the names that are asked for, since a scan reads thousands."""
 
     def __init__(self, text: str) -> None:
-        # With a line break before it, the first line is like any other.
-        self._text = text = f"\n{text}"
-        blocks = find_blocks(text, 1, len(text))
-        start, end = 1, len(text)
-        if blocks:
-            if blocks[0].language is None and _LEADING_THOUGHT.match(text):
-                start = blocks[0].end
-            if inside := unwrapped(text, start):
-                start, end = inside.start, inside.stop
-            blocks = find_blocks(text, start, end)
-        self._objects, self._prose = _objects_and_prose(text, slice(start, end), blocks)
+        self._layout = Layout(text)
 
-    def find(self, names: Iterable[Name]) -> Field | None:
+    def find(self, names: Sequence[Name]) -> Field | None:
         """The value of the first of these names that the report has."""
-        for name in names:
-            for candidates in self._candidates(name):
-                if found := list(islice(filter(None, candidates), _MAX_COMPARED)):
-                    value, start, end = found[0]
-                    differ = len(found) > 1 and len({identity(first_line(f[0])) for f in found}) > 1
-                    return Field(value.replace("\r\n", "\n"), start - 1, end - 1, differ)
-        return None
+        hit = self._first(names, USUAL)
+        if hit is None or hit.finder is sections.PART_OF_A_HEADING:
+            hit = self._first(self._mentioned(names), FURTHER) or hit
+        return hit and self._field(hit)
+
+    def find_typed(self, names: Sequence[Name], starts: Callable[[str], bool]) -> Field | None:
+        """For a typed column, which prefers a short value to a section and also reads a sentence.
+
+        `starts` says whether a text starts with a value of the column's type.
+        """
+        hit = self._first(names, [it for it in USUAL if not it.reads_sections])
+        if hit is None and (names := self._mentioned(names)):
+            last = (labels.LABEL_OF_A_PART, sections.PART_OF_A_HEADING)
+            ranked = [it for it in (*FURTHER, *USUAL) if it not in last]
+            hit = (
+                self._first(names, [it for it in ranked if not it.reads_sections])
+                or self._first(names, [it for it in reversed(ranked) if it.reads_sections])
+                or self._first(names, last)
+            )
+        if hit and starts(hit.finds[0].value):
+            return self._field(hit)
+        # `Answer: the answer is (C)` says it in a sentence. A heading that merely contains the
+        # name may be about anything, so it gives way to any sentence.
+        within = hit.finds[0] if hit and hit.finder is not sections.PART_OF_A_HEADING else None
+        hit = self._stated(names, starts, within) or hit
+        return hit and self._field(hit)
 
     def names(self) -> Iterator[str]:
-        """Its keys, then its labels, then its headings, as it spells them."""
-        yield from islice(keys.names(self._objects), _MAX_NAMES)
-        yield from islice(labels.names(self._prose), _MAX_NAMES)
-        yield from self.headings()
+        """As it spells them."""
+        return self._names_of([*USUAL, *FURTHER])
 
     def headings(self) -> Iterator[str]:
-        return islice(sections.Outline(self._text, self._prose).names(), _MAX_NAMES)
+        return self._names_of([it for it in (*USUAL, *FURTHER) if it.reads_sections])
 
-    def _candidates(self, name: Name) -> Iterator[Iterable[tuple[str, int, int] | None]]:
-        """Each kind of place in order of rank, and within a kind the last place first."""
-        if self._objects:
-            yield (keys.value(self._text, each, name) for each in reversed(self._objects))
-        yield islice(labels.values(self._prose, name), _MAX_COMPARED)
-        outline = sections.Outline(self._text, self._prose)
-        for headings in outline.ranked(name):
-            yield map(outline.value, headings[::-1][:_MAX_COMPARED])
+    def _names_of(self, finders: Iterable[Finder]) -> Iterator[str]:
+        for finder in finders:
+            for name in islice(finder.names(self._layout), _MAX_NAMES):
+                yield _BEFORE_A_NAME.sub("", name).rstrip(" \t*_`:：")
 
+    def _mentioned(self, names: Sequence[Name]) -> list[Name]:
+        return [name for name in names if self._layout.lines_with(name)]
 
-def _objects_and_prose(
-    text: str, body: slice, blocks: list[Block]
-) -> tuple[list[keys.JsonObject], str]:
-    """The prose is the text at the same offsets, with NULs where no label or heading can stand."""
-    if whole := keys.object_at(text, body):
-        return [whole], "\n"
-    if not blocks and body == slice(1, len(text)):
-        return [], text
-    pieces, done = ["\n" * body.start], body.start
-    for block in blocks:
-        pieces += [text[done : block.start], "\0" * (block.end - block.start)]
-        done = block.end
-    fenced = (each.content for each in blocks if each.content and each.language in ("", "json"))
-    objects = filter(None, (keys.object_at(text, each) for each in fenced))
-    return list(objects), "".join([*pieces, text[done : body.stop]])
+    def _first(self, names: Sequence[Name], finders: Sequence[Finder]) -> _Hit | None:
+        for name in names:
+            for finder in finders:
+                if finds := self._finds(finder, name):
+                    return _Hit(finder, name, finds)
+        return None
+
+    def _finds(self, finder: Finder, name: Name) -> list[Find]:
+        return list(islice(filter(None, finder.finds(self._layout, name)), MAX_FINDS))
+
+    def _stated(
+        self, names: Sequence[Name], starts: Callable[[str], bool], within: Find | None
+    ) -> _Hit | None:
+        for name in names:
+            finds = [
+                find
+                for find in self._finds(statements.STATEMENT, name)
+                if starts(find.value)
+                and (within is None or within.start <= find.start < within.end)
+            ]
+            if finds:
+                return _Hit(statements.STATEMENT, name, finds[:1])
+        return None
+
+    def _field(self, hit: _Hit) -> Field:
+        finds = hit.finds
+        if hit.finder in _RIVALS:
+            for rival in _RIVALS[_RIVALS.index(hit.finder) + 1 :]:
+                finds = finds + self._finds(rival, hit.name)
+        differ = len(finds) > 1 and len({identity(first_line(it.value)) for it in finds}) > 1
+        value, start, end = finds[0]
+        value = value.replace("\r\n", "\n")
+        return Field(value, start - 1, end - 1, differ, hit.finder.reads_sections)

@@ -8,6 +8,7 @@ from batch_reader.service.reports.loose import UNSPACED, fold
 
 _SEPARATORS = re.compile(r"[-_ ]+")
 _DECORATION = re.compile(r"^[\W_]+")
+_SIGN = re.compile(r"[\s*_`]*+([$€£¥%])")
 _NUMBERING = re.compile(
     r"""[\W_]*+
     (?: (?i:part|section|chapter|step) \ (?:\d{1,3}|[IVX]{1,5}) \b [.:：)]?
@@ -34,6 +35,12 @@ def _key(name: str) -> str:
 _remembered_key = lru_cache(maxsize=1_024)(_key)  # Thousands of reports spell the same few names.
 
 
+def sign_of(name: str) -> str:
+    """What tells `$ change` from `% change`, though both are a `change`."""
+    sign = _SIGN.match(name)
+    return sign[1] if sign else ""
+
+
 def without_numbering(heading: str) -> str:
     numbering = _NUMBERING.match(heading)
     return heading[numbering.end() :] if numbering else heading
@@ -45,11 +52,21 @@ class Name:
     def __init__(self, spelling: str) -> None:
         self.key = name_key(spelling)
         self.path = tuple(map(name_key, spelling.split(".")))
+        self.sign = sign_of(spelling)
+
+    def is_spelled(self, spelling: str) -> bool:
+        return name_key(spelling) == self.key and (not self.sign or sign_of(spelling) == self.sign)
+
+    @cached_property
+    def as_words(self) -> re.Pattern[str]:
+        """Matches the name in a sentence."""
+        words = "[-_ ]".join(map(re.escape, self.key.split()))
+        return re.compile(rf"(?<![a-z]){words}(?![a-z])", re.IGNORECASE)
 
     @cached_property
     def anchor(self) -> re.Pattern[str]:
         """Matches on every line that could hold the name."""
-        return anchors.inside(max(self.key.split(), key=len))
+        return anchors.inside(max(self.path[-1].split() or self.key.split(), key=len))
 
     @cached_property
     def line_start(self) -> re.Pattern[str]:

@@ -8,15 +8,17 @@ from itertools import compress
 from django.db.models import Case, Q, When
 
 from batch_reader.service.causes import findings
-from batch_reader.service.causes.largest import Causes, largest_causes
+from batch_reader.service.causes.largest import Causes
 from batch_reader.service.causes.ledger import Ledger
+from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.built_in import sources_of
+from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.scan import Chunk, Source
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
-from batch_reader.service.table.sampling import EMPTY_ANSWER, ReportField, report_fields
+from batch_reader.service.summary.report_fields import ReportField, report_fields
+from batch_reader.service.table.sampling import EMPTY_ANSWER
 from batches.statuses import ACTIVE_ITEM, ItemStatus
 from batches.verdicts import Outcome
 
@@ -86,7 +88,7 @@ def _summarize(snapshot: Snapshot) -> Summary:
         acceptance[outcome] += count
     counts = by_status(statuses)
     return Summary(
-        **vars(largest_causes(ledger)),
+        **vars(membership_of(snapshot, ledger).causes),
         batch_id=batch.id,
         title=batch.title,
         batch_status=batch.status,

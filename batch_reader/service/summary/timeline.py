@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from batch_reader.service.columns.built_in import COMPLETED_AT, STATUS, sources_of
+from batch_reader.service.columns.built_in import COMPLETED_AT, STATUS
+from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.snapshot import Snapshot
 from batches.statuses import ItemStatus
 

@@ -1,20 +1,27 @@
 """One page of a batch's table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, NamedTuple, Self
 
+from batch_reader.service import arguments
 from batch_reader.service.columns import built_in
+from batch_reader.service.db.scan import SIZE
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.language.query import Query
 from batch_reader.service.reports.shortening import clipped
 from batch_reader.service.table.matching import Matcher
-from batch_reader.service.table.selection import Notes, select
+from batch_reader.service.table.notes import Notes
+from batch_reader.service.table.selection import Selection, select
 
 MAX_PAGE_CHARS = 2_000_000  # Of all cells, where no budget says less.
 
-_REPORTS_AT_ONCE = 50  # A budget is often full long before `limit`.
+# A budget is often full long before `limit`, and a report's size is known only once it is fetched.
+_FIRST_REPORTS = 8
+_MOST_REPORTS = 50
+_FETCHED_CHARS = 4_000_000
+_LAST_SECONDS = 2  # With no more left of its call, a page ends early.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,15 +32,11 @@ class Table(Notes):
     offset: int
     next_offset: int | None
     cut_short: tuple[int, ...] = ()
+    # The rest is for our own pages.
     positions: tuple[int, ...] = field(default=(), repr=False)  # Of the rows, unless grouped.
     row_count: int = field(default=0, repr=False)  # On all pages.
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        """Those that apply."""
-        notes = {each.name: getattr(self, each.name) for each in fields(Notes)}
-        notes["cut_short"] = self.cut_short
-        return {name: note for name, note in notes.items() if note or note == 0}
+    mend: tuple[str, str] | None = field(default=None, repr=False)
+    cause: str = field(default="", repr=False)
 
     def shortened(self, count: int, cell_chars: int | None = None) -> Self:
         positions, rows = self.positions[:count], self.rows[:count]
@@ -41,7 +44,7 @@ class Table(Notes):
             self,
             rows=[[cell(each, cell_chars) for each in row] for row in rows] if cell_chars else rows,
             positions=positions,
-            cut_short=tuple(filter(set(positions).__contains__, self.cut_short)),
+            cut_short=tuple(each for each in self.cut_short if each in positions),
             next_offset=self.offset + count if count < len(self.rows) else self.next_offset,
         )
 
@@ -53,36 +56,49 @@ class PageRequest:
     cell_chars: int
     page_chars: int = MAX_PAGE_CHARS
 
+    @classmethod
+    def parse(cls, offset: object, limit: object, cell_chars: object) -> Self:
+        return cls(
+            offset=arguments.OFFSET.parse(offset),
+            limit=arguments.ROW_LIMIT.parse(limit),
+            cell_chars=arguments.CELL_CHARS.parse(cell_chars),
+        )
+
+
+class _Line(NamedTuple):
+    values: Sequence[Any]
+    is_cut_short: bool = False
+
 
 def cell(value: Any, chars: int | None = None) -> Any:
     """A value as JSON can hold it."""
     if isinstance(value, str):
         return clipped(str(value), chars) if chars else str(value)
-    return value.isoformat() if isinstance(value, datetime) else value
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def tabulate(snapshot: Snapshot, query: Query, request: PageRequest) -> Table:
     matcher = Matcher(snapshot, query)
-    selection = select(matcher)
+    return page_of(matcher, select(matcher), request)
+
+
+def page_of(matcher: Matcher, selection: Selection, request: PageRequest) -> Table:
     start, end = request.offset, request.offset + request.limit
-    grouped, rows, cut_short, chars = matcher.query.is_grouped, [], [], 0
+    grouped = matcher.query.is_grouped
     positions = () if grouped else tuple(selection.positions[start:end])
-    found = (
-        _groups(selection.groups[start:end], request)
-        if grouped
-        else _rows(matcher, positions, request)
-    )
-    for row, cut_short_at in found:
-        rows.append(row)
-        cut_short += cut_short_at
-        if (
-            chars := chars + sum(len(it) for it in row if isinstance(it, str))
-        ) > request.page_chars:
+    lines = map(_Line, selection.groups[start:end]) if grouped else _lines(matcher, positions)
+    rows, cut_short, chars = list[list[Any]](), [], 0
+    for values, is_cut_short in lines:
+        if is_cut_short:
+            cut_short.append(positions[len(rows)])
+        rows.append([cell(value, request.cell_chars) for value in values])
+        chars += sum(len(each) for each in rows[-1] if isinstance(each, str))
+        if chars > request.page_chars or matcher.snapshot.scan.call.seconds_left < _LAST_SECONDS:
             break
-    row_count = len(selection.groups) if grouped else selection.total
+    row_count = len(selection.groups if grouped else selection.positions)
     return Table(
         **vars(selection.notes),
-        total=selection.total,
+        total=len(selection.positions),
         columns=matcher.query.headings,
         rows=rows,
         offset=start,
@@ -90,39 +106,24 @@ def tabulate(snapshot: Snapshot, query: Query, request: PageRequest) -> Table:
         cut_short=tuple(cut_short),
         positions=positions[: len(rows)],
         row_count=row_count,
+        mend=selection.mend,
+        cause=selection.cause,
     )
 
 
-def _groups(rows: list[list[Any]], request: PageRequest) -> Iterator[tuple[list[Any], list[int]]]:
-    return (([cell(value, request.cell_chars) for value in row], []) for row in rows)
-
-
-def _rows(
-    matcher: Matcher, positions: Sequence[int], request: PageRequest
-) -> Iterator[tuple[list[Any], list[int]]]:
-    """Each row, and its position in a list if it was cut short."""
+def _lines(matcher: Matcher, positions: Sequence[int]) -> Iterator[_Line]:
+    """In the order given. A report is parsed only when its line is asked for."""
     wanted = (*matcher.query.shown, built_in.CUT_SHORT)
-    step = _REPORTS_AT_ONCE if any(each.reads_reports for each in wanted) else request.limit
-    for start in range(0, len(positions), step):
-        part = positions[start : start + step]
-        for position, (*row, is_cut) in rows_at(matcher, part, wanted, request.cell_chars).items():
-            yield row, [position] * is_cut
-
-
-def rows_at(
-    matcher: Matcher,
-    positions: Sequence[int],
-    wanted: Sequence[built_in.Column],
-    cell_chars: int | None = None,
-    *,
-    recheck: bool = False,
-) -> dict[int, list[Any]]:
-    """The cells of these items, in the order given."""
-    found = {
-        position: [cell(value, cell_chars) for value in row]
-        for chunk in matcher.at(positions, wanted, recheck=recheck)
-        for position, *row in zip(
-            chunk.positions, *(column.values(chunk) for column in wanted), strict=True
-        )
-    }
-    return {position: found[position] for position in positions if position in found}
+    reads_reports = any(column.reads_reports for column in wanted)
+    step = _FIRST_REPORTS if reads_reports else len(positions)
+    while positions:
+        part, positions = positions[:step], positions[step:]
+        chunks = list(matcher.at(part, wanted))
+        places = {at: (chunk, row) for chunk in chunks for row, at in enumerate(chunk.positions)}
+        for chunk, row in (places[position] for position in part if position in places):
+            if reads_reports:
+                chunk, row = chunk.part(row, row + 1), 0
+            *values, is_cut_short = (column.values(chunk)[row] for column in wanted)
+            yield _Line(values, is_cut_short)
+        chars = sum(sum(chunk.columns.get(SIZE, ())) for chunk in chunks)
+        step = max(1, min(_MOST_REPORTS, _FETCHED_CHARS * len(part) // (chars or 1)))

@@ -3,9 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from batch_reader.service.reports.emphasis import plain
+from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder
+from batch_reader.service.reports.layout import Layout
 from batch_reader.service.reports.names import Name, name_key, without_numbering
 
 _HASHED = re.compile(r"\n {0,3}+(?P<marks>#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f]))(?P<title>.*)")
@@ -27,10 +30,10 @@ class Heading(NamedTuple):
 
 
 class Outline:
-    def __init__(self, text: str, prose: str) -> None:
-        self._text, self._prose = text, prose
+    def __init__(self, layout: Layout) -> None:
+        self._text, self._prose = layout.text, layout.prose
         # Beside `#` headings, a `---` under a line is meant as a rule.
-        self._first = _HASHED.search(prose) or _UNDERLINED.search(prose)
+        self._first = _HASHED.search(self._prose) or _UNDERLINED.search(self._prose)
         self._pattern = self._first.re if self._first else _HASHED
 
     def names(self) -> Iterator[str]:
@@ -39,34 +42,34 @@ class Outline:
                 title = without_numbering(_title(match))
                 yield _COLON.split(title, maxsplit=1)[0].strip(" \t*_`")
 
-    def ranked(self, name: Name) -> list[list[Heading]]:
-        """The headings that are the name or contain it, in groups of equal rank."""
+    def ranked(self, name: Name) -> dict[tuple[bool, int], list[Heading]]:
+        """The headings with the name, by whether they merely contain it and by their level."""
         ranks: dict[tuple[bool, int], list[Heading]] = defaultdict(list)
         for match in self._pattern.finditer(self._prose):
             if name.anchor.search(match["title"], 0, _MAX_TITLE_CHARS):
                 title = _title(match)
                 unnumbered = without_numbering(title)
                 before, *rest = _COLON.split(unnumbered, maxsplit=1)
-                if name.key in (name_key(title), name_key(unnumbered)):
+                if name.is_spelled(title) or name.is_spelled(unnumbered):
                     ranks[False, _level(match)].append(Heading(match, None))
-                elif rest and name_key(before) == name.key:
+                elif rest and name.is_spelled(before):
                     rest_start = match.start("title") + len(title) - len(rest[0])
                     ranks[False, _level(match)].append(Heading(match, rest_start))
                 elif name.starts_a_word_of(name_key(title)) and not self._is_the_title(match):
                     ranks[True, _level(match)].append(Heading(match, None))
-        return [ranks[rank] for rank in sorted(ranks)]
+        return ranks
 
-    def value(self, heading: Heading) -> tuple[str, int, int] | None:
+    def value(self, heading: Heading) -> Find | None:
         match, level = heading.match, _level(heading.match)
         later = self._pattern.finditer(self._prose, match.end())
         end = next((each.start() for each in later if _level(each) <= level), len(self._prose))
-        body = _without_trailer(self._text[match.end() : end])
+        body = without_trailer(self._text[match.end() : end])
         end = match.end() + len(body)
         if heading.rest is not None and (
             rest := plain(self._text[heading.rest : match.end("title")])
         ):
-            return rest + body, heading.rest, end
-        return (shown, end - len(shown), end) if (shown := body.lstrip()) else None
+            return Find(rest + body, heading.rest, end)
+        return Find(shown, end - len(shown), end) if (shown := body.lstrip()) else None
 
     def _is_the_title(self, match: re.Match[str]) -> bool:
         return (
@@ -75,7 +78,9 @@ class Outline:
 
 
 def _title(match: re.Match[str]) -> str:
-    return match["title"][:_MAX_TITLE_CHARS].rstrip(" \t\r#")
+    title = match["title"][:_MAX_TITLE_CHARS].rstrip()
+    unclosed = title.rstrip("#")  # `## Title ##`, but not `## C#`.
+    return title if unclosed[-1:].isalpha() and title[-2:] != "##" else unclosed.rstrip()
 
 
 def _level(match: re.Match[str]) -> int:
@@ -83,7 +88,7 @@ def _level(match: re.Match[str]) -> int:
     return len(marks) if marks[0] == "#" else 1 + (marks[0] == "-")
 
 
-def _without_trailer(body: str) -> str:
+def without_trailer(body: str) -> str:
     """Without a closing list of sources under a bare "References", and without a closing rule."""
     lines = body.split("\n")
     _drop_last(lines, _RULE)
@@ -97,3 +102,24 @@ def _without_trailer(body: str) -> str:
 def _drop_last(lines: list[str], pattern: re.Pattern[str]) -> None:
     while lines and (not lines[-1].strip() or pattern.match(lines[-1])):
         lines.pop()
+
+
+def _ranked(layout: Layout, name: Name) -> dict[tuple[bool, int], list[Heading]]:
+    return layout.once(Outline).ranked(name)
+
+
+def _finds(layout: Layout, name: Name, *, merely_contain: bool) -> list[Find]:
+    """Of the highest headings that have any text."""
+    for (contains, _), headings in sorted(layout.once(_ranked, name).items()):
+        values = map(layout.once(Outline).value, headings[: -MAX_FINDS - 1 : -1])
+        if contains == merely_contain and (finds := list(filter(None, values))):
+            return finds
+    return []
+
+
+HEADING = Finder(
+    partial(_finds, merely_contain=False),
+    lambda layout: layout.once(Outline).names(),
+    reads_sections=True,
+)
+PART_OF_A_HEADING = Finder(partial(_finds, merely_contain=True), reads_sections=True)

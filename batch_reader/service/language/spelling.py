@@ -1,0 +1,43 @@
+"""Writing the language: how a query has to spell a name or a value that it was shown."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from batch_reader.service.columns import built_in
+from batch_reader.service.language import naming
+from batch_reader.service.reports.names import name_key
+
+_LONGEST_VALUE = 500
+_NEEDS_QUOTES = re.compile(
+    r"""[|,=<>!()≠≤≥]|^[-+'`]|\b(?:contains?|has word|starts with|and|or)\b|\s(?:asc|desc|not)$"""
+    r"|^not |^(?:none|null)$",
+    re.IGNORECASE,
+)
+_PLAIN_VALUE = re.compile(r"(?!baseline\.)\w[\w .%$/-]*+", re.IGNORECASE)
+
+
+def as_column_name(spelling: str) -> str:
+    """For a name that stands in a report."""
+    name = f'"{spelling}"' if _NEEDS_QUOTES.search(spelling) else spelling
+    key = name_key(spelling)
+    clashes = key in built_in.BY_KEY or key in naming.SPECIAL or naming.PREFIX.match(spelling)
+    return f"report.{name}" if clashes else name
+
+
+def as_value(text: str) -> str:
+    """Loosely compared, one kind of quote is as good as another."""
+    if _PLAIN_VALUE.fullmatch(text) and not _NEEDS_QUOTES.search(text):
+        return text[:_LONGEST_VALUE]
+    return '"' + text.replace('"', "'").replace("\0", " ")[:_LONGEST_VALUE] + '"'
+
+
+def as_choice(column: str, choices: Iterable[str]) -> str:
+    return f"choice({', '.join([column, *map(as_value, choices)])})"
+
+
+def equal_to(column: str, value: Any) -> str:
+    """The condition that lists the items of a group."""
+    text = "" if value is None else str(value)
+    operator = "starts with" if len(text) > _LONGEST_VALUE else "="
+    return f"{column} {operator} {as_value(text)}"

@@ -1,0 +1,75 @@
+"""Which of a few choices a line of text starts with."""
+
+import re
+from collections.abc import Sequence
+
+from batch_reader.service.reports.loose import fold
+from batch_reader.service.reports.values import starts_with_word
+
+_READ_CHARS = 400
+_OPENING = re.compile(r"""[\s(（\[【{"'“‘「*`]*+""")
+_OPTION = re.compile(r"(?:option|choice|选项)[\s(（]*+", re.IGNORECASE)
+_JOINTS = re.compile(r"_|(?<=[a-z])-(?=[a-z])")
+# What stands between two choices of which neither was chosen: `low to medium`, `A/B`, `中高`.
+_EITHER = re.compile(r"[)\]']? ?(?:(?:to|or|and)\b|[/~&|到至或和、])? ?[(\[']?")
+_LISTED = re.compile(r"[)\]']? ?[-,] ?[(\[']?")
+_ENDS_AN_ENTRY = re.compile(r"[)\]']?(?:$|[,.;]| (?:or|and) )")
+# "A" and "I" are also words.
+_A_SENTENCE = re.compile(r"[AI](?:'[a-z]| (?!(?:is|and|or|to|as|with|for|because|since)\b)[a-z])")
+
+
+def choice_key(text: str) -> str:
+    return _JOINTS.sub(" ", fold(text)).strip()
+
+
+class Choices:
+    def __init__(self, choices: Sequence[Sequence[str]]) -> None:
+        """Each choice is a list of its spellings, of which the first is shown."""
+        self.shown = tuple(spellings[0] for spellings in choices)
+        spelled = [(choice_key(it), it, each[0]) for each in choices for it in each]
+        self._longest_first = sorted(spelled, key=lambda entry: -len(entry[0]))
+
+    def named(self, text: str) -> str | None:
+        """The choice that the whole text spells, in any letter case."""
+        key = choice_key(text)
+        return next((shown for each, _, shown in self._longest_first if each == key), None)
+
+    def leading(self, line: str) -> str | None:
+        line = _after(_OPENING, line[:_READ_CHARS]) if not self._start(line) else line[:_READ_CHARS]
+        found = self._start(line) or self._start(line := _after(_OPTION, line))
+        if found is None:
+            return None
+        key, shown = found
+        if len(key) == 1 and _A_SENTENCE.match(line):
+            return None
+        return None if self._names_another(choice_key(line)[len(key) :], line, shown) else shown
+
+    def _start(self, line: str) -> tuple[str, str] | None:
+        folded = choice_key(line[:_READ_CHARS])
+        for key, spelling, shown in self._longest_first:
+            has_its_case = len(key) > 1 or line[:1].isupper() == spelling.isupper()
+            if has_its_case and starts_with_word(folded, key):
+                return key, shown
+        return None
+
+    def _names_another(self, rest: str, line: str, chosen: str) -> bool:
+        for key, spelling, shown in self._longest_first:
+            if shown == chosen or (len(key) == 1 and spelling not in line[1:]):
+                continue
+            joined = _after(_EITHER, rest)
+            # After `(B)`, an option's text can start with the word "A".
+            is_bare = (
+                len(key) == 1 and key.isascii() and not rest[: -len(joined) or None].strip(") ")
+            )
+            if starts_with_word(joined, key) and not is_bare:
+                return True
+            # After a comma or a dash it may as well start a reason: `High - low margins`.
+            listed = _after(_LISTED, rest)
+            if listed != rest and listed.startswith(key) and _ENDS_AN_ENTRY.match(listed, len(key)):
+                return True
+        return False
+
+
+def _after(pattern: re.Pattern[str], text: str) -> str:
+    match = pattern.match(text)
+    return text[match.end() :] if match else text

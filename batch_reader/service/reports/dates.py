@@ -1,0 +1,104 @@
+"""Dates and times, as reports and conditions write them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from dateutil.parser import parserinfo
+
+from batches.stored import decode_moment
+
+_MONTHS = {name.lower(): n for n, names in enumerate(parserinfo.MONTHS, 1) for name in names}
+_MONTH = rf"(?<![A-Za-z]) (?i: {'|'.join(_MONTHS)} ) (?![A-Za-z]) \.?"
+_DAY = r"[0-3]?\d (?!\d)"
+_ORDINAL = r"(?:st|nd|rd|th)?"
+_YEAR = r"(?:1[5-9]|2[01])\d\d (?!\d)"
+
+# Each has a year and a month, and most a day. `first` and `second` are a day and a month.
+_FORMS = (
+    r"""(?P<year>\d{4}) - (?P<month>\d\d) - (?P<day>\d\d)
+        (?: [T\ ] (?P<clock> \d\d:\d\d (?::\d\d(?:\.\d{1,9})?)? )
+            (?: \ ? (?: (?P<zone> Z | [+-]\d\d(?::?\d\d)? ) | UTC ) )? )? (?!\d)""",
+    rf"(?P<year>{_YEAR}) (?P<mark>[-/.]) (?P<month>[01]?\d) (?P=mark) (?P<day>{_DAY})",
+    rf"(?P<year>{_YEAR}) [-/] (?P<month> 0[1-9]|1[0-2] ) (?![\d%]|[-/.,]\d)",
+    rf"(?P<year>{_YEAR}) \ ?年\ ? (?P<month>[01]?\d) \ ?月 (?: \ ? (?P<day>{_DAY}) \ ?[日号] )?",
+    rf"(?P<first>{_DAY}) (?P<mark>[-/.]) (?P<second>{_DAY}) (?P=mark) (?P<year>{_YEAR})",
+    rf"(?P<day>{_DAY}) {_ORDINAL} (?:\ of)? [-\ ] (?P<month>{_MONTH}) ,?[-\ ] (?P<year>{_YEAR})",
+    rf"""(?P<month>{_MONTH}) (?: \ (?P<day>{_DAY}) {_ORDINAL} )? (?:,|\ of)? \ (?P<year>{_YEAR})""",
+)
+_PATTERNS = [re.compile(rf"(?<!\d) {form}", re.VERBOSE | re.ASCII) for form in _FORMS]
+_FOUR_DIGITS = re.compile("[0-9]{4}")
+# No date, for want of a year, but its digits are no amount either.
+_DAY_OF_A_MONTH = re.compile(
+    rf"(?=[A-Z]) {_MONTH} \ {_DAY} (?![%.,/]\d|%)"
+    rf"| (?<![\d.,/]) {_DAY} {_ORDINAL} \ (?=[A-Z]) {_MONTH}"
+    rf"| [01]?\d 月 {_DAY} [日号]",
+    re.VERBOSE | re.ASCII,
+)
+_BEFORE_A_DATE = re.compile(r"[\s*`~]*+(?:(?:on|in|since|from|about|around) )?", re.IGNORECASE)
+_CLOSING = " .,;*`。"
+
+
+class Span(NamedTuple):
+    """A month, a day or a moment. The end is no part of it."""
+
+    start: datetime
+    end: datetime
+
+
+def first_date(line: str) -> datetime | None:
+    """None if the first one is ambiguous or impossible, such as `03/04/2020`."""
+    match = _first_match(line)
+    span = match and _span(match)
+    return span.start if span else None
+
+
+def leading_date(line: str) -> datetime | None:
+    match = _first_match(line)
+    starts_it = match and _BEFORE_A_DATE.fullmatch(line, 0, match.start())
+    span = _span(match) if match and starts_it else None
+    return span.start if span else None
+
+
+def only_date(text: str) -> Span | None:
+    """All that the date stands for, if the text holds nothing else."""
+    match = _first_match(text := text.strip(_CLOSING))
+    return _span(match) if match and match[0] == text else None
+
+
+def whole_year(year: int) -> Span:
+    return Span(datetime(year, 1, 1, tzinfo=UTC), datetime(year + 1, 1, 1, tzinfo=UTC))
+
+
+def without_dates(line: str) -> str:
+    """With a dagger for each, so that what follows is not taken for the line's start."""
+    if _FOUR_DIGITS.search(line):
+        for pattern in _PATTERNS:
+            line = pattern.sub("†", line)
+    return _DAY_OF_A_MONTH.sub("†", line)
+
+
+def _first_match(line: str) -> re.Match[str] | None:
+    if not _FOUR_DIGITS.search(line):
+        return None
+    matches = filter(None, (pattern.search(line) for pattern in _PATTERNS))
+    return min(matches, key=lambda match: match.start(), default=None)
+
+
+def _span(match: re.Match[str]) -> Span | None:
+    parts = match.groupdict()
+    month, day = parts.get("month", ""), parts.get("day")
+    if "first" in parts:
+        month, day = sorted((parts["first"], parts["second"]), key=int)
+        if int(day) <= len(parserinfo.MONTHS) and int(day) != int(month):
+            return None
+    number = int(month) if month.isdigit() else _MONTHS[month.lower().rstrip(".")]
+    clock = (parts.get("clock") or "00:00") + (parts.get("zone") or "")
+    start = decode_moment(f"{parts['year']}-{number:02}-{int(day or 1):02}T{clock}")
+    if start is None or start.year == datetime.max.year:  # noqa: DTZ901 - it would have no end
+        return None
+    if parts.get("clock"):
+        return Span(start, start + timedelta.resolution)
+    if day:
+        return Span(start, start + timedelta(days=1))
+    return Span(start, (start + timedelta(days=31)).replace(day=1))

@@ -1,0 +1,139 @@
+"""One sentence on how to mend a doubtful query. The first rule that applies gives it."""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from batch_reader.service.columns.column import Column
+from batch_reader.service.language.operators import STARTS_WITH
+from batch_reader.service.language.spelling import as_choice, as_value
+from batch_reader.service.reports.numbers import only_number
+from batch_reader.service.reports.shortening import clipped, counted
+from batch_reader.service.reports.values import loosely
+from batch_reader.service.table.scanned import Scanned
+
+_MAX_CHOICES = 8
+_HINT_CHARS = 300
+_RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
+_TWO_VALUES = re.compile(r",? (or|and) |, ", re.IGNORECASE)
+
+
+class Hint(NamedTuple):
+    sentence: str
+    mend: tuple[str, str] | None = None  # A text in the query, and what to write in its place.
+
+
+def hint_for(scanned: Scanned) -> Hint | None:
+    rules = (
+        _absent_name,
+        _two_values,
+        _padded_groups,
+        _padded_values,
+        _unmet_value,
+        _without_a_report,
+        _unread,
+    )
+    hint = next(filter(None, (rule(scanned) for rule in rules)), None)
+    return hint and hint._replace(sentence=clipped(hint.sentence, _HINT_CHARS))
+
+
+def _absent_name(scanned: Scanned) -> Hint | None:
+    for column in scanned.query.named_columns:
+        if column.name not in scanned.nearest:
+            continue
+        name, nearest = scanned.query.namer.fields[column], scanned.nearest[column.name]
+        if _RANDOM.fullmatch(name):
+            return Hint(f"There is no {name} order; for random items, give sample=N.")
+        effect = ", so the rows are not sorted" if column is scanned.query.sort else ""
+        if not nearest:
+            return Hint(f"No report has {name}{effect}.")
+        return Hint(f"No report has {name}{effect}; try {nearest[0]}.", (name, nearest[0]))
+    return None
+
+
+def _two_values(scanned: Scanned) -> Hint | None:
+    """`high or medium` is one value, unless a whole condition follows the `or`."""
+    for comparison in scanned.query.comparisons:
+        name = comparison.subjects[0].name
+        is_a_search = comparison.operator.name[0].isalpha()
+        met_nothing = not scanned.tally.positions or comparison.operator.negates
+        if not (name in scanned.unmet or (is_a_search and met_nothing)):
+            continue
+        for value in comparison.values:
+            if (joint := _TWO_VALUES.search(value)) is None or (is_a_search and not joint[1]):
+                continue
+            if (joint[1] or "").lower() == "and":
+                return Hint(f'"{value}" was read as one text; to need both, give two conditions.')
+            either = " | ".join(_TWO_VALUES.split(value)[::2])
+            return Hint(
+                f'"{value}" was read as one text; for either, write {either}.', (value, either)
+            )
+    return None
+
+
+def _padded_groups(scanned: Scanned) -> Hint | None:
+    for name, _, roots in scanned.padded_groups:
+        spelled = _spelled(scanned, name)
+        are_numbers = all(only_number(root) is not None for root in roots)
+        typed = f"number({spelled})" if are_numbers else as_choice(spelled, roots[:_MAX_CHOICES])
+        return Hint(f"To join values that start alike, group by {typed}.", (spelled, typed))
+    return None
+
+
+def _padded_values(scanned: Scanned) -> Hint | None:
+    for comparison in scanned.query.comparisons:
+        name = comparison.subjects[0].name
+        if comparison.values and name in scanned.evidence.per_column("near_misses"):
+            spelled, values = _spelled(scanned, name), " | ".join(map(as_value, comparison.values))
+            if all(only_number(value) is not None for value in comparison.values):
+                condition = f"number({spelled}) {comparison.operator.name} {values}"
+            else:
+                operator = f"not {STARTS_WITH}" if comparison.operator.negates else STARTS_WITH
+                condition = f"{spelled} {operator} {values}"
+            typed = f"{spelled} {comparison.operator.name} {values}"
+            return Hint(
+                f"To count the near misses as equal, write {condition}.", (typed, condition)
+            )
+    return None
+
+
+def _unmet_value(scanned: Scanned) -> Hint | None:
+    for name, (wanted, *_) in scanned.unmet.items():
+        known = {loosely(each): each for each in scanned.values[name]}
+        if close := get_close_matches(loosely(wanted), known, 1):
+            meant = as_value(known[close[0]])
+            return Hint(f"No {name} is {wanted}; try {meant}.", (wanted, meant))
+        return Hint(f"No {name} is {wanted}; = needs the whole value, and contains a part of it.")
+    return None
+
+
+def _without_a_report(scanned: Scanned) -> Hint | None:
+    if count := scanned.evidence.counts[""]["without a report"]:
+        return Hint(
+            f"The matches include {counted(count, 'item')} without a report; to leave those out, "
+            'add the condition report != "".'
+        )
+    return None
+
+
+def _unread(scanned: Scanned) -> Hint | None:
+    doubtful = (
+        *scanned.units,
+        *scanned.numbers_in_prose,
+        *scanned.evidence.per_column("no_choice"),
+        *scanned.not_dates,
+    )
+    for column in scanned.query.named_columns:
+        if column.name in doubtful:
+            return Hint(f"To see the values as written, show the column {_plain(scanned, column)}.")
+    return None
+
+
+def _spelled(scanned: Scanned, name: str) -> str:
+    spellings = scanned.query.namer.spellings
+    return next((text for column, text in spellings.items() if column.name == name), name)
+
+
+def _plain(scanned: Scanned, column: Column) -> str:
+    name = scanned.query.namer.fields.get(column, column.name)
+    return f"baseline.{name}" if column.joined else name

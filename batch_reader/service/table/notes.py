@@ -1,0 +1,164 @@
+"""What a reader must know to trust the rows. One field here is all that a note needs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from batch_reader.service.columns import built_in
+from batch_reader.service.columns.column import Column
+from batch_reader.service.reports.shortening import counted
+from batch_reader.service.table.hints import hint_for
+from batch_reader.service.table.scanned import Scanned
+
+
+@dataclass(frozen=True)
+class Rule:
+    says: Callable[..., str]  # For people. A note by column gets the name and then the value.
+    # Its value, from the scan. Or else a column: the number of matches for which that is true.
+    source: Callable[[Scanned], Any] | Column | None
+    # Where a tool's budget is too small, the lowest number goes first. Without one, it stays.
+    dropped: int | None
+
+
+def note(
+    says: Callable[..., str],
+    source: Callable[[Scanned], Any] | Column | None = None,
+    *,
+    dropped: int | None = None,
+) -> Any:
+    return field(default=None, metadata={Rule: Rule(says, source, dropped)})
+
+
+def by_column(
+    says: Callable[..., str], source: Callable[[Scanned], Any] | None, *, dropped: int | None = None
+) -> Any:
+    return field(default_factory=dict, metadata={Rule: Rule(says, source, dropped)})
+
+
+def _listed(values: Any) -> str:
+    return ", ".join(f"“{each}”" for each in values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notes:
+    """Each is empty or None unless it applies."""
+
+    scanned_to: int | None = note(
+        lambda position: (
+            f"Partial: this covers the items up to #{position} only. For the rest, "
+            f"add the condition position > {position}. An export is whole."
+        ),
+        lambda scanned: scanned.tally.scanned_to,
+    )
+    unfinished: int | None = note(
+        lambda count: f"Not ended yet: {counted(count, 'item')}. Totals may still change.",
+        lambda scanned: scanned.unfinished or None,
+    )
+    sampled_from: int | None = note(
+        lambda count: f"This is a sample of the {counted(count, 'item')} that match.",
+        lambda scanned: scanned.tally.sampled_from,
+    )
+    missing: dict[str, int] = by_column(
+        lambda name, count: f"“{name}” is missing from {counted(count, 'report')}.",
+        lambda scanned: scanned.evidence.per_column("missing"),
+    )
+    nearest: dict[str, list[str]] = by_column(
+        lambda name, names: (
+            f"No report has “{name}”. The nearest names are: {', '.join(names)}."
+            if names
+            else f"No report has “{name}”."
+        ),
+        lambda scanned: scanned.nearest,
+        dropped=2,
+    )
+    repeated: dict[str, int] = by_column(
+        lambda name, count: (
+            f"“{name}” has differing values in {counted(count, 'report')}. The last one counts."
+        ),
+        lambda scanned: scanned.evidence.per_column("repeated"),
+    )
+    not_numeric: dict[str, int] = by_column(
+        lambda name, count: f"“{name}” has no number in {counted(count, 'item')}, skipped here.",
+        lambda scanned: scanned.not_numeric,
+    )
+    not_dates: dict[str, int] = by_column(
+        lambda name, count: f"“{name}” has no date in {counted(count, 'item')}, skipped here.",
+        lambda scanned: scanned.not_dates,
+    )
+    no_choice: dict[str, int] = by_column(
+        lambda name, count: f"“{name}” fits no choice in {counted(count, 'item')}.",
+        lambda scanned: scanned.evidence.per_column("no_choice"),
+    )
+    near_misses: dict[str, int] = by_column(
+        lambda name, count: (
+            f"“{name}” starts alike but goes on in {counted(count, 'item')}, kept apart here."
+        ),
+        lambda scanned: scanned.near_misses,
+    )
+    numbers_in_prose: dict[str, int] = by_column(
+        lambda name, count: (
+            f"The number of “{name}” comes from inside a sentence in {counted(count, 'item')}."
+        ),
+        lambda scanned: scanned.numbers_in_prose,
+    )
+    units: dict[str, dict[str, int]] = by_column(
+        lambda name, units: (
+            f"“{name}” mixes units, which are not converted: "
+            f"{', '.join(f'{unit} ({count:,})' for unit, count in units.items())}."
+        ),
+        lambda scanned: scanned.units,
+    )
+    values: dict[str, list[str]] = by_column(
+        lambda name, values: f"No “{name}” has that value. It has {_listed(values)}.",
+        lambda scanned: scanned.values,
+        dropped=1,
+    )
+    not_compared: int | None = note(
+        lambda count: (
+            f"Left out, for want of a key or a value to compare: {counted(count, 'item')}."
+        ),
+        lambda scanned: scanned.tally.not_compared or None,
+    )
+    cut_short_items: int | None = note(
+        lambda count: f"Capped or truncated, so partial work: {counted(count, 'item')}.",
+        built_in.CUT_SHORT,
+    )
+    only_in_baseline: int | None = note(
+        lambda count: f"Only in the other batch: {counted(count, 'key')}.",
+        lambda scanned: scanned.only_in_baseline or None,
+    )
+    hint: str | None = note(
+        str, lambda scanned: (hint := hint_for(scanned)) and hint.sentence, dropped=3
+    )
+
+    @classmethod
+    def of(cls, scanned: Scanned) -> "Notes":
+        values: dict[str, Any] = {}
+        for name, rule in RULES.items():
+            if isinstance(rule.source, Column):
+                values[name] = scanned.evidence.counts[""][rule.source] or None
+            elif rule.source:
+                values[name] = rule.source(scanned)
+        return cls(**values)
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """Those that apply."""
+        return {name: it for name in RULES if (it := getattr(self, name)) not in (None, {})}
+
+    def sentences(self) -> Iterator[tuple[str, str]]:
+        """Each note's name, and what it says to a person."""
+        for name, value in self.notes.items():
+            if not isinstance(value, dict):
+                yield name, RULES[name].says(value)
+                continue
+            for column, each in value.items():
+                if name != "missing" or column not in self.nearest:  # That says the same.
+                    yield name, RULES[name].says(column, each)
+
+
+RULES: dict[str, Rule] = {each.name: each.metadata[Rule] for each in fields(Notes)}
+COUNTED = [rule.source for rule in RULES.values() if isinstance(rule.source, Column)]
+DROPPED_FIRST = sorted(
+    (it for it in RULES if RULES[it].dropped), key=lambda it: RULES[it].dropped or 0
+)

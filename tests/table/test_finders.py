@@ -1,0 +1,213 @@
+"""Where a report gives a name its value, and which place wins."""
+
+import pytest
+
+from batch_reader.service.columns.of_reports import AS_A_NUMBER
+from batch_reader.service.reports.fields import Report
+from batch_reader.service.reports.names import Name
+from tests.support.cases import cases
+from tests.support.chunks import cell_of
+
+
+def test_each_case_gives_its_value_without_a_database():
+    for case in cases("fields"):
+        assert cell_of(case["report"], case["column"]) == case["value"], case
+
+
+GRADES = {
+    # Keys
+    '```json\n{"grade": "A"}\n```\n```json\n{"grade": "B"}\n```': "B",
+    '{"grade": "A", "grade": "B"}': "B",
+    '{"grade": null}\nGrade: B': "B",
+    '{"grade": " "}': None,
+    '{"why": "He said "no", twice", "grade": "B"}': "B",
+    '{"why": "a \\(x\\) b"\n "grade": "\\u0042\\n\\frac \\"c\\""}': 'B\n\\frac "c"',
+    "{'why': 'It\\'s so', 'grade': 'B'}": "B",
+    '{"parts": [{"a": "]}"}, 2,], // all\n "grade": 1,200}': "1,200",
+    '{"grade": {"a": [1,\n 2.50]}}': '{"a": [1, 2.50]}',
+    '{"grade": "\\ud800"}': "\ufffd",
+    '```json\n{"grade": "B", "why": "cut': "B",
+    '{"grade": "B and': None,
+    '{"grade": ["B", "C': None,
+    '{"inner": {"grade": "B"}}': None,
+    '{"why": "Fine. Grade: A"}': None,
+    'First {"grade": "A"}, then {"x": 1} and {"grade": "B"}.': "B",
+    '```python\nx = {"grade": "A"}\n```': None,
+    # Tags
+    "<grade>A</grade> <grade><grade>B</grade></grade>": "B",
+    '```xml\n<GRADE kind="x">*B*</grade>\n```': "*B*",
+    "<grade>B": None,
+    # Labels
+    "Grade: A\nGrade: B": "B",
+    "> Grade: A\n> Grade: B": "B",
+    "- Grade: A\n- Grade: B": "B",
+    "Grade: B\n- Grade: A\n- Grade: C\n- Grade: D": "B",
+    "- Grade: A\n- Grade: C\n- Grade: B": "B",
+    "- Grade: B\n- Grade: B\n- Grade: B\n\n## Grade\n\nA": "B",
+    "    Grade: A": None,
+    "See (the grade: A)": None,
+    "Grade: B | at 10:30": "B | at 10:30",
+    "Grade: | Owner: Ports": None,
+    "**Grade:**\nOwner: Ports": None,
+    "Grade:\n\n# Next": None,
+    "- Grade:\n  - B\n  - C\n- Owner: Ports": "- B\n  - C",
+    "Grade:\nB,\nso far\n\nOther": "B,\nso far",
+    "| Grade | B \\| C |": "B | C",
+    "| Grade | Value |\n|---|---|\n| A | 1 |\n| B | 2 |": None,
+    "[GRADE] B": "B",
+    "Fine [GRADE] B": "B",
+    "See the [grade] below": None,
+    "[Grade](https://example.com)": None,
+    "Fine. [Grade: B] So far.": "B",
+    "【Grade】B【Owner】Ports": "B",
+    "【Grade】\nB": "B",
+    "Fine [r1]. [2] Grade: B": "B",
+    "Fine **Grade:** B": "B",
+    "Owner: Ports, Grade: B, Cost: 5": "B",
+    "Owner: Ports; Grade: B": "B",
+    "As for the wall, grade: A": None,
+    "Fine. Grade: A. Better. Grade: B": "B",
+    "| North | **Grade**: B | 5 |": "B",
+    "[1] https://example.com - Ports | Grade: A": None,
+    "Grade - B": "B",
+    "- Grade = B": "B",
+    "Grade-school maths": None,
+    "```yaml\ngrade: |\n  B\n```": "B",
+    "```python\ngrade: int\n```": None,
+    # Headings
+    "## Grade\n\nA\n\n## Grade\n\nB": "B",
+    "## Grade\n\nB\n\n### Grade\n": "B\n\n### Grade",
+    "### Grade\n\nA\n\n## Grade\n\nB\n\n# End": "B",
+    "## Grade ##\n\nB\n\n---": "B",
+    "## Grade\n\nB\n\n## Grades by part\n\nA": "B",
+    "## Grades by part\n\nA. Grade: B": "B",
+    "## Grade\n\nB. Grade: A": "B. Grade: A",
+    "**1. Grade**\n\n**B**\n\nSo far.\n\n**2. Cost**\n\n5": "**B**\n\nSo far.",
+    "**Grade**\n\n## Cost\n\n5": None,
+    "Grade\n- B\n\n- C\n\nOther.": "- B\n\n- C",
+    "Grade\n\nB": None,
+    "- Grade\n- Cost": None,
+    "```\n**Grade**\n\nB\n```": None,
+    # What is no prose
+    "Grade: A</think>Grade: B": "B",
+    "<think>Grade: A": None,
+    "<think>x</think>\n```markdown\nGrade: B\n```": "B",
+    "~~~python\nGrade: A\n~~~\nUse ```x``` then.\nGrade: B": "B",
+}
+
+
+def test_places():
+    assert {report: cell_of(report, "Grade") for report in GRADES} == GRADES
+
+
+def test_the_new_places_rank_in_their_order():
+    places = [
+        'So {"grade": "1"}.',
+        "<grade>2</grade>",
+        "[Grade]: 3",
+        "Fine. Grade: 4",
+        "| Grade | 5 | x |",
+        "```yaml\ngrade: 6\n```",
+        "Grade – 7",
+        "**Grade**\n\n8",
+        "## Grades\n\n9",
+    ]
+    found = [cell_of("\n\n".join(reversed(places[start:])), "Grade") for start in range(9)]
+    assert found == list("123456789")
+
+
+def test_a_usual_place_of_a_later_name_beats_a_new_place_of_the_first():
+    assert cell_of("<grade>A</grade>\nMark: B", "Grade|Mark") == "B"
+    assert cell_of("## Grades\n\nB\n\n## Mark\n\nA", "Grade|Mark") == "B"
+
+
+def test_the_summary_of_a_fold_and_html_are_no_tags():
+    assert cell_of("<details><summary>More</summary>x</details> <b>x</b>", "summary|b") is None
+    assert cell_of("<details>x</details><summary>Fine</summary>", "summary") == "Fine"
+
+
+SCORES = {
+    "## Score\n\n1\n\n## Why\n\nFine. Score: 7": 7,
+    "**Score**\n\n1\n\n## Score\n\n7": 7,
+    "- Score: 1\n- Score: 2\n- Score: 3\n\n## Score\n\n7": 7,
+    "Score: unknown\n\nThe score is 1.": None,
+    "Score: by 3 rules, the score is 7": 7,
+    "## Score breakdown\n\nOf 3 parts.\n\n## End\n\nThe score is 7.": 7,
+    "## Scores\n\n7": 7,
+    "The score is 1. No, the final score is 7. The score is fair.": 7,
+    "The score for this essay would be:\n\n**7**": 7,
+    "Overall score: 7": 7,
+    "I would give it a score of 7/10.": 7,
+    "The score, all told, comes to [[7]].": 7,
+    "所以score为7": 7,
+    "It needs a score of 1.": None,
+    "Last year's score is 1.": None,
+    "The score is based on 3 rules.": None,
+    "The score isn't 1. The scores is 1. The underscore is 1.": None,
+}
+
+
+def test_a_typed_column_tries_headings_late_and_a_sentence_last():
+    assert {report: cell_of(report, "number(Score)") for report in SCORES} == SCORES
+
+
+@pytest.mark.parametrize(
+    ("report", "repeated"),
+    [
+        ("Grade: A\nGrade: B", True),
+        ("Grade: b.\nGrade: B [r1]", False),
+        ("Grade: A\n<grade>B</grade>", True),
+        ('```json\n{"grade": "A"}\n```\n<grade>B</grade>', True),
+        ("Grade: A\n> Grade: B", False),
+        ("Grade: A\n\n## Grade\n\nB", False),
+        ("- Grade: A\n- Grade: C\n- Grade: B", True),
+    ],
+)
+def test_differing_values_are_repeated(report, repeated):
+    assert Report(report).find([Name("Grade")]).repeated is repeated
+
+
+def test_a_field_says_where_it_stands():
+    for report in (*(it for it, value in GRADES.items() if value == "B"), "**Grade: B**\r\n"):
+        found = Report(report).find([Name("Grade")])
+        assert report[found.start : found.end] == "B", report
+
+
+def test_every_place_offers_its_names():
+    report = (
+        '```json\n{"a": {"b": 1}}\n```\n**c:** 1\n\n'
+        '# Title\n\n## 2. d: x\n\nSo {"e": 1} <f>1</f>\n\n'
+        "【g】1\n\nFine! h: 1\n\n| i | 1 | 2 |\n\n**j** – 1\n\n**k**\n\nNo - name [here]."
+    )
+    offered = {name for name in Report(report).names() if not {'"', "!"} & set(name)}
+    assert offered == {"a.b", *"cdefghijk"}
+    assert list(Report(report).headings()) == ["d", "k"]
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        *(
+            "<a>",
+            "</a>",
+            '{"',
+            '{"a":',
+            '{"a":"',
+            "{'a':[",
+            "[[",
+            "[a]",
+            "【a】",
+            "|",
+            "|a|\n",
+            "a: ",
+        ),
+        *(". a:", "a - ", "**a**\n", "a\n", "a is ", "\\boxed{", "```\n", "[citation:", "1,", "a@"),
+    ],
+)
+def test_no_report_costs_more_than_linear_time(unit):
+    """Quadratic time on this much text would take hours."""
+    for start in ("", "a: "):
+        report = Report(start + unit * (200_000 // len(unit)))
+        found = report.find_typed([Name("a")], AS_A_NUMBER.starts)
+        assert found is None or found.value
+        assert len(list(report.names())) <= 13 * 300

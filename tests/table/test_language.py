@@ -1,0 +1,286 @@
+"""What a query means, and what is refused, without a database."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+
+from batch_reader.service import InvalidRequest
+from batch_reader.service.language.query import Query
+from batch_reader.service.language.spelling import as_choice, as_column_name, equal_to
+from tests.support.cases import cases
+from tests.support.chunks import cell_of, chunk_of, meeting
+
+REPORTS = [
+    "Risk: High - two suits\nCost: $9M\nSince: 2014-11\nA matter of life or death.",
+    "Risk: low [r1]\nCost: $2M\nSince: 2026-03-01T12:00\nVerdict: A>B",
+    "Risk: none\nCost: 40 kg\nSince: June 2017\nProfit and loss: 7/10",
+    None,
+]
+COLUMNS = {
+    "item_key": ["3.1", "3.10", "none", "life"],
+    "error": [None, None, None, "Timed out"],
+    "model_name": ["none", None, "m", "m"],
+    "truncated": [True, False, False, False],
+    "attempt": [0, 1, 2, 3],
+    "completed_at": [datetime(2026, 3, day, 12, tzinfo=UTC) for day in (1, 2, 31)] + [None],
+}
+MATCHES = {
+    "Risk = low or Cost > 5M": [0, 1],
+    "Risk = low OR Risk = none AND Cost > 5M": [1],
+    "Risk = none and Cost > 5 || attempt = 0 && Cost > 5": [0, 2],
+    "report contains life or death": [0],
+    "report contains life or death or Risk = low": [0, 1],
+    'report contains "x or Risk = low"': [],
+    "Profit and loss >= 7/10": [2],
+    "Verdict = A>B | B>A": [1],
+    "'Risk = low'": [1],
+    **dict.fromkeys(("report not contains life", "report does not contain life"), [1, 2, 3]),
+    **dict.fromkeys(("report not has word suit", "report doesn't have word suit"), [0, 1, 2, 3]),
+    **dict.fromkeys(("Risk not starts with hi | lo", "Risk does not start with hi|lo"), [2, 3]),
+    "text not contains life": [1, 2],
+    "text != life": [0, 1, 2],
+    "text = timed out": [3],
+    "Risk starts with low [r1": [1],
+    **dict.fromkeys(("Risk <> low", "Risk ≠ low"), [0, 2, 3]),
+    "Risk = none": [2],
+    "Risk = null": [3],
+    'Risk = "" | low': [1, 3],
+    "model_name = none": [1],
+    'model_name = "none"': [0],
+    "item_key = 3.10": [1],
+    "item_key > 3": [0, 1],
+    "truncated = no": [1, 2, 3],
+    "truncated > 0": [0],
+    **{"attempt < 1": [0], "attempt ≤ 1": [0, 1], "attempt > 2": [3], "attempt ≥ 2": [2, 3]},
+    **{"attempt == 1 | 3": [1, 3], "attempt = 0": [0], "attempt < 1 | 2": [0, 1]},
+    **dict.fromkeys(
+        ("Cost > 40 kg", "Cost > 40kg", "Cost > about $1 million", "Cost > 40 tonnes"), [0, 1]
+    ),
+    **{
+        "completed_at = 2026-03": [0, 1, 2],
+        "completed_at = 2026-03-02": [1],
+        "completed_at > 2025": [0, 1, 2],
+    },
+    **{"completed_at < 2026-03-02": [0], "completed_at <= 2026-03-02": [0, 1]},
+    **{"completed_at > 2026-03-02": [2], "completed_at >= 2026-03-02": [1, 2]},
+    **{"completed_at > 2026-03-02T12:00": [2], "completed_at >= 2026-03-02T12:00": [1, 2]},
+    **{"Since = 2017-06": [2], "Since != March 2026": [0, 2, 3], "Since > November 2014": [1, 2]},
+    **{"Since = 2014-10 | 2014-12": [], "Since >= 2017": [1, 2], "Cost > 2017": [0, 1]},
+    **{
+        "date(Since) = 2017": [2],
+        "date(Since) < 2014-11-02": [0],
+        "date(completed_at) = 2026-03-31": [2],
+    },
+    **{
+        "number(Cost) = 9M": [0],
+        'number(Risk) = ""': [0, 1, 2, 3],
+        "number(attempt) < number(Cost)": [0, 1, 2],
+    },
+    "choice(Risk, none, low|少, high) >= 少": [0, 1],
+    "CHOICE(Risk, [none, low, high]) = None": [2],
+    "choice(Risk, 'a, b', \"x or y = z\", high) != HIGH": [1, 2, 3],
+}
+
+
+def test_conditions():
+    assert {where: meeting(where, REPORTS, **COLUMNS) for where in MATCHES} == MATCHES
+    for case in cases("conditions"):
+        assert meeting(case["condition"], [case["report"]]) == [0] * case["matches"], case
+
+
+NOW = [
+    "Risk: high\nN: 2",
+    "Risk: low\nN: 2",
+    "Risk: Low.\nN: 1",
+    "Risk: low",
+    None,
+    "Risk: high\nN: May 2020",
+]
+THEN = ["Risk: low - calm\nN: 1", "Risk: high\nN: 3", "Risk: low\nN: 1", False, "Risk: low", "N: 1"]
+AGAINST_A_BASELINE = {
+    "Risk != baseline.Risk": [0, 1],
+    "baseline.Risk = Risk": [2],
+    "N > baseline.N": [0],
+    "N <= baseline.N": [1, 2],
+    "baseline.N > N": [1],
+    "choice(Risk, low, high) > baseline.Risk": [0],
+    "Risk > baseline.choice(Risk, low, high)": [0],
+    "choice(baseline.Risk, low, high) < Risk": [0],
+    "baseline.Risk starts with Risk": [],
+    "Risk not contains baseline.Risk": [0, 1],
+    "report has word baseline.Risk": [2],
+    "baseline.Risk != high": [0, 2, 4, 5],
+    'baseline.Risk = ""': [3, 5],
+    'baseline.Risk != ""': [0, 1, 2, 4],
+    "baseline.number(N) > 2 or Risk = low": [1, 2, 3],
+    "report_chars = baseline.report_chars": [],
+    "report_chars != baseline.report_chars": [0, 1, 2, 4, 5],
+}
+
+
+def test_conditions_on_a_baseline():
+    assert {it: meeting(it, NOW, THEN) for it in AGAINST_A_BASELINE} == AGAINST_A_BASELINE
+
+
+REFUSALS = [
+    *(
+        ({"where": it}, "join whole conditions")
+        for it in ("A = x | B > 5", "A=x|B>5", "A = x, B > 5", "A = x>y | B = z")
+    ),
+    ({"where": "Cost > 5M and < 8M"}, "name the column in each"),
+    *(
+        ({"where": f"Cost > {it}"}, "a whole condition")
+        for it in ("5 or 6", "5 and below 8", "5 to 8")
+    ),
+    *(({"where": f"Cost > {it}"}, "one number") for it in ("5OO", "5-8", "1,2,3", "5 < 8", "5 6")),
+    *(({"where": f"Cost > {it}"}, "write million") for it in ("5 millon", "5 mil")),
+    ({"where": "Cost > 5m"}, "write M or B"),
+    *(({"where": f"Risk > {it}"}, "write choice(") for it in ("low", "step 5")),
+    *(
+        ({"where": f"Since > {it}"}, "2026-03-01T14:30")
+        for it in ("03/04/2020", "14:00", "2020-13")
+    ),
+    ({"where": "attempt > 2020-01-01"}, "takes a number"),
+    ({"where": "completed_at > 5"}, "takes a time"),
+    ({"where": "truncated = maybe"}, "true or false"),
+    ({"where": "(A = x or B = y) and C = z"}, "leave out the brackets"),
+    *(({"where": it}, "to negate") for it in ("not A = x", "A is not = x")),
+    ({"where": "A =< 5"}, "write <="),
+    ({"where": "= 5"}, "column operator value"),
+    ({"where": "A = x |"}, "beside | is missing"),
+    ({"where": 'text = ""'}, 'report = ""'),
+    *(
+        ({"where": f"group {it}"}, "report.Group")
+        for it in ("= sales", "contains 3fa85f6457174562")
+    ),
+    ({"where": " or ".join(["A = x"] * 21)}, "at most 20"),
+    ({"where": f"report contains {'|'.join('x' * 21)}"}, "at most 20"),
+    ({"where": "choice(Risk, low, high) = medium"}, "one of its choices: low, high"),
+    ({"where": "status > baseline.status", "baseline_batch_id": "old"}, "has no order"),
+    *(
+        ({"columns": [it]}, "number(Revenue)")
+        for it in ("number(A", "number()", "number(A, B)", "choice(A)")
+    ),
+    *(
+        ({"columns": [it]}, "number(Revenue)")
+        for it in ("number(A)|B", "B|number(A)", "date(number(A))")
+    ),
+    *(({"columns": [f"choice(A, {it})"]}, "each once") for it in ("x, X", "x|y, y", "x,, y")),
+    ({"columns": [f"choice(A, {', '.join(map(str, range(51)))})"]}, "1 to 50"),
+    ({"columns": ["choice(A, low|high)"]}, "put commas"),
+    *(
+        ({"columns": [it]}, "for a time or a choice")
+        for it in ("sum(completed_at)", "mean(choice(A, x, y))")
+    ),
+    ({"columns": ["max(sum(A))"]}, "not of another total"),
+    ({"columns": ["|".join("abcdefghijk")]}, "at most 10"),
+    ({"columns": [f"c{n}" for n in range(21)]}, "at most 20"),
+    ({"group_by": ["max(A)"]}, "belongs in columns"),
+    ({"sort": "max(A)"}, "unless group_by"),
+    ({"sample": -1}, "sample must be"),
+]
+
+
+@pytest.mark.parametrize(("given", "cause"), REFUSALS)
+def test_a_refusal_names_the_form_to_use(given, cause):
+    with pytest.raises(InvalidRequest) as refusal:
+        Query.parse(given)
+    assert cause in str(refusal.value)
+
+
+def test_each_limit_may_be_reached():
+    columns = [f"c{n}" for n in range(18)] + ["|".join("abcdefghij"), "position", "error", "match"]
+    columns.append(f"choice(A, {', '.join(map(str, range(50)))})")
+    where = [" or ".join(["A = x"] * 20), f"report contains {'|'.join('x' * 20)}"]
+    assert len(Query.parse({"columns": columns, "where": where}).headings) == 23
+
+
+def total(name, *values, **columns):
+    (aggregate,) = Query.parse({"columns": [name]}).aggregates
+    cells = aggregate.column.values(chunk_of([f"N: {it}" for it in values], **columns))
+    operands = [aggregate.operand(each) for each in cells if each is not None]
+    return aggregate.total([each for each in operands if each is not None])
+
+
+def test_totals():
+    assert total("sum(N)", 0.1, 0.2, 1, "x") == 1.3
+    assert total("max(N)", "12,345,678,901.23", 5) == 12_345_678_901.23
+    assert total("AVERAGE(N)", 1, 1, 2) == 1.33333333333
+    assert total("mean(N)", "123,456,789,012.25", "123,456,789,012.25") == 123_456_789_012.25
+    assert [total("mean(N)", *it) for it in ((0,), ("x",))] == [0, None]
+    assert [repr(total("median(N)", *it)) for it in ((9, 1, 2), (1, 2), (1, 3))] == [
+        "2",
+        "1.5",
+        "2",
+    ]
+    assert repr(total("sum(truncated)", 1, truncated=[True])) == "1"
+    assert total("min(N)", "June 2017", "2014-11", 5) == datetime(2014, 11, 1, tzinfo=UTC)
+    assert total("min(N)", "June 2017", 5) == datetime(2017, 6, 1, tzinfo=UTC)
+    assert total("max(N)", "June 2017", 5, 4) == 5
+    assert total("median(date(N))", "June 2017", "2014-11") == date(2014, 11, 1)
+    assert total("max(choice(N, low, high, extreme))", "low", "high") == "high"
+
+
+@pytest.mark.parametrize(
+    ("sort", "index", "descending"),
+    [
+        (None, 1, True),
+        ("G", 0, False),
+        ("g DESC", 0, True),
+        ("+items", 1, False),
+        ("−max(N)", 3, True),
+    ],
+)
+def test_groups_sort_by_any_of_their_headings(sort, index, descending):
+    query = Query.parse({"group_by": "G", "columns": ["sum(N)", "count"], "sort": sort})
+    assert (query.sorted_index, query.descending) == (index, descending)
+
+
+def test_headings_are_as_typed_and_all_different():
+    columns = [
+        "Item-Key",
+        '"a, b"',
+        "A|B",
+        "number(A)",
+        "Date (UTC)",
+        "baseline.a",
+        "baseline.Status",
+    ]
+    assert Query.parse({"columns": columns, "baseline_batch_id": "old"}).headings == (
+        *("item_key", "a, b", "A|B", "number(A)", "Date (UTC)", "baseline.a", "baseline.status"),
+    )
+    grouped = Query.parse({"group_by": ["items"], "columns": ['avg("a, b")']})
+    assert grouped.headings == ("report.items", "items", "mean(a, b)")
+    assert grouped.spellings == ("report.items", "items", 'mean("a, b")')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "plain",
+        "Status",
+        "group",
+        "a, b",
+        "x (y)",
+        "-x",
+        "baseline.x",
+        "up or down",
+        "none",
+        "a > 5",
+        "it's",
+    ],
+)
+def test_a_name_or_a_value_that_was_shown_can_be_typed_back(text):
+    report = f"{text}: {text}"
+    name = as_column_name(text)
+    assert cell_of(report, name) == cell_of(report, as_choice(name, [text, "other"])) == text
+    assert meeting(equal_to(name, text), [report, f"{text}: other", None]) == [0]
+    assert meeting(equal_to(name, None), [report, None]) == [1]
+
+
+def test_the_match_is_the_first_passage_of_any_search_in_the_condition():
+    query = Query.parse(
+        {"where": ["A = x", "error contains b or report contains c"], "columns": "match"}
+    )
+    chunk = chunk_of(["a c", "x" * 61 + "c" + "y" * 141, "a"], error=["a", None, "b\nb"])
+    assert query.shown[0].values(chunk) == ["a c", f"…{'x' * 60}c{'y' * 140}…", "b b"]
