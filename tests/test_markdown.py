@@ -1,6 +1,8 @@
 import re
+from html import unescape
 
 import pytest
+from hypothesis import given, settings, strategies as st
 
 from batch_reader.presentation.markdown.render import render_report
 from batch_reader.service.reports.phrases import Phrase
@@ -60,6 +62,151 @@ SHOWN = {
 @pytest.mark.parametrize("report", SHOWN)
 def test_a_report_reads_as_its_author_meant(report):
     assert SHOWN[report] in html_of(report)
+
+
+def link(address, text=None):
+    return f'<a href="{address}">{text or address}</a>'
+
+
+ONE, TWO = "https://example.com/one", "https://example.com/two"
+
+
+@pytest.mark.parametrize("cited", ["[21]", "[1][2].", "[1, 2]", "【3】"])
+def test_citations_after_a_closing_mark_do_not_keep_the_fence_open(cited):
+    assert html_of(f"```python\nrun()\n``` {cited}\n\n## Conclusion\n\n[21] {ONE}") == (
+        '<div class="br-code-label">python</div><pre><code>run()\n</code></pre>'
+        f'<p>{cited}</p><h2 id="report-conclusion">Conclusion</h2><p>[21] {link(ONE)}</p>'
+    )
+
+
+def test_adjacent_numbers_each_lead_to_their_own_source():
+    assert html_of(f"Fined twice [1][2].\n\n## Sources\n\n[1]: {ONE}\n[2]: {TWO}") == (
+        f"<p>Fined twice {link(ONE, '[1]')}{link(TWO, '[2]')}.</p>"
+        f'<h2 id="report-sources">Sources</h2><p>[1]: {link(ONE)}<br>\n[2]: {link(TWO)}</p>'
+    )
+
+
+def test_a_finding_in_the_shape_of_a_link_definition_is_shown():
+    html = html_of("[Status]: FAILED\n\n[结论]: 不建议合作。")
+    assert html == "<p>[Status]: FAILED</p><p>[结论]: 不建议合作。</p>"
+
+
+CELLS = {
+    f"| $P(A|B)$ is 0.3 | [citation:Port fined | Gazette]({ONE}) |": [
+        "$P(A|B)$ is 0.3",
+        f'<span class="br-citation">{link(ONE, "Port fined | Gazette")}</span>',
+    ],
+    "| `a | b` | c |": ["<code>a | b</code>", "c"],
+    "| é | b | **c** | d |": ["é", "b | <strong>c</strong> | d"],
+    "|$5|$6|$7|": ["$5", "$6|$7"],
+    r"a \| b | c | d": ["a | b", "c | d"],
+    f"|{ONE}|*b*|": [link(ONE), "<em>b</em>"],
+}
+
+
+@pytest.mark.parametrize("row", CELLS)
+def test_a_row_keeps_all_its_text_in_the_right_cells(row):
+    html = html_of(f"| Claim | Source |\n|---|---|\n{row}")
+    assert re.findall("<td>(.*?)</td>", html) == CELLS[row]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The hall is 3*4*5 m, and $2*a*b$ holds.",
+        "(a+b)*(c+d)*e and x**2 + y**2",
+        "3米*4米*5米",
+        "约3~5天，(~6%)~8%",
+        "See __init__.py",
+    ],
+)
+def test_signs_that_are_no_emphasis_are_shown(text):
+    assert html_of(text) == f"<p>{text}</p>"
+
+
+@pytest.mark.parametrize(
+    ("before", "address", "after"),
+    [
+        ("见", "https://example.com/report.html", "显示增长！"),
+        ("", "https://example.com/pkg/__init__.py", ""),
+        ("", "https://example.com", "によると"),
+        ("见", "https://example.com/a/12", "显示"),
+        ("见", "https://example.com/wiki/北京2024年", "。"),
+        ("来源：", "https://example.com/wiki/2024年", ""),
+        ("", "https://example.com/*/~a/~b?$top=1;$skip=2", "."),
+        ("", "https://example.com/?f[0]=a", "[1]"),
+        ("", "https://example.com/web/2020/https://example.org/", ""),
+    ],
+)
+def test_a_bare_address_is_linked_from_its_start_to_its_end(before, address, after):
+    assert html_of(before + address + after) == f"<p>{before}{link(address)}{after}</p>"
+
+
+KEPT = {
+    "1. a\n2. b\n2. c\n7. d": '<li value="2">c</li><li value="7">d</li>',
+    f'[a]({ONE} "Annual report")': f"{link(ONE, 'a')} (Annual report)",
+    f"[]({ONE})": link(ONE),
+    f"**{ONE}**, *{TWO}*": f"<strong>{link(ONE)}</strong>, <em>{link(TWO)}</em>",
+    f"见{ONE}和{TWO}。": f"见{link(ONE)}和{link(TWO)}。",
+    "[a](https://example.com:port)": "a <code>https://example.com:port</code>",
+    "```markdown\nText\n``` [3]": "<p>Text</p><p>[3]</p>",
+    "````\n```\na\n``` [1]\n````": "<code>```\na\n``` [1]\n</code>",
+    "> ```\n> a\n> ``` [1]\n> b": "</pre><p>[1]</p><p>b</p></blockquote>",
+    f"[A][b]\n\nSources:\n[a]: {ONE} - One\n[b]: {TWO}": link(ONE, "[A]") + link(TWO, "[b]"),
+    f"Fell [1].\n\n[1]: {ONE}\n[1]: {TWO}": "<p>Fell [1].</p>",
+    f"Fell [1].\n\n```\n[1]: {ONE}\n```": "<p>Fell [1].</p>",
+    "    code\n\r[a] b": "<p>[a] b</p>",
+    "\v| a | b | c\n|-|-|-": "<th>c</th>",
+    "> " * 45 + f"7. [deep]({ONE})": f"7. [deep]({link(ONE)})",
+}
+
+
+@pytest.mark.parametrize("report", KEPT)
+def test_a_report_keeps_its_numbers_titles_and_links(report):
+    assert KEPT[report] in html_of(report)
+
+
+# Each @ becomes a word and each % a number. None repeats, so no other can hide its loss.
+LINE_STARTS = ["", "", "", "\n", "\n", "# ", "> ", "- ", "%. ", "    ", "| ", "``` ", "~~~"]
+PHRASES = [
+    *("@", " @ ", "%", "[%]", "[%][%]", "[@]: @", "[@][@]", "[^%]", "[^%]: @", "[citation:@](@)"),
+    *("[%]: https://example.com/@", '[@](https://example.com/@ "@")', "![@](@)", "<@>", "`@|@`"),
+    *("https://example.com/@", "$@_@$", "$$@$$", "**@**", "| @ | @ | @", "\n|-|-|\n@|@|@"),
+    *("[", "]", "](", ")", ":", "*", "_", "~", "`", "|", "$", "\\", '"', "<!--", "\n```", " "),
+]
+lines = st.tuples(st.sampled_from(LINE_STARTS), st.lists(st.sampled_from(PHRASES), max_size=5))
+
+
+@st.composite
+def reports_with_their_words(draw):
+    shape = "\n".join(start + "".join(rest) for start, rest in draw(st.lists(lines, max_size=8)))
+    letter = draw(st.sampled_from("wé港ب"))
+    words = []
+
+    def new_word(slot):
+        number = str(100 + len(words))
+        words.append(number if slot[0] == "%" else f"{letter}{number}{letter}")
+        return words[-1]
+
+    return re.sub("[@%]", new_word, shape), words
+
+
+def readable_in(html):
+    """The page's text, its links' addresses and the numbers of its lists."""
+    markup = Markup(html)
+    numbers = [attrs.get("value", "") for tag, attrs in markup.tags if tag == "li"]
+    addresses = [each for each in markup.links if not each.startswith("#")]
+    return " ".join([unescape(re.sub("<[^>]*>", "", html)), *addresses, *numbers])
+
+
+@settings(max_examples=400)
+@given(reports_with_their_words())
+def test_every_letter_and_digit_is_on_the_page_or_in_an_address(case):
+    report, words = case
+    html = html_of(report)
+    readable = readable_in(html)
+    assert [word for word in words if word not in readable] == []
+    assert not re.search("[\ue000-\uf8ff]", html), "a stand-in reached the page"
 
 
 def test_each_paragraph_has_its_own_direction():

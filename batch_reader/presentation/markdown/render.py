@@ -3,28 +3,19 @@ from dataclasses import dataclass
 
 import msgspec
 import nh3
-import pyromark
 from django.utils.safestring import SafeString, mark_safe
-from pyromark import Options
 
+from batch_reader.presentation.markdown.fences import without_wrapper
 from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Piece, as_html
 from batch_reader.presentation.markdown.source import ShieldedText
 from batch_reader.presentation.markdown.writer import ContentsEntry, Writer
-from batch_reader.service.reports.blocks import unwrapped
 from batch_reader.service.reports.phrases import Phrase
 
 MAX_RENDERED_CHARS = 100_000  # The host's default ceiling on a report.
 
-_MAX_CELLS = 50_000  # Short rows are padded, so a little text can make millions of table cells.
 _CONTENTS_FROM_CHARS = 3_000
 _CONTENTS_FROM_HEADINGS = 4
 _MAX_CONTENTS = 80
-_OPTIONS = (
-    Options.ENABLE_FOOTNOTES
-    | Options.ENABLE_GFM
-    | Options.ENABLE_STRIKETHROUGH
-    | Options.ENABLE_TASKLISTS
-)
 
 # The writer escapes all text. This is the second lock.
 _cleaner = nh3.Cleaner(
@@ -37,6 +28,7 @@ _cleaner = nh3.Cleaner(
         "*": {"class", "dir", "id", "tabindex"},
         "a": {"href"},
         "input": {"type", "checked", "disabled", "aria-label"},
+        "li": {"value"},
         "ol": {"start"},
     },
     url_schemes={"http", "https", "mailto"},
@@ -55,15 +47,13 @@ class Rendered:
 
 
 def render_report(report: str, phrases: Sequence[Phrase] = ()) -> Rendered:
-    text = report[:MAX_RENDERED_CHARS]
-    text = text[unwrapped(text) or slice(None)]
+    text = without_wrapper(report[:MAX_RENDERED_CHARS])
     contents: list[ContentsEntry] = []
     if json := _indented_json(text):
         pieces = [Piece("", '<pre tabindex="0" class="br-text">'), Piece(json), Piece("", "</pre>")]
     else:
-        source = ShieldedText(text)
-        tables = Options.ENABLE_TABLES if _most_cells(text) <= _MAX_CELLS else Options(0)
-        (writer := Writer(source)).write(pyromark.events(source.text, options=_OPTIONS | tables))
+        writer = Writer(ShieldedText(text))
+        writer.write()
         pieces = writer.pieces
         contents = [each for each in writer.headings.values() if each.level <= 3 and each.text]
     html = _cleaner.clean(as_html(pieces, phrases, FIRST_MARK_ID))
@@ -79,8 +69,3 @@ def _indented_json(text: str) -> str | None:
     except (msgspec.DecodeError, RecursionError):
         return None
     return indented if len(indented) <= 5 * MAX_RENDERED_CHARS else text
-
-
-def _most_cells(text: str) -> int:
-    blocks = (block.splitlines() for block in text.replace("\r\n", "\n").split("\n\n"))
-    return sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks if lines)

@@ -1,7 +1,7 @@
 """From the parser's events to pieces of HTML."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -9,22 +9,21 @@ from urllib.parse import unquote
 from django.utils.html import escape
 from django.utils.text import slugify
 
+from batch_reader.presentation.markdown.addresses import split_at_addresses
 from batch_reader.presentation.markdown.marks import Piece
-from batch_reader.presentation.markdown.source import ShieldedText
+from batch_reader.presentation.markdown.source import Event, ShieldedText, unpacked
 
 _MAX_DEPTH = 40
-_SPARE_URL_CHARS = 20_000  # One long address, cited thousands of times, would make gigabytes.
 _CITATION = "citation:"
-_WEB = re.compile(r"https?://[^/\s]|mailto:", re.IGNORECASE)
-_BARE_URL = re.compile(
-    r"""(https?://(?:[^\s<>()"“”，。；、（）「」【】]|\([^\s<>()]{0,200}+\)){1,2000}(?<![.,:;!?'\]*]))"""
-)
+# Any other address is shown as text, since the cleaner would drop a malformed one.
+_WEB = re.compile(r"https?://[\w.-]+(?::\d{1,5})?(?:[/?#]|$)|mailto:", re.IGNORECASE)
+_ITEM_NUMBER = re.compile(r"[\s>]*([0-9]{1,9})[.)]")
+_ITEM_MARKER_BYTES = 20  # Enough for its indentation and the longest number.
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "s"}
 _BLOCKS = {
     "Paragraph": ('<p dir="auto">', "</p>"),
     "HtmlBlock": ('<p dir="auto" class="br-stored">', "</p>"),
-    "Item": ('<li dir="auto">', "</li>"),
     "CodeBlock": ('<pre tabindex="0"><code>', "</code></pre>"),
     "Table": ('<div class="br-scrolls" tabindex="0"><table>', "</table></div>"),
     "TableHead": ("<thead><tr>", "</tr></thead>"),
@@ -45,6 +44,7 @@ class _Open:
     name: str
     data: Any
     start: int  # The index of the piece that is kept for its opening tag.
+    span: slice
 
 
 class Writer:
@@ -55,24 +55,25 @@ class Writer:
         self.headings: dict[str, ContentsEntry] = {}
         self._source = source
         self._open: list[_Open] = []
-        self._too_deep = 0
         self._text: list[str] = []
-        self._url_chars = len(source.text) + _SPARE_URL_CHARS
         self._inner_links: list[tuple[int, int, str]] = []
         self._alignments: tuple[str, ...] = ()
         self._cell = 0
 
-    def write(self, events: Iterable[Any]) -> None:
-        for event in events:
-            kind, data = _unpacked(event)
+    def write(self) -> None:
+        events = self._source.events()
+        for kind, data, span in events:
             if kind in ("Text", "Html") or (
                 kind == "InlineHtml" and not _LINE_BREAK.fullmatch(data)
             ):
-                self._text.append(data)  # The parser splits text at each character that it weighed.
+                self._text.append(data)  # An address or a formula may run across several.
                 continue
             self._flush_text()
-            if kind == "Start":
-                self._start(*_unpacked(data))
+            if kind == "Start" and len(self._open) == _MAX_DEPTH:
+                self._text.append(self._source.at(span))
+                _skip_to_the_end_of_an_element(events)
+            elif kind == "Start":
+                self._start(*unpacked(data), span)
             elif kind == "End":
                 self._end()
             else:
@@ -99,8 +100,8 @@ class Writer:
             if is_a_formula:
                 self._wrap('<code class="br-formula">', part, "</code>")
                 continue
-            for index, each in enumerate(_BARE_URL.split(part)):
-                if index % 2:
+            for each, is_an_address in split_at_addresses(part):
+                if is_an_address:
                     self._wrap(f'<a href="{escape(each)}">', each, "</a>")
                 else:
                     self.pieces.append(Piece(each))
@@ -112,34 +113,33 @@ class Writer:
         if kind == "Code":
             self._wrap("<code>", self._source.restored(data), "</code>")
         elif kind == "FootnoteReference":
-            self._wrap(f'<sup><a href="#{_note_id(data)}">', f"[{data}]", "</a></sup>")
+            label = self._source.restored(data)
+            self._wrap(f'<sup><a href="#{_note_id(label)}">', f"[{label}]", "</a></sup>")
         elif kind == "TaskListMarker":
             state = 'checked aria-label="done"' if data else 'aria-label="not done"'
             self.pieces.append(Piece("", f'<input type="checkbox" disabled {state}> '))
         else:  # Models mean a line break where they write one.
             self.pieces.append(Piece("\n", "<hr>" if kind == "Rule" else "<br>\n"))
 
-    def _start(self, name: str, data: Any) -> None:
-        if len(self._open) == _MAX_DEPTH:
-            self._too_deep += 1
-            return
+    def _start(self, name: str, data: Any, span: slice) -> None:
         if name == "Table":
             self._alignments = data
         elif name in ("TableHead", "TableRow"):
             self._cell = 0
-        self._open.append(_Open(name, data, len(self.pieces)))
+        elif name == "CodeBlock" and (info := unpacked(data)[1]):
+            self._wrap('<div class="br-code-label">', self._source.restored(info), "</div>")
+        self._open.append(_Open(name, data, len(self.pieces), span))
         self.pieces.append(Piece("", ""))
 
     def _end(self) -> None:
-        if self._too_deep:
-            self._too_deep -= 1
-            return
         element = self._open.pop()
         is_inline = element.name in (*_INLINE, "Link", "Image")
         opening, closing = self._inline_tags(element) if is_inline else self._block_tags(element)
         space = "" if is_inline else "\n"
         self.pieces[element.start] = Piece(space, opening)
         self.pieces.append(Piece(space, closing))
+        if element.name in ("Link", "Image") and element.data["title"]:
+            self.pieces.append(Piece(f" ({self._source.restored(element.data['title'])})"))
 
     def _block_tags(self, element: _Open) -> tuple[str, str]:
         name, data = element.name, element.data
@@ -147,6 +147,8 @@ class Writer:
             return self._heading(element)
         if name == "List":
             return ("<ul>", "</ul>") if data is None else (f'<ol start="{data}">', "</ol>")
+        if name == "Item":
+            return self._item(element)
         if name == "TableCell":
             tag, alignment = (
                 "th" if self._inside("TableHead") else "td",
@@ -156,27 +158,38 @@ class Writer:
             style = "" if alignment in (None, "None") else f' class="br-{alignment.lower()}"'
             return f"<{tag}{style}>", f"</{tag}>"
         if name == "FootnoteDefinition":
+            label = self._source.restored(data)
             return (
-                f'<div class="br-footnote" id="{_note_id(data)}"><sup>[{escape(data)}]</sup>',
+                f'<div class="br-footnote" id="{_note_id(label)}"><sup>[{escape(label)}]</sup>',
                 "</div>",
             )
         if name == "BlockQuote" and data:  # An alert, such as `> [!NOTE]`.
             return f"<blockquote><strong>{escape(data)}</strong>", "</blockquote>"
         return _BLOCKS.get(name, ("", ""))
 
+    def _item(self, element: _Open) -> tuple[str, str]:
+        """An item keeps its own number, which may be a rank, a year or what the text cites."""
+        start = element.span.start
+        number = _ITEM_NUMBER.match(self._source.at(slice(start, start + _ITEM_MARKER_BYTES)))
+        value = f' value="{number[1]}"' if number else ""
+        return f'<li dir="auto"{value}>', "</li>"
+
     def _heading(self, element: _Open) -> tuple[str, str]:
-        text = "".join(piece.text for piece in self.pieces[element.start :]).strip()
+        text = self._text_of(element)
         level, anchor = int(element.data["level"][1]), _heading_id(text)
-        anchor += f"-{len(self.headings)}" * (anchor in self.headings)
+        if anchor in self.headings:
+            anchor += f"-{len(self.headings)}"
         self.headings[anchor] = ContentsEntry(level, anchor, text)
         return f'<h{level} id="{anchor}" dir="auto">', f"</h{level}>"
 
     def _inline_tags(self, element: _Open) -> tuple[str, str]:
         if tag := _INLINE.get(element.name):
             return f"<{tag}>", f"</{tag}>"
-        opening, closing = ("", "") if self._inside("Link", "Image") else self._link(element)
+        opening, closing = self._link(element)
         if element.name == "Image":  # Merely fetching it would tell its server who read what.
             return f"{opening}[image: ", f"]{closing}"
+        if element.data["link_type"] == "ShortcutUnknown":  # Or `[1][2]` would read as 12.
+            return f"{opening}[", f"]{closing}"
         if element.data.get("cites"):
             return f'<span class="br-citation">{opening}', f"{closing}</span>"
         return opening, closing
@@ -184,20 +197,31 @@ class Writer:
     def _link(self, element: _Open) -> tuple[str, str]:
         url = self._source.restored(element.data["dest_url"])
         url = f"mailto:{url}" if element.data["link_type"] == "Email" else url
-        self._url_chars -= len(url)
-        if self._url_chars < 0 or not url:
+        if not url:
             return "", ""
-        if _WEB.match(url):
+        is_nested = self._inside("Link", "Image")  # HTML has no link inside a link.
+        if _WEB.match(url) and not is_nested:
+            if element.name == "Link" and not self._text_of(element):
+                self.pieces.append(Piece(url))
             return f'<a href="{escape(url)}">', "</a>"
         if not url.startswith("#"):  # A path is DeerFlow's, and would lead into our site.
             return "", f" <code>{escape(url)}</code>"
-        if element.name == "Link" and not element.data.get("cites"):
+        if element.name == "Link" and not is_nested and not element.data.get("cites"):
             self._inner_links.append((element.start, len(self.pieces), _heading_id(unquote(url))))
         return "", ""
 
+    def _text_of(self, element: _Open) -> str:
+        return "".join(piece.text for piece in self.pieces[element.start :]).strip()
 
-def _unpacked(event: Any) -> tuple[str, Any]:
-    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+def _skip_to_the_end_of_an_element(events: Iterator[Event]) -> None:
+    depth = 1
+    while depth:
+        kind = next(events).kind
+        if kind == "Start":
+            depth += 1
+        elif kind == "End":
+            depth -= 1
 
 
 def _heading_id(text: str) -> str:
