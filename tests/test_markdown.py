@@ -228,6 +228,18 @@ def test_only_a_long_report_has_contents():
     assert len({each.id for each in render_report("".join(sections)).contents}) == 5
 
 
+def test_a_fragment_has_the_same_text_with_no_ids_and_no_contents():
+    report = "[Go](#part) fell.[^1]\n\n[^1]: Accounts.\n\n" + f"## Part\n\n{'word ' * 200}\n\n" * 5
+    whole = render_report(report, [Phrase("fell")])
+    fragment = render_report(report, [Phrase("fell")], fragment=True)
+    assert whole.contents
+    assert fragment.contents == []
+    assert [tag for tag, attrs in Markup(fragment.html).tags if "id" in attrs] == []
+    assert Markup(fragment.html).links == []
+    assert "<mark>fell</mark>" in fragment.html
+    assert readable_in(fragment.html) == readable_in(whole.html)
+
+
 @pytest.mark.parametrize(
     "bomb",
     [

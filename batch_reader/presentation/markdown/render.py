@@ -39,24 +39,27 @@ _cleaner = nh3.Cleaner(
 @dataclass(frozen=True)
 class Rendered:
     html: SafeString
-    contents: list[ContentsEntry]  # Empty for a short report.
+    contents: list[ContentsEntry]  # Empty for a short report or a fragment.
 
     @property
     def has_a_mark(self) -> bool:
         return f'<mark id="{FIRST_MARK_ID}">' in self.html
 
 
-def render_report(report: str, phrases: Sequence[Phrase] = ()) -> Rendered:
+def render_report(
+    report: str, phrases: Sequence[Phrase] = (), *, fragment: bool = False
+) -> Rendered:
+    """A fragment shares its page with others, so it has no ids, no links to any and no contents."""
     text = without_wrapper(report[:MAX_RENDERED_CHARS])
     contents: list[ContentsEntry] = []
     if json := _indented_json(text):
         pieces = [Piece("", '<pre tabindex="0" class="br-text">'), Piece(json), Piece("", "</pre>")]
     else:
-        writer = Writer(ShieldedText(text))
+        writer = Writer(ShieldedText(text), with_ids=not fragment)
         writer.write()
         pieces = writer.pieces
         contents = [each for each in writer.headings.values() if each.level <= 3 and each.text]
-    html = _cleaner.clean(as_html(pieces, phrases, FIRST_MARK_ID))
+    html = _cleaner.clean(as_html(pieces, phrases, "" if fragment else FIRST_MARK_ID))
     is_long = len(text) >= _CONTENTS_FROM_CHARS and len(contents) >= _CONTENTS_FROM_HEADINGS
     return Rendered(mark_safe(html), contents[:_MAX_CONTENTS] if is_long else [])  # noqa: S308
 

@@ -50,10 +50,11 @@ class _Open:
 class Writer:
     """Each element's tags are settled at its end, when its text is known."""
 
-    def __init__(self, source: ShieldedText) -> None:
+    def __init__(self, source: ShieldedText, *, with_ids: bool) -> None:
         self.pieces: list[Piece] = []
         self.headings: dict[str, ContentsEntry] = {}
         self._source = source
+        self._with_ids = with_ids
         self._open: list[_Open] = []
         self._text: list[str] = []
         self._inner_links: list[tuple[int, int, str]] = []
@@ -113,13 +114,18 @@ class Writer:
         if kind == "Code":
             self._wrap("<code>", self._source.restored(data), "</code>")
         elif kind == "FootnoteReference":
-            label = self._source.restored(data)
-            self._wrap(f'<sup><a href="#{_note_id(label)}">', f"[{label}]", "</a></sup>")
+            self._footnote_reference(self._source.restored(data))
         elif kind == "TaskListMarker":
             state = 'checked aria-label="done"' if data else 'aria-label="not done"'
             self.pieces.append(Piece("", f'<input type="checkbox" disabled {state}> '))
         else:  # Models mean a line break where they write one.
             self.pieces.append(Piece("\n", "<hr>" if kind == "Rule" else "<br>\n"))
+
+    def _footnote_reference(self, label: str) -> None:
+        if self._with_ids:
+            self._wrap(f'<sup><a href="#{_note_id(label)}">', f"[{label}]", "</a></sup>")
+        else:
+            self._wrap("<sup>", f"[{label}]", "</sup>")
 
     def _start(self, name: str, data: Any, span: slice) -> None:
         if name == "Table":
@@ -159,10 +165,8 @@ class Writer:
             return f"<{tag}{style}>", f"</{tag}>"
         if name == "FootnoteDefinition":
             label = self._source.restored(data)
-            return (
-                f'<div class="br-footnote" id="{_note_id(label)}"><sup>[{escape(label)}]</sup>',
-                "</div>",
-            )
+            anchor = f' id="{_note_id(label)}"' if self._with_ids else ""
+            return f'<div class="br-footnote"{anchor}><sup>[{escape(label)}]</sup>', "</div>"
         if name == "BlockQuote" and data:  # An alert, such as `> [!NOTE]`.
             return f"<blockquote><strong>{escape(data)}</strong>", "</blockquote>"
         return _BLOCKS.get(name, ("", ""))
@@ -175,8 +179,11 @@ class Writer:
         return f'<li dir="auto"{value}>', "</li>"
 
     def _heading(self, element: _Open) -> tuple[str, str]:
+        level = int(element.data["level"][1])
+        if not self._with_ids:
+            return f'<h{level} dir="auto">', f"</h{level}>"
         text = self._text_of(element)
-        level, anchor = int(element.data["level"][1]), _heading_id(text)
+        anchor = _heading_id(text)
         if anchor in self.headings:
             anchor += f"-{len(self.headings)}"
         self.headings[anchor] = ContentsEntry(level, anchor, text)
