@@ -150,6 +150,13 @@ class SummarySerializer(Serializer):
     unfinished_errors = ErrorGroupSerializer(many=True)
     omitted = IntegerField()
     omitted_items = IntegerField()
+    ungrouped_items = IntegerField(required=False, help_text="In no group, since time ran out.")
+
+    def to_representation(self, instance: Any) -> Any:
+        data = super().to_representation(instance)
+        if not data["ungrouped_items"]:
+            del data["ungrouped_items"]
+        return data
 
 
 class TableSerializer(Serializer):

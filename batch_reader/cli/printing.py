@@ -68,6 +68,8 @@ def summary(found: Summary) -> None:
     _groups("Unmet and UNVERIFIED criteria", unmet)
     if found.omitted:
         print(f"\n{found.omitted:,} smaller groups are left out.")
+    if found.ungrouped_items:
+        print(f"\nTime ran out for grouping. Items in no group: {found.ungrouped_items:,}.")
     fields = [(it.column, f"{it.share:.0%}", it.example) for it in found.report_fields]
     _section("Columns in the reports", ("column", "share", "example"), fields)
 

@@ -53,6 +53,7 @@ def _groups(summary: Summary) -> Iterator[tuple[str, ErrorGroup | CriterionGroup
 def _fields(summary: Summary, groups: list[Any], count: int, width: int) -> dict[str, Any]:
     shown, left_out = groups[:count], groups[count:]
     progress = {"progress": vars(summary.progress)} if summary.progress else {}
+    ungrouped = {"ungrouped_items": summary.ungrouped_items} if summary.ungrouped_items else {}
     return {
         "batch_id": summary.batch_id,
         "title": _clip(summary.title, width),
@@ -71,6 +72,7 @@ def _fields(summary: Summary, groups: list[Any], count: int, width: int) -> dict
         **{name: [_entry(it, width) for of, it in shown if of == name] for name in _LISTS},
         "omitted": summary.omitted + len(left_out),
         "omitted_items": summary.omitted_items + sum(group.items for _, group in left_out),
+        **ungrouped,
     }
 
 

@@ -1,83 +1,41 @@
-"""Joining templates that differ in one place, where many different words stand.
+"""Joining templates that differ in one place, where many different names stand.
 
 It depends only on the set of templates, never on their order.
 """
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator
 
-from batch_reader.service.causes.folding import SLOT
-from batch_reader.service.causes.vocabulary import CODE, names_a_fault
-from batch_reader.service.reports.loose import UNSPACED
+from batch_reader.service.causes.patterns import patterns_by_rank
+from batch_reader.service.causes.template_store import TemplateStore
 
-MANY_WORDS = 5
-MAX_TEMPLATE_CHARS = 400  # A longer one is never joined.
+NO_GROUP = 0  # In place of a digest, for what there was no time to group.
 
-_ROUNDS = 3  # Each can find one more place that varies.
-_LONGEST_UNSPACED_NAME = 8
-_LEAST_CONTEXT = 4  # Letters that the joined texts must share.
-
-_LETTER = rf"[^\W{UNSPACED}]"
-_PLACE = re.compile(
-    rf"""{CODE} | \.\w{{1,5}}(?!\S)  # A code and a file's extension stay.
-    | (?P<place> [A-Z]{_LETTER}*+ (?: (?:\ &|\ of)? \ [A-Z]{_LETTER}*+ )++  # Several words.
-        | (?:{_LETTER}|\0) (?: {_LETTER} | [\0/'-] | \.(?=[\w\0-]*+[./]) )*+ )
-    | (?P<unspaced> [{UNSPACED}]++ )""",
-    re.VERBOSE,
-)
-_FIRST_WORD = re.compile(r"\w+ ")
+# Each round can find one more place that varies. It also samples afresh from what is left, and so
+# finds the small causes that a large one had crowded out of the sample.
+_ROUNDS = 3
 
 
-class Joiner:
-    """Learns from templates, each with its rank: only those of one rank count as alternatives."""
+def joining_rounds(
+    templates: TemplateStore, sample_size: int, is_out_of_time: Callable[[], bool]
+) -> Iterator[dict[int, int]]:
+    """For each round, the new digest of each template that it changed.
 
-    def __init__(self, templates: Collection[tuple[str, int]]) -> None:
-        self._rounds: list[dict[tuple[str, int], int]] = []
-        for _ in range(_ROUNDS):
-            patterns = {(template, rank): _patterns(template) for template, rank in templates}
-            words = Counter((each, rank) for (_, rank), found in patterns.items() for each in found)
-            varying = {pattern: count for pattern, count in words.items() if count >= MANY_WORDS}
-            if not varying:
-                break
-            self._rounds.append(varying)
-            templates = {(_best(*key, found, varying), key[1]) for key, found in patterns.items()}
-
-    def __bool__(self) -> bool:
-        return bool(self._rounds)
-
-    def join(self, template: str, rank: int) -> str:
-        for varying in self._rounds:
-            template = _best(template, rank, _patterns(template), varying)
-        return template
-
-
-def _best(template: str, rank: int, patterns: set[str], varying: Mapping[Any, int]) -> str:
-    found = [each for each in patterns if (each, rank) in varying and each != template]
-    return max(found, key=lambda each: (varying[each, rank], len(each), each), default=template)
-
-
-def _patterns(template: str) -> set[str]:
-    """The template with a slot in one place, for each place where a name could stand."""
-    if len(template) > MAX_TEMPLATE_CHARS:
-        return set()
-    text_start = template.find("\n") + 1  # Past its kind.
-    letters = sum(map(str.isalpha, template[text_start:]))
-    return {
-        template[:start] + SLOT + template[end:]
-        for start, end in _places(template, text_start)
-        if letters - (end - start) >= _LEAST_CONTEXT and not names_a_fault(template[start:end])
-    }
-
-
-def _places(template: str, start: int) -> Iterator[tuple[int, int]]:
-    for match in _PLACE.finditer(template, start):
-        if match["place"]:
-            yield match.span()
-            if first := _FIRST_WORD.match(template, *match.span()):  # It may start the sentence.
-                yield first.end(), match.end()
-        elif match["unspaced"]:
-            for at in range(*match.span()):
-                last = min(at + _LONGEST_UNSPACED_NAME, match.end())
-                yield from ((at, end) for end in range(at + 2, last + 1))
+    Out of time, a round still joins as many templates as a sample has, so that there are groups
+    to show. The others become NO_GROUP: left as they are, each would pass for a cause of its own.
+    """
+    for _ in range(_ROUNDS):
+        patterns = patterns_by_rank(templates.sample(sample_size))
+        if not patterns:
+            return
+        joined, changes = TemplateStore(), dict[int, int]()
+        for count, (number, template, rank) in enumerate(templates):
+            if count % sample_size == 0:
+                gives_up = is_out_of_time() and count > 0
+            if gives_up:
+                changes[number] = NO_GROUP
+                continue
+            slotted = patterns[rank].without_name(template) if rank in patterns else template
+            if (new_number := joined.add(slotted, rank)) != number:
+                changes[number] = new_number
+        yield changes
+        templates = joined

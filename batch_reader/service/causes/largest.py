@@ -12,6 +12,7 @@ from batch_reader.service.causes.findings import (
     FindingKind,
     findings,
 )
+from batch_reader.service.causes.joining import NO_GROUP
 from batch_reader.service.causes.ledger import Ledger, group_id, text_hash
 from batch_reader.service.reports.shortening import abridge
 from batches.verdicts import Outcome
@@ -48,6 +49,7 @@ class Causes:
     unfinished_errors: tuple[ErrorGroup, ...]
     omitted: int
     omitted_items: int  # An item counts once for each omitted group that it is in.
+    ungrouped_items: int  # Those with a finding that there was no time to group.
 
 
 @dataclass
@@ -58,12 +60,13 @@ class _Sample:
 
 
 def largest_causes(ledger: Ledger) -> Causes:
-    groups = ledger.groups()
+    groups = ledger.groups
     sizes, last_counted = dict[int, int](), dict[int, int]()
     for group, position in zip(groups, ledger.positions, strict=True):
         if last_counted.get(group) != position:  # Two like criteria of one item count once.
             last_counted[group] = position
             sizes[group] = sizes.get(group, 0) + 1
+    ungrouped_items = sizes.pop(NO_GROUP, 0)
     shown = dict(Counter(sizes).most_common(MAX_GROUPS_SHOWN))
     samples: dict[int, _Sample] = {}
     for group, position, text in zip(groups, ledger.positions, ledger.texts, strict=True):
@@ -84,6 +87,7 @@ def largest_causes(ledger: Ledger) -> Causes:
         **{name: tuple(found) for name, found in lists.items()},
         omitted=len(sizes) - len(shown),
         omitted_items=sum(sizes.values()) - sum(shown.values()),
+        ungrouped_items=ungrouped_items,
     )
 
 

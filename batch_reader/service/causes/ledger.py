@@ -1,33 +1,23 @@
 """Findings in groups, one for each cause. The summary and the `group` filter share them."""
 
-import hashlib
-import heapq
 from array import array
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property
+from itertools import compress
 
-from batch_reader.service.causes.findings import SOURCES, Finding, findings, templates
-from batch_reader.service.causes.joining import MAX_TEMPLATE_CHARS, Joiner
+from batch_reader.service.causes.findings import Finding, findings, templates
+from batch_reader.service.causes.joining import NO_GROUP, joining_rounds
+from batch_reader.service.causes.template_store import TemplateStore, digest
 from batch_reader.service.db.scan import Chunk
 from batch_reader.service.db.snapshot import Snapshot
 
-MAX_TEMPLATES = 5_000  # Joining learns from this many. Counts are exact however many there are.
+MAX_TEMPLATES = 5_000  # Joining learns from this many at a time, and then applies to all.
+
+_NO_FALLBACK = 0
 
 
-def _numbers(code: str = "q") -> "array[int]":
-    return array(code)
-
-
-def _digest(template: str) -> int:
-    return int.from_bytes(hashlib.blake2b(template.encode(), digest_size=8).digest(), signed=True)
-
-
-_remembered_digest = lru_cache(maxsize=2_048)(_digest)
-
-
-def digest(template: str) -> int:
-    return (_remembered_digest if len(template) <= MAX_TEMPLATE_CHARS else _digest)(template)
+def _numbers() -> "array[int]":
+    return array("q")
 
 
 def group_id(number: int) -> str:
@@ -36,17 +26,25 @@ def group_id(number: int) -> str:
 
 @dataclass
 class Ledger:
-    """Four numbers for each finding, and no text but a bounded sample of the templates."""
+    """Four numbers for each finding, and each different template once.
+
+    One that `may_stop_early` leaves items in no group when its call is nearly out of time. Any
+    other groups them all, or fails at the deadline.
+    """
 
     snapshot: Snapshot
+    may_stop_early: bool = field(default=False, kw_only=True)
     positions: "array[int]" = field(default_factory=_numbers)
     texts: "array[int]" = field(default_factory=_numbers)  # Hashes, to count variants by.
-    _templates: "array[int]" = field(default_factory=_numbers)
+    template_digests: "array[int]" = field(default_factory=_numbers)
     _fallbacks: "array[int]" = field(default_factory=_numbers)
-    _held: dict[int, tuple[str, int]] = field(default_factory=dict)
-    _holds_all: bool = True
+    _store: TemplateStore = field(default_factory=TemplateStore)
 
     def add(self, chunk: Chunk) -> None:
+        if self._is_out_of_time():
+            for finding in findings(chunk):
+                self._record(finding.position, text_hash(finding), NO_GROUP, _NO_FALLBACK)
+            return
         seen: dict[tuple[int, int], tuple[int, int]] = {}  # Most texts repeat word for word.
         for finding in findings(chunk):
             text, key = text_hash(finding), finding.item_key
@@ -54,51 +52,47 @@ class Ledger:
                 template, fallback = self._digests(finding)
             else:
                 alike = text, finding.rank
-                template, fallback = seen.get(alike) or seen.setdefault(
-                    alike, self._digests(finding)
-                )
-            self.positions.append(finding.position)
-            self.texts.append(text)
-            self._templates.append(template)
-            self._fallbacks.append(fallback)
-        if len(self._held) > 2 * MAX_TEMPLATES:
-            self._thin_out()
+                if alike not in seen:
+                    seen[alike] = self._digests(finding)
+                template, fallback = seen[alike]
+            self._record(finding.position, text, template, fallback)
 
+    @cached_property
     def groups(self) -> "array[int]":
-        """The group of each finding."""
-        self._thin_out()
-        joiner = Joiner(self._held.values())
-        joined: dict[int, int] = {}
-        for template, rank in self._all_templates() if joiner else ():
-            self.snapshot.scan.call.check()
-            if (pattern := joiner.join(template, rank)) != template:
-                own, group = digest(template), digest(pattern)
-                joined[own] = min(group, joined.get(own, group))  # The same in any order.
-        known = set(self._templates)
-        pairs = zip(self._templates, self._fallbacks, strict=True)
-        chosen = (fallback if fallback in known else own for own, fallback in pairs)
-        return array("q", (joined.get(each, each) for each in chosen))
+        """The group of each finding, or NO_GROUP for each finding of an item that was left out."""
+        groups = self._templates_or_fallbacks()
+        for changes in joining_rounds(self._store, MAX_TEMPLATES, self._is_out_of_time):
+            groups = array("q", (changes.get(group, group) for group in groups))
+        return self._without_half_grouped_items(groups) if NO_GROUP in groups else groups
+
+    def _is_out_of_time(self) -> bool:
+        """It raises if the call is cancelled or past its deadline."""
+        call = self.snapshot.scan.call
+        call.check()
+        return self.may_stop_early and call.should_wrap_up
 
     def _digests(self, finding: Finding) -> tuple[int, int]:
         template, fallback = templates(finding)
-        number = digest(template)
-        held = self._held.get(number)
-        if (held is None or finding.rank < held[1]) and len(template) <= MAX_TEMPLATE_CHARS:
-            self._held[number] = template, finding.rank
-        return number, digest(fallback) if fallback else 0
+        number = self._store.add(template, finding.rank)
+        return number, digest(fallback) if fallback else _NO_FALLBACK
 
-    def _thin_out(self) -> None:
-        """Keeps the lowest digests: a fair sample, and the same in any order of the items."""
-        if len(self._held) > MAX_TEMPLATES:
-            self._held = dict(heapq.nsmallest(MAX_TEMPLATES, self._held.items()))
-            self._holds_all = False
+    def _record(self, position: int, text: int, template: int, fallback: int) -> None:
+        self.positions.append(position)
+        self.texts.append(text)
+        self.template_digests.append(template)
+        self._fallbacks.append(fallback)
 
-    def _all_templates(self) -> Iterator[tuple[str, int]]:
-        if self._holds_all:
-            yield from self._held.values()
-            return
-        for chunk in self.snapshot.scan.whole(self.snapshot.items, SOURCES):
-            yield from {(templates(finding)[0], finding.rank) for finding in findings(chunk)}
+    def _templates_or_fallbacks(self) -> "array[int]":
+        """A finding goes by its fallback where that is some finding's own template."""
+        in_use = (set(self._fallbacks) - {_NO_FALLBACK}).intersection(self.template_digests)
+        pairs = zip(self.template_digests, self._fallbacks, strict=True)
+        return array("q", (fallback if fallback in in_use else own for own, fallback in pairs))
+
+    def _without_half_grouped_items(self, groups: "array[int]") -> "array[int]":
+        """An item is in all of its groups or in none, so that one count says what is missing."""
+        left_out = set(compress(self.positions, (group == NO_GROUP for group in groups)))
+        pairs = zip(self.positions, groups, strict=True)
+        return array("q", (NO_GROUP if at in left_out else group for at, group in pairs))
 
 
 def text_hash(finding: Finding) -> int:

@@ -26,7 +26,7 @@ class Membership:
 
     @classmethod
     def of(cls, ledger: Ledger) -> "Membership":
-        return cls(largest_causes(ledger), ledger.positions, ledger._templates, ledger.groups())
+        return cls(largest_causes(ledger), ledger.positions, ledger.template_digests, ledger.groups)
 
     def example_of(self, group: str | None) -> str:
         for cause in (*self.causes.errors, *self.causes.unfinished_errors):
@@ -45,7 +45,7 @@ class Membership:
         ledger = Ledger(snapshot)
         for chunk in snapshot.scan.whole(snapshot.items_at(positions), SOURCES):
             ledger.add(chunk)
-        groups = [self._group_by_template.get(each, each) for each in ledger._templates]
+        groups = [self._group_by_template.get(each, each) for each in ledger.template_digests]
         return _members(ledger.positions, groups, ids)
 
     @cached_property
@@ -72,6 +72,7 @@ def membership_of(snapshot: Snapshot, ledger: Ledger | None = None) -> Membershi
             own.add(chunk)
         return own
 
-    return snapshot.remembered(
-        "causes", lambda: Membership.of(ledger or filled()), lambda _: snapshot.unfinished
-    )
+    def may_shift(membership: Membership) -> bool:
+        return bool(snapshot.unfinished or membership.causes.ungrouped_items)
+
+    return snapshot.remembered("causes", lambda: Membership.of(ledger or filled()), may_shift)

@@ -69,14 +69,15 @@ class _Counts:
 
 def summarize(snapshot: Snapshot) -> Summary:
     def may_shift(summary: Summary) -> bool:
-        return any(summary.counts[status] for status in ACTIVE_ITEM)
+        is_running = any(summary.counts[status] for status in ACTIVE_ITEM)
+        return is_running or summary.ungrouped_items > 0
 
     return snapshot.remembered("summary", lambda: _summarize(snapshot), may_shift)
 
 
 def _summarize(snapshot: Snapshot) -> Summary:
     snapshot.scan_if_large()
-    counted, ledger, batch = _Counts(), Ledger(snapshot), snapshot.batch
+    counted, ledger, batch = _Counts(), Ledger(snapshot, may_stop_early=True), snapshot.batch
     sources = [*findings.SOURCES, *sources_of(_COUNTED), _IS_EMPTY]
     for chunk in snapshot.scan.whole(snapshot.items, sources):
         counted.add(chunk)
