@@ -17,7 +17,7 @@ def final_exception(error: str) -> str | None:
     """What follows a Python traceback's last frame. None if it was cut before that."""
     if not is_traceback(error):
         return None
-    if "Exception Cause Traceback" in error[:200]:
+    if "Exception Group Traceback" in error[:200]:
         error = _GROUP_MARGIN.sub("", error)
     last_frame = error.rfind(_FRAME_START)
     line = _UNINDENTED.search(error, max(last_frame, 0))
