@@ -28,6 +28,7 @@ def joining_rounds(
         if not patterns:
             return
         joined, changes = TemplateStore(), dict[int, int]()
+        gives_up = False
         for count, (number, template, rank) in enumerate(templates):
             if count % sample_size == 0:
                 gives_up = is_out_of_time() and count > 0

@@ -1,7 +1,7 @@
 """Patterns: the text around a place where many templates have different names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from batch_reader.service.causes.folding import SLOT
@@ -36,10 +36,11 @@ class NamePatterns:
 
     def without_name(self, template: str) -> str:
         """The template of the best pattern that fits, or else the one given."""
-        best = max(self._fitting(template), default=None)
-        return best.template if best else template
+        fitting = self._fitting(template)
+        return max(fitting).template if fitting else template
 
-    def _fitting(self, template: str) -> Iterator[NamePattern]:
+    def _fitting(self, template: str) -> list[NamePattern]:
+        fitting = []
         for start, by_text_before in self._index.items():
             by_length_after = by_text_before.get(template[:start])
             if by_length_after is None:
@@ -48,7 +49,8 @@ class NamePatterns:
                 end = len(template) - length
                 pattern = by_text_after.get(template[end:]) if end > start else None
                 if pattern and pattern.template != template and is_a_name(template, start, end):
-                    yield pattern
+                    fitting.append(pattern)
+        return fitting
 
 
 def patterns_by_rank(sample: Iterable[RankedTemplate]) -> dict[int, NamePatterns]:

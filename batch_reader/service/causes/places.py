@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
-from os.path import commonprefix
 
 from batch_reader.service.causes.vocabulary import names_a_fault
 from batch_reader.service.reports.loose import UNSPACED
@@ -68,12 +67,19 @@ def _forks(texts: Collection[str]) -> defaultdict[str, list[int]]:
         branch = branches.pop()
         if len(branch) < MANY_NAMES:
             continue
-        fork = len(commonprefix([branch[0], branch[-1]]))
+        fork = _shared_length(branch[0], branch[-1])  # Being sorted, all share what these two do.
         for text in branch:
             forks[text].append(fork)
         by_next_character = groupby(branch, itemgetter(slice(fork, fork + 1)))
         branches.extend(list(alike) for _, alike in by_next_character)
     return forks
+
+
+def _shared_length(first: str, second: str) -> int:
+    for offset, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return offset
+    return min(len(first), len(second))
 
 
 def _words(template: str, start: int) -> Iterator[tuple[int, int]]:
