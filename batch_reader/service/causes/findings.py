@@ -64,7 +64,10 @@ def findings(chunk: Chunk) -> Iterator[Finding]:
 
 
 def templates(finding: Finding) -> tuple[str, str | None]:
-    """Its template, and another that takes its place if some other finding has that one."""
+    """Its own template, and a fallback to go by instead if that is another finding's own.
+
+    A template's first line must be equal throughout a group. Names are sought only after it.
+    """
     key, kind, text, detail = finding.item_key, finding.kind, finding.text, finding.detail
     if kind in ERROR_KINDS:
         if (gist := folding.gist(text)) is None:
@@ -75,7 +78,8 @@ def templates(finding: Finding) -> tuple[str, str | None]:
         fold = _of_a_criterion
     folded = folding.without_key(text, key)
     template = fold(kind, folded, detail and folding.without_key(detail, key))
-    # An item keyed "limit" stands in "rate limit reached" only by coincidence.
+    # An item keyed "limit" stands in "rate limit reached" only by coincidence, so the text with
+    # the key left in is the fallback.
     may_be_a_word = folded != text and (len(key) <= _SHORT_KEY_CHARS or _DIGITS.isdisjoint(key))
     return template, fold(kind, text, detail) if may_be_a_word else None
 
@@ -86,13 +90,17 @@ def _of_an_error(kind: str, text: str, detail: str) -> str:
 
 @lru_cache(maxsize=2_048)
 def _of_a_criterion(kind: str, text: str, detail: str) -> str:
-    # The detail stands with the kind, where nothing is joined: it is the cause of the miss.
+    # The detail says why the criterion was missed, so it goes on the line that is never joined.
     return f"{kind} {folding.template(detail)}\n{folding.criterion_template(text)}"
 
 
 @lru_cache(maxsize=128)
 def _of_frames(kind: str, frames: tuple[bytes, ...]) -> tuple[str, str | None]:
-    """The cut may fall one frame later in one traceback than in another of the same cause."""
+    """For a traceback that lost its exception to the host's cut.
+
+    The cut may fall one frame later in one traceback than in another of the same cause, so the
+    fallback leaves the last frame out.
+    """
     names = [frame.rpartition(b"/")[2] for frame in frames]  # Its folder may be a temporary one.
     whole, but_the_last = (sha256(b" ".join(each)).hexdigest() for each in (names, names[:-1]))
     return f"{kind} {whole}\n", f"{kind} {but_the_last}\n" if frames[1:] else None

@@ -4,7 +4,7 @@ import re
 import string
 from functools import lru_cache
 
-from batch_reader.service.causes import tracebacks
+from batch_reader.service.causes import payloads, tracebacks
 from batch_reader.service.causes.vocabulary import CODE, names_a_fault
 
 SLOT = "\0"
@@ -12,6 +12,7 @@ HOST_ERROR_CHARS = 4_000  # Where the host cuts an error, so that its end says n
 
 _WHOLE_CHARS = 2_000  # Of a longer text, the middle is not read.
 _REMEMBERED_CHARS = 300
+_MAX_GAP_CHARS = 10  # From a code's first word to its number, as in: responded with ("429
 _WORD = frozenset(string.ascii_letters + string.digits)
 _ENDS = r"""\s"'<>()\[\]{},;，。；（）、“”「」"""  # What no address or path reaches past.
 
@@ -38,9 +39,15 @@ _HOST = re.compile(  # Also a file's name, but not a module's exception such as 
     r"""(?<![\w.\0-]) (?:[\w\0-]++\.)++ [a-z]{2,}+ (?<!error) (?<!timeout) (?![\w(])""",
     re.VERBOSE | re.ASCII,
 )
-_HAS_A_DIGIT = re.compile(r"[0-9]|[a-fA-F]{6}|req[_-]|[Rr]equest.?[Ii][Dd]")
+_DOT_BEFORE_LETTERS = re.compile(r"\.[a-z]{2}")
+# Turns each digit into 0 and each hex letter into a, so that a plain search finds either.
+_TO_SHAPES = bytes.maketrans(b"123456789bcdefABCDEF", b"000000000aaaaaaaaaaa")
+_REQUEST_ID = re.compile(r"eq(?:[_-]|uest.?[Ii][Dd])")
 _NUMBER_OR_ID = re.compile(
-    rf"""(?<![A-Za-z0-9]) (?=[^\0-/:-@]) (?:
+    rf"""(?<![A-Za-z0-9])
+    # To save time, a word is tried only if a digit is near or it may be an id without one.
+    (?= [A-Za-z]*+ [^0-9]{{0,{_MAX_GAP_CHARS}}}+ [0-9] | [a-fA-F]{{2}} [a-fA-F:] | [Rr][Ee][Qq] )
+    (?=[^\0-/:-@]) (?:  # Nor is ASCII punctuation tried.
         (?P<kept> {CODE} | (?<![\w.:/-]) [A-Za-z]{{1,3}}\d[a-z]? (?![\w/-]|[.:]\w) )  # s3, ec2
       | (?: (?i: request[ _-]?id ) ["':=\ ]{{1,4}} [\w-]+
           | req[_-][A-Za-z0-9]{{6,}}
@@ -80,17 +87,21 @@ def gist(error: str) -> str | None:
 
 
 def template(text: str) -> str:
+    """Of an error. A long one goes by its start, and by its end unless the host cut that off."""
     if len(text) <= _REMEMBERED_CHARS:
         return _remembered(text)
-    if len(text) <= _WHOLE_CHARS:
+    was_cut = HOST_ERROR_CHARS - 200 < len(text) <= HOST_ERROR_CHARS + 20
+    text = payloads.without_refused_input(text)  # It may be all that makes the text long.
+    if len(text) <= _WHOLE_CHARS and not was_cut:
         return _template(text)
     # Cut again after folding, where the lengths of what varies no longer shift the cut.
     head = _template(text[:_WHOLE_CHARS])[: _WHOLE_CHARS // 4]
-    was_cut = HOST_ERROR_CHARS - 200 < len(text) <= HOST_ERROR_CHARS + 20
     return head if was_cut else f"{head} … {_template(text[-400:])[-100:]}"
 
 
 def _template(text: str) -> str:
+    """Each test saves a slow search that could find nothing."""
+    text = payloads.with_sorted_keys(payloads.without_refused_input(text))
     if "://" in text:
         text = _URL.sub(SLOT, text)
     if "@" in text:
@@ -99,7 +110,7 @@ def _template(text: str) -> str:
         text = _QUOTED.sub(_quoted, text)
     if "/" in text or "\\" in text:
         text = _PATH.sub(SLOT, text)
-    if "." in text:
+    if _DOT_BEFORE_LETTERS.search(text):
         text = _HOST.sub(SLOT, text)
     return _without_numbers(text)
 
@@ -112,8 +123,13 @@ def _quoted(match: re.Match[str]) -> str:
     return match[0] if is_named or match["colon"] or is_a_message else SLOT
 
 
+def _may_hold_a_number_or_id(text: str) -> bool:
+    shapes = text.encode().translate(_TO_SHAPES)
+    return b"0" in shapes or b"aaaaaa" in shapes or bool(_REQUEST_ID.search(text))
+
+
 def _without_numbers(text: str) -> str:
-    if _HAS_A_DIGIT.search(text):
+    if _may_hold_a_number_or_id(text):
         text = _NUMBER_OR_ID.sub(lambda match: match["kept"] or SLOT, text)
     text = " ".join(words := text.split())
     if not _CALENDAR_WORDS.isdisjoint(words):
