@@ -10,6 +10,7 @@ from batch_reader.cli import printing
 from batch_reader.demo.rows import verdict
 from batch_reader.service import BatchReader
 from batch_reader.service.causes import folding, ledger, payloads
+from batch_reader.service.db import calls
 from tests.support.cases import cases
 from tests.support.factories import SCOPE
 from tests.support.hosts import all_rows, call, failed
@@ -230,7 +231,7 @@ def time_runs_out(monkeypatch):
         def add_and_watch(self, chunk):
             add(self, chunk)
             if chunk.positions[-1] + 1 >= items:
-                monkeypatch.setattr(ledger, "SECONDS_FOR_THE_ANSWER", math.inf)
+                monkeypatch.setattr(calls, "SECONDS_FOR_THE_ANSWER", math.inf)
 
         monkeypatch.setattr(ledger.Ledger, "add", add_and_watch)
 
@@ -260,7 +261,7 @@ def test_items_that_joining_does_not_reach_are_in_no_group(host, time_runs_out, 
 def test_a_late_summary_is_not_remembered(host, monkeypatch):
     batch_id = host.add_batch(failed("Timed out"))
     with monkeypatch.context() as late:
-        late.setattr(ledger, "SECONDS_FOR_THE_ANSWER", math.inf)
+        late.setattr(calls, "SECONDS_FOR_THE_ANSWER", math.inf)
         assert summary_of(batch_id).ungrouped_items == 1
     assert summary_of(batch_id).ungrouped_items == 0
 
@@ -276,7 +277,7 @@ def test_a_groups_filter_never_gives_part_of_the_group(host, time_runs_out):
 def test_every_reader_hears_of_ungrouped_items(sqlite_host, owner, monkeypatch, capsys, is_late):
     batch_id = sqlite_host.add_batch(*[failed("Timed out")] * 3)
     if is_late:
-        monkeypatch.setattr(ledger, "SECONDS_FOR_THE_ANSWER", math.inf)
+        monkeypatch.setattr(calls, "SECONDS_FOR_THE_ANSWER", math.inf)
     tool = call("summarize_batch", batch_id=batch_id, budget=560)
     api = owner.get(f"/api/batches/{batch_id}/summary/").json()
     for answer in (tool, api):
