@@ -151,6 +151,13 @@ def test_a_typed_column_tries_headings_late_and_a_sentence_last():
     assert {report: cell_of(report, "number(Score)") for report in SCORES} == SCORES
 
 
+def test_a_box_holds_the_answer_and_nothing_else():
+    box = "\\[\n\\boxed{7}\n\\]"
+    for start in ("## Answer\n", "The answer is:\n", "So \\boxed{1} or rather\n"):
+        assert cell_of(start + box, "number(Answer)") == 7
+    assert cell_of(box, "number(Score)") is cell_of(box, "Answer") is None
+
+
 @pytest.mark.parametrize(
     ("report", "repeated"),
     [

@@ -74,13 +74,13 @@ class Report:
         `starts` says whether a text starts with a value of the column's type.
         """
         hit = self._first(names, [it for it in USUAL if not it.reads_sections])
-        if hit is None and (names := self._mentioned(names)):
+        if hit is None and (mentioned := self._mentioned(names)):
             last = (labels.LABEL_OF_A_PART, sections.PART_OF_A_HEADING)
             ranked = [it for it in (*FURTHER, *USUAL) if it not in last]
             hit = (
-                self._first(names, [it for it in ranked if not it.reads_sections])
-                or self._first(names, [it for it in reversed(ranked) if it.reads_sections])
-                or self._first(names, last)
+                self._first(mentioned, [it for it in ranked if not it.reads_sections])
+                or self._first(mentioned, [it for it in reversed(ranked) if it.reads_sections])
+                or self._first(mentioned, last)
             )
         if hit and starts(hit.finds[0].value):
             return self._field(hit)

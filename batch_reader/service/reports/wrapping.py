@@ -16,7 +16,10 @@ MARK = r"""(?: \[citation: [^\[\]\n]{0,300}+ \]
     | \[\[?\^?\d{1,3} (?:[,–-]\ ?\d{1,3}){0,20}+ \]\]? (?: \([^()\s]{1,2000}+\) )? (?!\ ?/) )"""
 
 # In `> 0.05`, the first character is no quotation.
-_FIRST_LINE = re.compile(r"\s*+(?:(?:[-*+•]|>(?![ \t]*+[$€£¥]?[.\d]))[ \t]++(?=\S))?([^\r\n]*)")
+_FIRST_LINE = re.compile(
+    r"\s*+(?:(?:\\\[|\$\$)[ \t\r]*+\n\s*+)?"  # A formula may open on a line of its own.
+    r"(?:(?:[-*+•]|>(?![ \t]*+[$€£¥]?[.\d]))[ \t]++(?=\S))?([^\r\n]*)"
+)
 _MARK = re.compile(rf"\ ?{MARK}", re.VERBOSE)
 _DOUBLE_BRACKETS = re.compile(r"\[\[([^\[\]]{1,200}+)\]\](?!\()")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]{0,200}+\}){1,200}+)\}")

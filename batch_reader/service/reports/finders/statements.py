@@ -33,7 +33,8 @@ _GIVEN = re.compile(
     r"\ban? (?:overall |final )?\Z"
 )
 _SENTENCE = re.compile(r"(?:[^\n.。]|\.(?! )){0,200}+")
-_SPACE = re.compile(r"[\s*]*+")
+_SPACE = re.compile(r"(?:[\s*]|\\\[|\$\$)*+")
+_WHAT_A_BOX_HOLDS = ("answer", "final answer", "答案")
 _NEAR = 70  # Characters that are looked at before the name.
 
 
@@ -46,6 +47,8 @@ def _finds(layout: Layout, name: Name) -> Iterator[Find | None]:
             )
             if (tried := tried + 1) == 2 * MAX_FINDS:
                 return
+    if name.key in _WHAT_A_BOX_HOLDS and (box := text.rfind("\\boxed{")) >= 0:
+        yield stretch(text, box, line_end(text, box))
 
 
 def _stated(text: str, before: str, after: int) -> Find | None:
