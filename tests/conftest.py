@@ -1,5 +1,7 @@
+import gc
 import os
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from django.contrib.auth.models import User
@@ -10,7 +12,7 @@ from hypothesis import HealthCheck, settings as hypothesis_settings
 from batch_reader.models import OwnerLink
 from tests.support import corpus as recorded, postgres
 from tests.support.factories import SCOPE
-from tests.support.hosts import as_the_host, open_host
+from tests.support.hosts import as_the_host, fill, open_filled_host, open_host
 from tests.support.sites import signed_in
 
 hypothesis_settings.register_profile(
@@ -50,6 +52,20 @@ def postgres_url():
             yield server.url
 
 
+@pytest.fixture(scope="session")
+def _copy_of_a_template(postgres_url):
+    """Each script runs once, and each test gets a copy of the database that it made."""
+    with ExitStack() as templates:
+
+        @cache
+        def template(script):
+            url = templates.enter_context(postgres.new_database(postgres_url))
+            fill(url, script)
+            return url
+
+        yield lambda script: postgres.new_database(postgres_url, copy_of=template(script))
+
+
 @pytest.fixture(scope="session", params=["sqlite", "postgres"])
 def vendor(request):
     return request.param
@@ -61,11 +77,10 @@ def new_host(request, tmp_path_factory):
 
     def open_on(stack, vendor, script=None):
         if vendor == "sqlite":
-            location = tmp_path_factory.mktemp("host") / "deerflow.db"
-        else:
-            server_url = request.getfixturevalue("postgres_url")
-            location = stack.enter_context(postgres.new_database(server_url))
-        return stack.enter_context(open_host(location, script))
+            path = tmp_path_factory.mktemp("host") / "deerflow.db"
+            return stack.enter_context(open_host(path, script))
+        copy = request.getfixturevalue("_copy_of_a_template")(script)
+        return stack.enter_context(open_filled_host(stack.enter_context(copy)))
 
     return open_on
 
@@ -109,6 +124,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name in ("browser", "faults") or item.path.name == "test_serve.py":
             item.add_marker("once")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is imported by now stays, so no collection needs to look at it.
 
 
 @pytest.fixture

@@ -48,6 +48,8 @@ class HostDatabase(Host):
         self.location = location
         self.url = str(location)
         self.alias = None
+        if self.is_sqlite:
+            self.execute("PRAGMA synchronous = OFF")  # Or each commit waits for the disk.
 
     def reopen(self):
         self.close()
@@ -58,6 +60,8 @@ class HostDatabase(Host):
         row = BatchFactory(total_items=len(items), **batch)
         self.insert("subagent_batches", [row])
         template = ItemFactory(batch_id=row["id"], position=0)
+        for name in ("created_at", "updated_at"):  # Formatted once, and not for each row.
+            template[name] = self._stored(name, template[name])
         self.insert(
             "subagent_batch_items",
             (
@@ -79,14 +83,24 @@ class HostDatabase(Host):
         return [state for (state,) in rows]
 
 
-@contextmanager
-def open_host(location, script=None):
-    with closing(HostDatabase(location)) as host, alias_for(location) as host.alias:
+def fill(location, script=None):
+    """With the script's tables and rows, or else with empty tables."""
+    with closing(HostDatabase(location)) as host:
         if script:
             host.run_script(Path(script).read_bytes().decode())
         else:
             host.create_tables()
+
+
+@contextmanager
+def open_filled_host(location):
+    with closing(HostDatabase(location)) as host, alias_for(location) as host.alias:
         yield host
+
+
+def open_host(location, script=None):
+    fill(location, script)
+    return open_filled_host(location)
 
 
 def tool(name, *, scope=SCOPE, budget=None, reader=None):

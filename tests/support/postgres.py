@@ -1,10 +1,12 @@
 """Real PostgreSQL and PgBouncer servers on loopback, in temporary folders."""
 
+import atexit
 import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -45,6 +47,17 @@ class Cluster:
         self.run("pg_ctl", "-D", self.data, "-m", "immediate", "-w", "stop", check=False)
 
 
+@cache
+def _initialised():
+    """A data folder to copy, which is several times quicker than `initdb`."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    model = Cluster(stack.enter_context(_servers_folder()))
+    options = ("-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N")
+    model.run("initdb", "-D", model.data, *options)
+    return model.data
+
+
 @contextmanager
 def cluster(*, standby_of=None, tls_only=False):
     """`postgres` logs in without a password, and every other role with one."""
@@ -53,8 +66,7 @@ def cluster(*, standby_of=None, tls_only=False):
         if standby_of:
             server.run("pg_basebackup", "-d", standby_of.url, "-D", server.data, "-R", "-c", "fast")
         else:
-            options = ("-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N")
-            server.run("initdb", "-D", server.data, *options)
+            server.run("cp", "-Rp", _initialised(), server.data)
             kind = "hostssl" if tls_only else "host"
             (server.data / "pg_hba.conf").write_text(
                 f"{kind} all,replication postgres 127.0.0.1/32 trust\n"
@@ -98,9 +110,13 @@ def sql(url, statement):
 
 
 @contextmanager
-def new_database(server_url):
+def new_database(server_url, copy_of=None):
+    """Its URL. It is empty, unless `copy_of` is the URL of another on that server."""
     name = f"batch_reader_{uuid4().hex}"
-    sql(server_url, f"CREATE DATABASE {name}")
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        template = f"TEMPLATE {urlsplit(copy_of).path[1:]}" if copy_of else ""
+        quickly = "STRATEGY FILE_COPY" if connection.info.server_version >= 15_00_00 else ""
+        connection.execute(f"CREATE DATABASE {name} {template} {quickly}")
     try:
         yield with_parts(server_url, database=name)
     finally:

@@ -1,7 +1,9 @@
 """A batch of 100,000 items with planted answers, and scripts that find them with the tools."""
 
 import json
+from functools import cache
 
+from batch_reader.demo.host import Verbatim
 from batch_reader.demo.rows import hex_id, verdict
 
 SIZE = 100_000
@@ -9,13 +11,19 @@ LONG_POSITION = 73_210
 PHRASE, SEQUEL = "the heron stood in the settling tank", " and the survey was postponed."
 
 
+@cache
+def _judged(has_a_file, passed):
+    """The criteria and the verdict as JSON, made once: it would take most of the test's time."""
+    checks = {"file:KEY.md non-empty": has_a_file, "tests_passed:pytest -k KEY": passed}
+    return json.dumps(list(checks)), json.dumps(verdict(checks))
+
+
 def item(n):
     key = f"site-{n}"
-    checks = {
-        f"file:{key}.md non-empty": n % 97 != 5,
-        f"tests_passed:pytest -k {key}": n % 25 != 3,
-    }
-    row = {"item_key": key, "acceptance_criteria": list(checks)}
+    criteria, judged = (
+        Verbatim(it.replace("KEY", key)) for it in _judged(n % 97 != 5, n % 25 != 3)
+    )
+    row = {"item_key": key, "acceptance_criteria": criteria}
     if n % 20 == 11:
         return row | {"status": "failed", "error": f"HTTP 429 for {key} (request {hex_id(n)})"}
     if n % 100 == 42:
@@ -23,7 +31,7 @@ def item(n):
     report = f"Conclusion: {key} is sound.\n" + "Nothing else stood out on the visit. " * 12
     if n == LONG_POSITION:
         report = ('A "quoted" line.\n' * 50_000)[:700_000] + PHRASE + SEQUEL + " More." * 9_000
-    return row | {"result": report, "acceptance_verdict": verdict(checks)}
+    return row | {"result": report, "acceptance_verdict": judged}
 
 
 def _newest_batch():
