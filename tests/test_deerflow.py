@@ -12,7 +12,7 @@ from langchain_core.tools import tool as as_a_tool
 from batch_reader.deerflow import Guidance
 from batch_reader.tools import read_batch_result, summarize_batch, tabulate_batch
 from tests.support.graphs import CONTEXT, QUESTION, ScriptedModel, respond, tool_graph
-from tests.support.programs import BATCH_READER, cli, free_port, python
+from tests.support.programs import BATCH_READER, cli, forked_python, free_port
 from tests.support.sites import HTML, Markup, server
 
 STAND_IN = """
@@ -37,13 +37,13 @@ def test_there_is_one_entry_point():
 def test_the_database_comes_from_the_hosts_config(host):
     host.add_batch(id="b")
     url = f"sqlite+aiosqlite:///{host.url}" if host.is_sqlite else host.url
-    assert '"batch_id":"b"' in python(STAND_IN.format(body=f"return {url!r}")).stdout
+    assert '"batch_id":"b"' in forked_python(STAND_IN.format(body=f"return {url!r}")).stdout
 
 
 def test_our_variable_wins_and_a_host_in_memory_costs_no_tools(sqlite_host):
     in_memory = STAND_IN.format(body="raise ValueError")
-    assert '"ok"' in python(in_memory, DATABASE_URL=sqlite_host.url).stdout
-    done = python(in_memory)
+    assert '"ok"' in forked_python(in_memory, DATABASE_URL=sqlite_host.url).stdout
+    done = forked_python(in_memory)
     assert ("unavailable" in done.stdout, "backend is memory" in done.stderr) == (True, True)
 
 

@@ -19,8 +19,8 @@ from batch_reader.service.columns import built_in
 from tests.support.corpus import json_lines
 from tests.support.docs import example
 from tests.support.hosts import table
-from tests.support.programs import BATCH_READER, ROOT, free_port, python, run
-from tests.support.sites import HTML, ROUTES, serve, server, with_logins
+from tests.support.programs import BATCH_READER, ROOT, forked_python, free_port, python, run
+from tests.support.sites import HTML, ROUTES, SMALL_DEMO, serve, server, with_logins
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = "user_id, thread_id, batch_id = 'user-1', 'thread-1', 'b'\n"
@@ -156,7 +156,7 @@ model = ScriptedModel(script=what_failed())
 def test_the_service_example(sqlite_host):
     sqlite_host.add_batch({"result": "x" * 9_000}, id="b")
     code = NAMES + example("python.md", "read_window")
-    assert python(code, DATABASE_URL=sqlite_host.url).stdout == "x" * 9_000 + "\n"
+    assert forked_python(code, DATABASE_URL=sqlite_host.url).stdout == "x" * 9_000 + "\n"
 
 
 @pytest.fixture
@@ -174,7 +174,7 @@ def test_the_commands_examples(reviews, tmp_path):
 
 
 def test_the_notebook_example(reviews):
-    assert "Kenya" in python(example("python.md", "pandas"), **reviews).stdout
+    assert "Kenya" in forked_python(example("python.md", "pandas"), **reviews).stdout
 
 
 def test_the_table_example(sqlite_host):
@@ -244,7 +244,8 @@ def test_the_production_settings_pass_the_deployment_check(sqlite_host, tmp_path
 @pytest.mark.once
 def test_behind_a_tls_proxy_links_and_cookies_are_secure():
     proxied = {"Host": "batches.example.com", "X-Forwarded-Proto": "https"}
-    with serve("--demo", ALLOWED_HOSTS=proxied["Host"], BEHIND_TLS_PROXY="true") as (url, _):
+    site = {"ALLOWED_HOSTS": proxied["Host"], "BEHIND_TLS_PROXY": "true"}
+    with serve("--demo", constants=SMALL_DEMO, **site) as (url, _):
         assert (
             "Secure"
             in requests.get(f"{url}/accounts/login/", headers=proxied).headers["Set-Cookie"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.programs import python
+from tests.support.programs import forked_python, python
 
 READ = """
 from batch_reader.service import Scope
@@ -32,7 +32,7 @@ def test_it_reads_without_langgraph_and_writes_no_file(host, tmp_path):
     ],
 )
 def test_misconfigured_it_logs_why_and_answers_unavailable(variables, cause):
-    done = python(READ, **variables)
+    done = forked_python(READ, **variables)
     assert done.stdout == '{"status": "unavailable"}\n'
     assert cause in done.stderr
     assert "s3cret" not in done.stderr
@@ -55,5 +55,5 @@ print(threading.active_count())
 
 
 def test_tools_imported_without_any_django_answer_unavailable():
-    done = python(READ.replace("standalone", "tools"))
+    done = forked_python(READ.replace("standalone", "tools"))
     assert done.stdout == '{"status": "unavailable"}\n'

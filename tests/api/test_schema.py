@@ -6,7 +6,7 @@ from drf_spectacular.validation import validate_schema
 
 from tests.support import corpus as recorded
 from tests.support.programs import run
-from tests.support.sites import serve
+from tests.support.sites import serve, site_on
 
 BATCH = recorded.BATCHES["texts"]
 
@@ -30,7 +30,7 @@ def test_schemathesis_finds_no_500_and_no_breach(corpus, tmp_path):
     (tmp_path / "real.toml").write_text(
         f'[parameters]\n"path.id" = "{BATCH["id"]}"\n"path.position" = 10\n'
     )
-    with serve(DATABASE_URL=corpus.url, HOME=tmp_path) as (url, _):
+    with serve(**site_on(corpus, tmp_path)) as (url, _):
         for configuration in [["--config-file", "real.toml"]] + [[]] * corpus.is_sqlite:
             done = run(
                 *(Path(sys.executable).with_name("schemathesis"), *configuration, "run"),

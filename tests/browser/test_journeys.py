@@ -3,8 +3,7 @@ from playwright.sync_api import expect
 from batch_reader.demo import logins, research
 from tests.browser.steps import assert_fits_a_phone, sign_in, submit
 from tests.support import corpus as recorded
-from tests.support.programs import cli
-from tests.support.sites import serve
+from tests.support.sites import serve, site_on
 
 ANALYST = recorded.ANALYST
 
@@ -54,16 +53,13 @@ def test_hostile_and_huge_reports_stay_text_and_usable(sqlite_corpus, page, tmp_
     position = recorded.position_of(batch, "html")
     huge = "A paragraph with *emphasis*.\n\n" * 33_333 + "THE END"
     sqlite_corpus.add_batch({"id": "huge", "result": huge})
-    site = {"DATABASE_URL": sqlite_corpus.url, "HOME": tmp_path}
-    with serve(**site) as (url, _):
-        code = "User.objects.create_superuser('root', password='night-buses')"
-        cli("manage", "shell", "-c", code, **site)
+    with serve(**site_on(sqlite_corpus, tmp_path)) as (url, _):
         for path, login in {
             f"/api/batches/{batch['id']}/items/{position}/": (
                 ANALYST["email"],
                 ANALYST["password"],
             ),
-            f"/admin/batches/batchitem/of/{batch['id']}/{position}/": ("root",),
+            f"/admin/batches/batchitem/of/{batch['id']}/{position}/": (logins.ADMIN_NAME,),
         }.items():
             sign_in(page, f"{url}{path}?q=script", *login)
             page.wait_for_load_state("networkidle")

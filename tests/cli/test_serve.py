@@ -7,7 +7,7 @@ from batch_reader.demo import logins
 from tests.support import postgres
 from tests.support.corpus import ANALYST, token_of
 from tests.support.programs import cli, run
-from tests.support.sites import serve, session_at
+from tests.support.sites import serve, serve_as_installed, session_at
 
 TOKEN = {"Authorization": f"Bearer {token_of(ANALYST['id'])}"}
 
@@ -18,7 +18,7 @@ def can_sign_in(url, username=ANALYST["email"], password=ANALYST["password"]):
 
 
 def test_the_first_start_sets_up_private_state(corpus, tmp_path):
-    with serve(DATABASE_URL=corpus.url, HOME=tmp_path / "home") as (url, output):
+    with serve_as_installed(DATABASE_URL=corpus.url, HOME=tmp_path / "home") as (url, output):
         assert requests.get(f"{url}/healthz").json() == {"status": "ok"}
         assert requests.get(f"{url}/static/batch_reader/parts.css").ok
         assert requests.get(f"{url}/healthz", headers={"Host": "other.example"}).status_code == 400

@@ -16,7 +16,7 @@ from batch_reader.tools import BatchReaderToolkit
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
 from tests.support.hosts import tool
-from tests.support.programs import python, wait_until
+from tests.support.programs import forked_python, wait_until
 
 
 def holds_nothing(host):
@@ -70,7 +70,8 @@ if os.fork() == 0:
 os.wait()
 print("parent", backend() == before)
 """
-    assert python(code, DATABASE_URL=postgres_host.url).stdout == "child True\nparent True\n"
+    done = forked_python(code, DATABASE_URL=postgres_host.url)
+    assert done.stdout == "child True\nparent True\n"
 
 
 @pytest.mark.once

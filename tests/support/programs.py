@@ -10,14 +10,18 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.forks import TIMEOUT_SECONDS, Launcher
+
 ROOT = Path(__file__).parents[2]
 BATCH_READER = str(Path(sys.executable).with_name("batch-reader"))
+STARTUP = Path(__file__).with_name("startup")
 
 
-def find(name):
+def find(name, *alternatives):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     folders = [*debian, ROOT / ".local/tools/bin", os.environ["PATH"], "/usr/sbin"]
-    found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
+    path = os.pathsep.join(map(str, folders))
+    found = next(filter(None, (shutil.which(it, path=path) for it in (name, *alternatives))), None)
     if found is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return found
@@ -48,21 +52,56 @@ def environment(**variables):
         for name, value in os.environ.items()
         if not name.startswith(("BATCH_READER_", "DJANGO_"))
     }
+    inherited["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(STARTUP), inherited.get("PYTHONPATH")])
+    )
     return inherited | {f"BATCH_READER_{name}": str(value) for name, value in variables.items()}
 
 
 def run(*command, cwd=None, text=True, **variables):
-    return subprocess.run(
-        command, env=environment(**variables), cwd=cwd, capture_output=True, text=text, timeout=180
-    )
+    options = {"cwd": cwd, "capture_output": True, "text": text, "timeout": TIMEOUT_SECONDS}
+    return subprocess.run(command, env=environment(**variables), **options)
+
+
+# None of these reads Django's settings on import. Every command imports the service first.
+_DJANGO = ("django.core.management", "django.db.backends.postgresql.base")
+_SITE = ("django.contrib.admin", "django.db.migrations", "gunicorn.app.base", "unittest.mock")
+commands = Launcher(("batch_reader.service", *_DJANGO, *_SITE, "rich.table", "yaml"), environment)
+_with_langchain = Launcher((*_DJANGO, "langchain_core.tools.base"), environment)
+
+_COMMAND = """
+import sys
+from functools import partial
+from unittest.mock import patch
+import bcrypt
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+bcrypt.gensalt, PBKDF2PasswordHasher.iterations = partial(bcrypt.gensalt, 4), 1
+for name, value in {constants!r}.items():
+    patch(name, value).start()
+from batch_reader.cli import main
+sys.exit(main())
+"""
+
+
+def command_code(constants=None):
+    """`batch-reader` as code, with cheap password hashes. `constants` are patched, by name."""
+    return _COMMAND.format(constants=constants or {})
 
 
 def cli(*words, **options):
-    return run(BATCH_READER, *map(str, words), **options)
+    """The command, forked. `run(BATCH_READER, ...)` starts the installed one from nothing."""
+    return commands.run(command_code(), *words, **options)
 
 
 def python(code, **options):
     """What the code prints. It must succeed."""
     done = run(sys.executable, "-c", code, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def forked_python(code, *arguments, **options):
+    """Like `python`, but Django and LangChain are imported already. None of our modules is."""
+    done = _with_langchain.run(code, *arguments, **options)
     assert done.returncode == 0, done.stderr
     return done

@@ -3,8 +3,12 @@
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from functools import cache, partial
 from html.parser import HTMLParser
+from pathlib import Path
+from unittest.mock import patch
 
+import bcrypt
 import requests
 from django.test import Client
 
@@ -14,12 +18,15 @@ from tests.support.factories import SCOPE
 from tests.support.programs import (
     BATCH_READER,
     cli,
+    command_code,
+    commands,
     environment,
     free_port,
     is_listening,
     wait_until,
 )
 
+SMALL_DEMO = {"batch_reader.cli.site.SITE_SUPPLIERS": 60}  # For `serve`, as its `constants`.
 TOKEN = {"Authorization": f"Bearer {logins.TOKEN}"}
 HTML = {"Accept": "text/html"}
 # Below /api/batches/{id}/
@@ -31,37 +38,63 @@ ROUTES = (
 
 
 @contextmanager
-def server(command, port, *, cwd=None, **variables):
-    """Yields the URL and a function that returns the output so far."""
-    with tempfile.NamedTemporaryFile("r") as log, open(log.name, "a") as writer:  # noqa: PTH123
+def _serving(start, port):
+    with tempfile.NamedTemporaryFile("a") as log:
 
         def output():
-            log.seek(0)
-            return log.read()
+            return Path(log.name).read_text()
 
-        with subprocess.Popen(
-            command, env=environment(**variables), cwd=cwd, stdout=writer, stderr=writer
-        ) as process:
-            try:
-                wait_until(lambda: is_listening(port) or process.poll() is not None, 60)
-                assert process.poll() is None, output()
-                yield f"http://127.0.0.1:{port}", output
-            finally:
-                process.terminate()
+        process = start(stdout=log, stderr=log)
+        try:
+            wait_until(lambda: is_listening(port) or process.poll() is not None, 60)
+            assert process.poll() is None, output()
+            yield f"http://127.0.0.1:{port}", output
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def server(command, port, *, cwd=None, **variables):
+    """Yields the URL and a function that returns the output so far."""
+    return _serving(partial(subprocess.Popen, command, env=environment(**variables), cwd=cwd), port)
+
+
+def serve(*words, constants=None, **options):
+    """Like `server`, for a forked `batch-reader serve` with one worker. See `command_code`."""
+    port = free_port()
+    code = command_code({"batch_reader.site.server.WORKERS": 1} | (constants or {}))
+    words = ("serve", "--bind", f"127.0.0.1:{port}", *words)
+    return _serving(partial(commands.start, code, *words, **options), port)
+
+
+def serve_as_installed(*words, **options):
+    """Slower than `serve`, but nothing differs from what an operator runs."""
+    port = free_port()
+    return server([BATCH_READER, "serve", "--bind", f"127.0.0.1:{port}", *words], port, **options)
+
+
+@cache
+def _site_database():
+    """Migrated, and with the demo's admin."""
+    code = "from batch_reader.demo import logins; logins.create_admin()"
+    with tempfile.TemporaryDirectory() as home:
+        done = cli("manage", "shell", "-c", code, DATABASE_URL=f"{home}/absent.db", HOME=home)
+        assert done.returncode == 0, done.stderr
+        return Path(home, "site.sqlite3").read_bytes()
+
+
+def site_on(host, home):
+    """The variables of a site on this host that needs no migrating, with the demo's admin."""
+    Path(home).mkdir(parents=True, exist_ok=True)
+    Path(home, "site.sqlite3").write_bytes(_site_database())
+    return {"DATABASE_URL": host.url, "HOME": home}
 
 
 def with_logins(host, home):
-    """The variables of a site on this host, with the demo's owner as `user-1` and its admin."""
-    logins.write_owner(host, hash_as_host(logins.PASSWORD), SCOPE.user_id)
-    site = {"DATABASE_URL": host.url, "HOME": home}
-    code = "from batch_reader.demo import logins; logins.create_admin()"
-    assert cli("manage", "shell", "-c", code, **site).returncode == 0
-    return site
-
-
-def serve(*words, **options):
-    port = free_port()
-    return server([BATCH_READER, "serve", "--bind", f"127.0.0.1:{port}", *words], port, **options)
+    """As `site_on`, and with the demo's owner as `user-1`."""
+    with patch("bcrypt.gensalt", partial(bcrypt.gensalt, 4)):
+        logins.write_owner(host, hash_as_host(logins.PASSWORD), SCOPE.user_id)
+    return site_on(host, home)
 
 
 class Markup(HTMLParser):
