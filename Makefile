@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
+# Or each process that a test starts would compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help demo demo-site test coverage test-wheel lint format bench programs
 
 help: ## List these commands
@@ -14,7 +17,7 @@ demo-site: .venv/site ## Serve the sample data, and print how to sign in
 	@$(BIN)/batch-reader serve --demo
 
 test: .venv/development programs ## Test on SQLite, PostgreSQL and Chromium (ARGS go to pytest)
-	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 coverage: ## Test, and report branch coverage
 	$(MAKE) test ARGS="-q --cov $(ARGS)"
@@ -37,7 +40,7 @@ bench: .venv/development ## Measure on both databases (about 25 minutes and 3 GB
 	$(BIN)/python -m benchmarks $(ARGS)
 
 programs:
-	@scripts/install-programs postgresql pgbouncer chromium openssl
+	@scripts/install-programs postgresql pgbouncer chromium-headless-shell openssl
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
