@@ -3,7 +3,6 @@
 import hashlib
 import json
 import random
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -26,8 +25,8 @@ def ending(position):
 
 
 def read_for_a_while(seed):
-    choose, deadline, endings = random.Random(seed), time.monotonic() + 4, Counter()
-    while time.monotonic() < deadline or not endings["whole"]:
+    choose, endings = random.Random(seed), Counter()
+    while endings.total() < 25 or not endings["whole"]:
         endings[ending(choose.randrange(60))] += 1
     return endings
 

@@ -1,6 +1,5 @@
 import json
 import random
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from batch_reader.service.causes.ledger import Ledger
 from tests.support.hosts import after, call, read, read_to_the_end
-from tests.support.programs import python, run
+from tests.support.programs import forked_python
 
 LONG = "word " * 8_000
 
@@ -17,11 +16,9 @@ def test_reads_are_one_version_while_the_host_writes_without_pause(host):
     host.add_batch(*[{"result": LONG}] * 60, id="b")
     # Any wait for a reader's lock is an error.
     host.execute("PRAGMA busy_timeout = 0" if host.is_sqlite else "SET lock_timeout = '1ms'")
-    choose, script = random.Random(0), Path(__file__).with_name("readers.py")
+    choose, code = random.Random(0), Path(__file__).with_name("readers.py").read_text()
     with ThreadPoolExecutor() as pool:
-        readers = [
-            pool.submit(run, sys.executable, script, DATABASE_URL=host.url) for _ in range(2)
-        ]
+        readers = [pool.submit(forked_python, code, DATABASE_URL=host.url) for _ in range(2)]
         for version in count():
             change = choose.choice(
                 [
@@ -39,17 +36,20 @@ def test_reads_are_one_version_while_the_host_writes_without_pause(host):
 
 
 def test_a_summary_is_one_snapshot(host, monkeypatch):
-    host.add_batch(*[{"status": "running"}] * 2_000, id="b")
+    host.add_batch(*[{"status": "running"}] * 2_000, {"result": "Grade: B"}, id="b")
     add = Ledger.add
 
     def while_the_host_finishes_all(*given):
         monkeypatch.undo()
-        host.execute("UPDATE subagent_batch_items SET status = 'failed'")
+        host.execute("UPDATE subagent_batch_items SET status = 'failed' WHERE position < 2000")
+        host.update_item("b", 2_000, result="Risk: low")
         return add(*given)
 
     monkeypatch.setattr(Ledger, "add", while_the_host_finishes_all)
-    assert call("summarize_batch", batch_id="b")["counts"]["running"] == 2_000
-    assert call("summarize_batch", batch_id="b")["counts"]["failed"] == 2_000
+    during, later = (call("summarize_batch", batch_id="b") for _ in range(2))
+    assert during["counts"]["running"] == later["counts"]["failed"] == 2_000
+    # One statement is a snapshot by itself. The fields come from a second, after the change.
+    assert [it["report_fields"][0]["name"] for it in (during, later)] == ["Grade", "Risk"]
 
 
 def test_a_read_begun_in_one_process_completes_in_another(host):
@@ -59,7 +59,7 @@ from batch_reader.standalone import BatchReaderToolkit, Scope
 tool = BatchReaderToolkit(scope=Scope("user-1", "thread-1")).get_tools()[-1]
 print(tool.invoke({"batch_id": "b"}))
 """
-    first = json.loads(python(code, DATABASE_URL=host.url).stdout)
+    first = json.loads(forked_python(code, DATABASE_URL=host.url).stdout)
     assert json.loads(read_to_the_end("b", first)[0])["result"] == LONG
 
 
