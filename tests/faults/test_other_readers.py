@@ -3,19 +3,20 @@ import json
 import socket
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 import requests
 
+from batch_reader.presentation.exports.slots import MAX_DOWNLOADS_OF_ONE_USER
 from batch_reader.service import Scope
 from batch_reader.service.causes.ledger import Ledger
 from batch_reader.service.db import calls
 from batch_reader.service.db.turns import MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
 from batches.database import MAX_CONNECTIONS
-from tests.support.hosts import call, tool
+from tests.support.hosts import call, table, tool
 from tests.support.programs import wait_until
 from tests.support.sites import TOKEN, serve, with_logins
 
@@ -74,6 +75,29 @@ async def test_the_wait_for_a_turn_is_enforced(host, held, monkeypatch):
     assert {json.loads(answer)["status"] for answer in await asyncio.gather(*running)} == {"ok"}
 
 
+def test_large_texts_need_a_scans_turn_however_few_they_are(host, monkeypatch):
+    monkeypatch.setattr(calls, "CONNECTION_WAIT_SECONDS", 0.01)
+    small, large = (host.add_batch(*[{"result": "x" * 1_000_000}] * count) for count in (3, 5))
+    taken = [turns.request("user-1", is_a_scan=True) for _ in range(MAX_SCANS_OF_ONE_USER)]
+    try:
+        assert call("search_batch_results", batch_id=small, text="y")["status"] == "ok"
+        assert call("search_batch_results", batch_id=large, text="y") == UNAVAILABLE
+    finally:
+        for turn in taken:
+            turns.leave(turn)
+    assert call("search_batch_results", batch_id=large, text="y")["status"] == "ok"
+
+
+def test_a_scan_near_its_deadline_answers_with_what_it_has(host, monkeypatch):
+    batch_id = host.add_batch(*[{"result": "x"}] * 100)
+    monkeypatch.setattr(calls.Call, "seconds_left", 4)
+    partial = table(batch_id, where="report contains x")
+    assert partial["total"] == partial["scanned_to"] + 1 < 100
+    monkeypatch.setattr(calls.Call, "seconds_left", 6)
+    whole = table(batch_id, where="report contains x")
+    assert (whole["total"], "scanned_to" in whole) == (100, False)
+
+
 def test_every_call_has_a_deadline(host, monkeypatch):
     batch_id = host.add_batch(*[{}] * 100)
     monkeypatch.setattr(calls, "CALL_SECONDS", 0)
@@ -105,20 +129,34 @@ def request_and_read_nothing(stack, url, path):
     return client
 
 
-def test_stalled_downloads_are_limited_and_then_dropped(sqlite_host, tmp_path):
-    sqlite_host.add_batch(*[{"result": "x" * 100_000}] * 200, id="b")
-    path = "/api/batches/b/results.jsonl"
-    with serve(**with_logins(sqlite_host, tmp_path)) as (url, _), ExitStack() as stack:
-        heads = [request_and_read_nothing(stack, url, path).recv(999) for _ in range(16)]
+DOWNLOAD = "/api/batches/b/results.jsonl"
+
+
+@contextmanager
+def stalling(host, home, count, seconds):
+    """A site that bears with stalled clients for so long, and the heads of their responses."""
+    host.add_batch(*[{"result": "x" * 100_000}] * 200, id="b")
+    limit = {"batch_reader.site.server.STALLED_CLIENT_SECONDS": seconds}
+    with serve(constants=limit, **with_logins(host, home)) as (url, _), ExitStack() as stack:
+        yield url, [request_and_read_nothing(stack, url, DOWNLOAD).recv(999) for _ in range(count)]
+
+
+def test_stalled_downloads_are_limited(sqlite_host, tmp_path):
+    with stalling(sqlite_host, tmp_path, 16, seconds=600) as (url, heads):
         refused = [head for head in heads if head.startswith(b"HTTP/1.1 429")]
         assert len(refused) >= 8
         assert all(b"Retry-After" in head for head in refused)
         assert requests.get(f"{url}/healthz", timeout=20).ok
         assert requests.get(f"{url}/api/batches/b/items/", headers=TOKEN, timeout=20).ok
 
+
+def test_stalled_downloads_are_dropped(sqlite_host, tmp_path):
+    with stalling(sqlite_host, tmp_path, MAX_DOWNLOADS_OF_ONE_USER, seconds=1) as (url, heads):
+        assert all(head.startswith(b"HTTP/1.1 200") for head in heads)
+
         def is_served():
-            time.sleep(1)
-            with requests.get(url + path, headers=TOKEN, stream=True) as response:
+            time.sleep(0.2)
+            with requests.get(url + DOWNLOAD, headers=TOKEN, stream=True) as response:
                 return response.ok
 
         wait_until(is_served, 90)

@@ -4,11 +4,29 @@ from contextlib import ExitStack
 import pytest
 from django.db import connections
 
+from batch_reader.service.db import connections as borrowing
+from batches import database
 from batches.database import MAX_CONNECTIONS
 from tests.support.hosts import as_the_host, call, open_host, read
 from tests.support.programs import wait_until
 
 UNAVAILABLE = {"status": "unavailable"}
+
+
+@pytest.fixture
+def short_limits(monkeypatch):
+    """For the hosts that are opened after it."""
+    monkeypatch.setattr(database, "CONNECTION_WAIT_SECONDS", 2)
+    monkeypatch.setattr(database, "STATEMENT_TIMEOUT_SECONDS", 2)
+
+
+@pytest.fixture
+def no_second_wait(monkeypatch):
+    monkeypatch.setattr(borrowing, "_discard_dead", lambda _: pytest.fail("it tried again"))
+
+
+def test_the_real_limits_add_up_to_less_than_30_seconds():
+    assert database.CONNECTION_WAIT_SECONDS + database.STATEMENT_TIMEOUT_SECONDS < 30
 
 
 def within_30_seconds(*attempts):
@@ -39,10 +57,12 @@ def test_the_very_next_call_succeeds_after_every_connection_is_killed(postgres_h
     assert call(name, batch_id="b")["status"] == "ok"
 
 
+@pytest.mark.usefixtures("short_limits")
 def test_a_stopped_server_is_unavailable_and_we_recover_when_it_starts(server, client):
     with open_host(server.url) as host, as_the_host(host.alias):
         host.add_batch({}, id="b")
         assert read("b")["status"] == "ok"
+        connections[host.alias].pool.reconnect_timeout /= 10
         server.stop()
         answer, health = within_30_seconds(lambda: read("b"), lambda: client.get("/healthz"))
         assert (answer, health.status_code) == (UNAVAILABLE, 503)
@@ -53,7 +73,7 @@ def test_a_stopped_server_is_unavailable_and_we_recover_when_it_starts(server, c
         assert client.get("/healthz").status_code == 200
 
 
-@pytest.mark.once
+@pytest.mark.usefixtures("short_limits", "no_second_wait")
 def test_a_locked_table_is_unavailable_and_then_normal(host):
     host.add_batch({}, id="b")
     if host.is_sqlite:
@@ -69,6 +89,7 @@ def test_a_locked_table_is_unavailable_and_then_normal(host):
     assert read("b")["status"] == "ok"
 
 
+@pytest.mark.usefixtures("short_limits", "no_second_wait")
 def test_an_exhausted_pool_is_unavailable_and_then_normal(postgres_host):
     postgres_host.add_batch({}, id="b")
     with ExitStack() as stack:
