@@ -16,12 +16,23 @@ class Settings:
     RESPONSE_LIMIT: int = MAX_RESPONSE_LIMIT
     ANONYMOUS_USER_ID: str | None = None
     OWNER_RESOLVER: str = "batch_reader.models.linked_owner"
+    ASK_MAX_REPORTS: int = 200  # That one call asks about.
+    ASK_MAX_CHARS: int = 4_000_000  # Of those reports.
+    ASK_PER_HOUR: int = 2_000  # Requests of one user's tools, in one process.
+    ASK_AT_ONCE: int = 8  # Requests in one process.
+    ASK_CALL_SECONDS: int = 120  # After which a call starts no more requests.
+    ASK_REQUEST_SECONDS: int = 60
+    ASK_REPORT_CHARS: int = 100_000  # Of a longer report, the start and the end are sent.
+    ASK_OUTPUT_TOKENS: int = 2_000  # Of a reply, where we build the model. Thinking counts.
+    ASK_CACHE: str | None = None  # An alias in `CACHES`. Without it, the process remembers.
 
     def __post_init__(self) -> None:
-        if type(self.RESPONSE_LIMIT) is not int or self.RESPONSE_LIMIT < 1:
-            raise ImproperlyConfigured("BATCH_READER['RESPONSE_LIMIT'] must be a positive integer.")
+        for name in WHOLE_NUMBERS:
+            if type(value := getattr(self, name)) is not int or value < 1:
+                raise ImproperlyConfigured(f"BATCH_READER['{name}'] must be a positive integer.")
 
 
+WHOLE_NUMBERS = tuple(field.name for field in fields(Settings) if field.type is int)
 _NAMES = frozenset(field.name for field in fields(Settings))
 
 

@@ -7,6 +7,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
+from batch_reader.conf import WHOLE_NUMBERS
 from batch_reader.deerflow.config import USUAL_FILE, Location, running_location
 from batches.database import host_database
 from batches.router import DEFAULT_HOST_ALIAS
@@ -48,10 +49,11 @@ def host_database_entry() -> dict[str, Any]:
 def reader_settings() -> dict[str, Any]:
     """The `BATCH_READER` dict."""
     values: dict[str, Any] = {"ANONYMOUS_USER_ID": variable("ANONYMOUS_USER_ID") or None}
-    if limit := variable("RESPONSE_LIMIT"):
-        if not limit.isdecimal() or int(limit) < 1:
-            raise ImproperlyConfigured(f"{PREFIX}RESPONSE_LIMIT must be a positive whole number.")
-        values["RESPONSE_LIMIT"] = int(limit)
+    for name in WHOLE_NUMBERS:
+        if number := variable(name):
+            if not number.isdecimal() or int(number) < 1:
+                raise ImproperlyConfigured(f"{PREFIX}{name} must be a positive whole number.")
+            values[name] = int(number)
     return values
 
 

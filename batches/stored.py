@@ -22,6 +22,10 @@ def is_storable(text: str) -> bool:
     return not _UNSTORABLE.search(text)
 
 
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def decode_moment(raw: datetime | str | None) -> datetime | None:
     """Aware and in UTC, which is what a time without a zone is taken to be."""
     try:

@@ -108,3 +108,20 @@ def test_under_a_path_of_the_proxy_everything_stays_under_it(sqlite_host, tmp_pa
             tags = Markup(response.text).tags
             files = [it["href"] for tag, it in tags if tag == "link"]
             assert {requests.get(url + file).status_code for file in files} == {200}
+
+
+@as_a_tool
+def batch_task() -> str:
+    """Submits a batch."""
+
+
+def test_the_tool_that_submits_a_batch_is_told_to_ask_for_labels():
+    class Binding(Listening):
+        def bind_tools(self, tools, **kwargs):
+            descriptions.append(tools[0].description)
+            return self
+
+    descriptions = []
+    create_agent(Binding(script=None), [batch_task], middleware=[Guidance()]).invoke(QUESTION)
+    assert descriptions[0].startswith("Submits a batch.\n\nHave every item end")
+    assert batch_task.description == "Submits a batch."

@@ -13,6 +13,7 @@ from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.language.query import Query
 from batch_reader.service.reports.shortening import printable
 from batch_reader.service.session import Session
+from batch_reader.service.table.exports import Export
 
 _SPREADSHEETS = ("xlsx", "xls", "xlsm", "ods")
 
@@ -26,18 +27,17 @@ def run(batch: str, extension: str | None, output: str | None, **filters: Any) -
         )
     extension = extension or ("csv" if ending == "csv" else "jsonl")
     session = connect()
-    write(session, session.read(find_batch, batch), query, f"results.{extension}", output)
-
-
-def write(
-    session: Session, batch: BatchInfo, query: Query, name: str, output: str | None, rows: int = 0
-) -> None:
     if output:
-        _require_a_file(Path(output))
+        require_a_file(Path(output))
+    write(found(session, session.read(find_batch, batch), query), f"results.{extension}", output)
+
+
+def found(session: Session, batch: BatchInfo, query: Query) -> Export:
     with progress("Finding the items") as update:
-        export = session.export(batch.id, query, lambda at: update(f"Finding the items: at {at:,}"))
-    if rows:
-        export.keep_first(rows)
+        return session.export(batch.id, query, lambda at: update(f"Finding the items: at {at:,}"))
+
+
+def write(export: Export, name: str, output: str | None) -> None:
     writing = Writing(export)
     chunks: Iterable[bytes] = FILES[name].chunks(writing)
     if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
@@ -57,7 +57,7 @@ def write(
         )
 
 
-def _require_a_file(path: Path) -> None:
+def require_a_file(path: Path) -> None:
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise OSError(f"--output must name a file in an existing folder, and {path} does not.")
 

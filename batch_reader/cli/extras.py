@@ -4,6 +4,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 _MODULES = {
     "site": ("axes", "bcrypt", "csp", "gunicorn", "python_ipware", "whitenoise"),
+    "ask": ("langchain",),
     "mcp": ("mcp", "mcp_types"),  # The second tells version 2 from the one that DeerFlow has.
 }
 

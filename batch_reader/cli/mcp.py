@@ -1,6 +1,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.core.exceptions import ImproperlyConfigured
@@ -8,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from batch_reader import environment
 from batch_reader.cli.demo import write_sample_database
 from batch_reader.cli.extras import require_extra
+from batch_reader.cli.models import chat_model, named_model
 from batch_reader.demo.research import USER_ID
 from batch_reader.service import Operator, Owner, Scope, Unavailable
 from batch_reader.service.catalog.batches import any_batch
@@ -16,7 +18,9 @@ from batch_reader.service.session import Session
 from batches.database import host_database
 
 
-def run(user: str | None, thread: str | None, demo: bool) -> None:
+def run(
+    user: str | None, thread: str | None, model: str | None, output_dir: Path | None, demo: bool
+) -> None:
     require_extra("mcp")
     user = (user or "").strip() or (USER_ID if demo else "")
     if not user:
@@ -25,18 +29,22 @@ def run(user: str | None, thread: str | None, demo: bool) -> None:
         raise ImproperlyConfigured("--thread is empty. Leave it out for all of the user's threads.")
     viewer = Scope(user, thread.strip()) if thread else Owner(user)
     if not demo:
-        _serve(viewer, environment.host_database_entry())
+        _serve(viewer, environment.host_database_entry(), model, output_dir)
         return
     with TemporaryDirectory(prefix="batch-reader-demo-") as folder:
-        _serve(viewer, host_database(write_sample_database(folder)))
+        _serve(viewer, host_database(write_sample_database(folder)), model, output_dir)
 
 
-def _serve(viewer: Scope | Owner, database: dict[str, object]) -> None:
-    from batch_reader.mcp.server import serve_stdio
+def _serve(
+    viewer: Scope | Owner, database: dict[str, object], model: str | None, output_dir: Path | None
+) -> None:
+    from batch_reader.mcp.server import serve_stdio, server_for
 
     environment.set_up_django(database, environment.reader_settings())
     _warn_of_an_unknown_user(viewer.user_id)
-    asyncio.run(serve_stdio(viewer))
+    name = named_model(model)
+    folder = output_dir.expanduser().resolve() if output_dir else None
+    asyncio.run(serve_stdio(server_for(viewer, chat_model(name) if name else None, folder)))
 
 
 def _warn_of_an_unknown_user(user_id: str) -> None:

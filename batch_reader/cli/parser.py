@@ -78,6 +78,8 @@ def _parser() -> argparse.ArgumentParser:
     mcp = command("mcp", "mcp.run", "serve the tools to an MCP client, over stdio")
     mcp.add_argument("--user", metavar="ID", help="the DeerFlow user whose batches are read")
     mcp.add_argument("--thread", metavar="ID", help="only this thread's batches")
+    mcp.add_argument("--model", metavar="PROVIDER:NAME", help="adds ask_batch, which costs tokens")
+    mcp.add_argument("--output-dir", metavar="FOLDER", type=Path, help="adds save_as")
     mcp.add_argument("--demo", action="store_true", help="serve temporary sample data")
 
     serve = command("serve", "site.serve", "run the site for owners and admins")
@@ -100,11 +102,25 @@ def _add_reading_commands(command: Any) -> None:
     summary = command("summary", "reading.summary", "say what failed and why")
     table = command("table", "reading.table", "show what the reports found, as a table")
     show = command("show", "reading.show", "show one item")
-    for each in (summary, table, show):
+    ask = command("ask", "ask.run", "have a model answer one question about each report")
+    for each in (summary, table, ask, show):
         each.add_argument("batch", metavar="ID", help=f"the batch: {_BATCH}")
     show.add_argument("key", metavar="KEY", help="the item's key, or its #position")
 
-    many = {"action": "append", "metavar": "NAME"}
+    ask.add_argument("question", metavar="QUESTION", help="about one report; it costs tokens")
+    ask.add_argument(
+        "--choice", "--choices", dest="choices", action="append", help="an allowed answer"
+    )
+    ask.add_argument("--model", metavar="PROVIDER:NAME", help="default: BATCH_READER_MODEL")
+    ask.add_argument("--yes", action="store_true", help="ask many reports without confirming")
+    _add_table_options(table)
+    _add_table_options(ask)
+    for each in (batches, summary, table, ask, show):
+        each.add_argument("--json", action="store_true", help="print the API's JSON")
+
+
+def _add_table_options(table: argparse.ArgumentParser) -> None:
+    many: dict[str, Any] = {"action": "append", "metavar": "NAME"}
     table.add_argument(
         "--column",
         "--columns",
@@ -121,9 +137,6 @@ def _add_reading_commands(command: Any) -> None:
     table.add_argument("--cell-chars", help="1 to 8000 (default: 400)")
     table.add_argument("--output", metavar="FILE", help="all rows, as .csv, .jsonl or .xlsx")
     _add_filters(table)
-
-    for each in (batches, summary, table, show):
-        each.add_argument("--json", action="store_true", help="print the API's JSON")
 
 
 def _add_filters(command: argparse.ArgumentParser) -> None:

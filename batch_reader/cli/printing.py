@@ -1,5 +1,6 @@
 """The service's answers for a person at a terminal."""
 
+import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -107,6 +108,13 @@ def item(found: ItemDetail) -> None:
     for heading, text in (("Error", found.error), ("Report", found.result)):
         if text:
             _say(f"\n{heading}\n{text}")
+
+
+def as_json(serializer: str, value: object) -> None:
+    from batch_reader.api import serializers  # It needs Django set up.
+
+    data = getattr(serializers, serializer)(value, context={"links": False}).data
+    print(printable(json.dumps(data, ensure_ascii=False, indent=2)))  # Its escapes are JSON's.
 
 
 def _groups(heading: str, groups: Sequence[tuple[Any, str]]) -> None:

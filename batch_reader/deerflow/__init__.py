@@ -1,6 +1,10 @@
-"""What DeerFlow loads: the extension's entry point, and the `Guidance` middleware."""
+"""What DeerFlow loads: the extension's entry point, a middleware, and the two table tools."""
 
+from importlib import import_module
 from typing import Any
+
+# Imported on first use, since they need `langchain` and LangGraph, which we do not.
+_MODULES = {"Guidance": "guidance", "ask_batch": "tools", "tabulate_batch": "tools"}
 
 
 def install(registry: object, config: object) -> None:
@@ -8,8 +12,6 @@ def install(registry: object, config: object) -> None:
 
 
 def __getattr__(name: str) -> Any:
-    if name != "Guidance":
+    if name not in _MODULES:
         raise AttributeError(name)
-    from batch_reader.deerflow.guidance import Guidance  # It needs `langchain`, which we do not.
-
-    return Guidance
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

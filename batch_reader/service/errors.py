@@ -66,6 +66,13 @@ class Busy(Unavailable):
         return "Too many large reads are running right now. Try again in a few seconds."
 
 
+class Explained(Unavailable):
+    """Something other than the database failed, and the caller may be told what."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 def unavailable(cause: object, kind: type[Unavailable] = Unavailable) -> Unavailable:
     """Log the cause, which callers are not told."""
     logger.error("DeerFlow's database is unavailable: %r", cause)

@@ -9,9 +9,13 @@ from typing import Any, TypeVar
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader.service import arguments
+from batch_reader.service.answers.asking import Asking
+from batch_reader.service.answers.limits import ask_within_limits, ask_without_limits
+from batch_reader.service.answers.questions import PutQuestion
+from batch_reader.service.answers.respondent import Respondent
 from batch_reader.service.catalog.batches import BatchFilter, BatchPage, list_batches
 from batch_reader.service.catalog.naming import find_batch
-from batch_reader.service.db.calls import aperform, in_steps
+from batch_reader.service.db.calls import aperform, blocking, in_steps
 from batch_reader.service.errors import NotFound, TableNote
 from batch_reader.service.items.windows import Window, WindowRequest, read_window
 from batch_reader.service.language.query import Query
@@ -20,6 +24,7 @@ from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.session import Session
 from batch_reader.service.summary.summary import Summary, summarize
 from batch_reader.service.table.exports import Export
+from batch_reader.service.table.notes import COSTS
 from batch_reader.service.table.page import PageRequest, Table, cell, tabulate
 
 Texts = Sequence[str] | str
@@ -35,8 +40,8 @@ class BatchReader:
     an async twin, which does not block the event loop and stops its work when it is cancelled.
     """
 
-    def __init__(self, database: str | None = None) -> None:
-        """`database` is an alias in Django's `DATABASES`."""
+    def __init__(self, database: str | None = None, *, model: Any = None) -> None:
+        """`database` is an alias in Django's `DATABASES`, and `model` a LangChain chat model."""
         if _is_a_location(database):
             raise ImproperlyConfigured(
                 "BatchReader takes the alias of an entry in Django's DATABASES, not a path or a "
@@ -44,6 +49,7 @@ class BatchReader:
                 "batch_reader.standalone, and call BatchReader()."
             )
         self._database = database
+        self._model = model
         self._closed = False
 
     def close(self) -> None:
@@ -114,12 +120,47 @@ class BatchReader:
         baseline_batch_id: str = "",
         *,
         sample: int = 0,
+        question: str | None = None,
+        choices: Texts = (),
     ) -> Iterator[dict[str, Any]]:
         """All rows of the table, uncut, in flat memory. Its notes come as a `TableNote` warning."""
         given = _given(columns, where, group_by, sort, sample)
-        export = self._export(scope, batch_id, baseline_batch_id, given)
+        if question is None and not choices:
+            export = self._export(scope, batch_id, baseline_batch_id, given)
+        else:
+            asking = self._asking(
+                scope, batch_id, baseline_batch_id, given, question, choices, uses_threads=True
+            )
+            export = blocking(partial(ask_without_limits, asking))
         _warn_of_notes(export)
         return (_as_a_dict(export, row) for page in export.row_pages() for row in page)
+
+    def ask(
+        self,
+        scope: Viewer,
+        batch_id: str,
+        question: str,
+        choices: Texts = (),
+        *,
+        columns: Texts = (),
+        where: Texts = (),
+        group_by: Texts = (),
+        sort: str = "",
+        sample: int = 0,
+        offset: int = arguments.OFFSET.default,
+        limit: int = arguments.ROW_LIMIT.default,
+        cell_chars: int = arguments.CELL_CHARS.default,
+        baseline_batch_id: str = "",
+    ) -> Table:
+        """One page of the table, with the model's `answer` and `quote` for each selected report."""
+        given, request = (
+            _given(columns, where, group_by, sort, sample),
+            PageRequest.parse(offset, limit, cell_chars),
+        )
+        asking = self._asking(
+            scope, batch_id, baseline_batch_id, given, question, choices, uses_threads=True
+        )
+        return blocking(partial(_page_of_answers, asking, request))
 
     def read_window(
         self,
@@ -176,6 +217,30 @@ class BatchReader:
         work = partial(self.tabulate, scope, batch_id, *asked, sample=sample)
         return await aperform(work, user_of(scope))
 
+    async def aask(
+        self,
+        scope: Viewer,
+        batch_id: str,
+        question: str,
+        choices: Texts = (),
+        *,
+        columns: Texts = (),
+        where: Texts = (),
+        group_by: Texts = (),
+        sort: str = "",
+        sample: int = 0,
+        offset: int = arguments.OFFSET.default,
+        limit: int = arguments.ROW_LIMIT.default,
+        cell_chars: int = arguments.CELL_CHARS.default,
+        baseline_batch_id: str = "",
+    ) -> Table:
+        given, request = (
+            _given(columns, where, group_by, sort, sample),
+            PageRequest.parse(offset, limit, cell_chars),
+        )
+        asked = (scope, batch_id, baseline_batch_id, given, question, choices)
+        return await _page_of_answers(await in_steps(partial(self._asking, *asked)), request)
+
     async def arows(
         self,
         scope: Viewer,
@@ -187,9 +252,17 @@ class BatchReader:
         baseline_batch_id: str = "",
         *,
         sample: int = 0,
+        question: str | None = None,
+        choices: Texts = (),
     ) -> AsyncIterator[dict[str, Any]]:
         given = _given(columns, where, group_by, sort, sample)
-        export = await in_steps(partial(self._export, scope, batch_id, baseline_batch_id, given))
+        named = (scope, batch_id, baseline_batch_id, given)
+        if question is None and not choices:
+            export = await in_steps(partial(self._export, *named))
+        else:
+            export = await ask_without_limits(
+                await in_steps(partial(self._asking, *named, question, choices))
+            )
         _warn_of_notes(export)
         pages = export.row_pages()
         while (page := await in_steps(partial(next, pages, None))) is not None:
@@ -211,6 +284,25 @@ class BatchReader:
         asked = (scope, batch_id, position, offset, max_chars, expected_revision)
         work = partial(self.read_window, *asked, item_key=item_key, section=section)
         return await aperform(work, user_of(scope))
+
+    def _asking(
+        self,
+        scope: Viewer,
+        batch_id: str,
+        baseline_id: str,
+        given: Given,
+        question: object,
+        choices: Texts,
+        *,
+        uses_threads: bool = False,
+    ) -> Asking:
+        if self._model is None:
+            raise ImproperlyConfigured("A question needs a chat model: BatchReader(model=…).")
+        session, put = self.session(scope), PutQuestion.parse(question, choices)
+        names = arguments.BATCH_ID.parse(batch_id), arguments.BASELINE.parse(baseline_id)
+        batch, baseline = (name and session.read(find_batch, name).id for name in names)
+        respondent = Respondent(self._model, uses_threads)
+        return session.asking(batch or "", put, given | {"baseline_batch_id": baseline}, respondent)
 
     def _export(self, scope: Viewer, batch_id: str, baseline_id: str, given: Given) -> Export:
         session = self.session(scope)
@@ -243,12 +335,17 @@ def _by_any_name(session: Session, batch: str, baseline: str, read: Callable[[st
     return read(*found)
 
 
+async def _page_of_answers(asking: Asking, request: PageRequest) -> Table:
+    export = await ask_within_limits(asking, offset=request.offset, is_a_tool=False)
+    return await in_steps(partial(export.page, request))
+
+
 def _as_a_dict(export: Export, row: Sequence[Any]) -> dict[str, Any]:
     return dict(zip(export.query.headings, map(cell, row), strict=True))
 
 
 def _warn_of_notes(export: Export) -> None:
-    if sentences := [sentence for _, sentence in export.selection.notes.sentences()]:
+    if sentences := [it for name, it in export.selection.notes.sentences() if name not in COSTS]:
         warnings.warn(printable(" ".join(sentences)), TableNote, stacklevel=3)
 
 

@@ -4,11 +4,14 @@ A read is a plain function of the packages below. Its first parameter is `Visibl
 the viewer may see, or a `Snapshot` of one of their batches. It must be safe to repeat.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from batch_reader.service.answers.asking import Asking
+from batch_reader.service.answers.questions import PutQuestion
+from batch_reader.service.answers.respondent import Respondent
 from batch_reader.service.db.calls import perform
 from batch_reader.service.db.connections import with_connection
 from batch_reader.service.db.snapshot import Snapshot, snapshot_of
@@ -52,6 +55,13 @@ class Session:
                 return read(snapshot, *args, **kwargs)
 
         return self.read(in_a_snapshot)
+
+    def asking(
+        self, batch_id: str, question: PutQuestion, given: Mapping[str, Any], respondent: Respondent
+    ) -> Asking:
+        """A question for each report that the table's arguments select. Nothing is read yet."""
+        exporter = Exporter(Query.parse(given, question.kind), partial(self.read_batch, batch_id))
+        return Asking(exporter, question, respondent, user_of(self.viewer))
 
     def export(
         self, batch_id: str, query: Query, on_progress: Callable[[int], None] = lambda _: None

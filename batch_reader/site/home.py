@@ -17,7 +17,7 @@ from batches.locations import parse_location
 def secret_key() -> str:
     if given := variable("SECRET_KEY"):
         return given
-    path = _home() / "secret_key"
+    path = home() / "secret_key"
     if not path.exists():
         # Private from the start, and whole before it has its name, should two processes race.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
@@ -36,7 +36,7 @@ def our_database() -> dict[str, Any]:
                 f"Leave it out for a SQLite file in {PREFIX}HOME."
             )
         return postgres_database(location) | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
-    path = _home() / "site.sqlite3"
+    path = home() / "site.sqlite3"
     if not path.exists():
         path.touch(mode=0o600)  # It holds sessions.
     return {
@@ -46,7 +46,7 @@ def our_database() -> dict[str, Any]:
     }
 
 
-def _home() -> Path:
-    home = Path(variable("HOME") or "~/.batch-reader").expanduser().absolute()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return home
+def home() -> Path:
+    folder = Path(variable("HOME") or "~/.batch-reader").expanduser().absolute()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

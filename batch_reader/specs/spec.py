@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from batch_reader.presentation.exports.saving import Folder
 from batch_reader.service import BatchReader, ReaderError, Unavailable, arguments
 from batch_reader.service.arguments import Argument
-from batch_reader.service.db.calls import aperform
+from batch_reader.service.db.calls import aperform, blocking, in_steps
 from batch_reader.service.errors import unavailable
 from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.session import Session
+from batch_reader.service.table.replies import Usage
 from batch_reader.specs import wording
 from batch_reader.specs.budget import response_limit
 from batch_reader.specs.responses import encode, error_response
@@ -30,6 +32,9 @@ class Caller:
     viewer: Callable[[], Viewer]  # Asked only once the arguments have passed.
     own_limit: int | None = None
     tool_output: Callable[[], Any] = lambda: None  # The host's settings of that name.
+    model: Callable[[], Any] = lambda: None
+    folder: Callable[[Viewer], Folder] | None = None
+    usage: Usage = field(default_factory=Usage)  # What the call has spent on the model.
 
     @property
     def user(self) -> str:
@@ -42,9 +47,11 @@ class Caller:
 class ToolCall:
     """One call, as an answer needs it."""
 
+    caller: Caller
     session: Session
     budget: int
     ignored: list[str]
+    blocks: bool = False  # Its caller does not await it.
 
     def ok(self, fields: Mapping[str, Any], *, spaced: bool = False) -> str:
         ignored = {"ignored": self.ignored} if self.ignored else {}
@@ -65,7 +72,7 @@ class Spec:
     arguments: Mapping[Argument[Any], str]
     # Understood, but not worth their room in every request: `where` can say the same.
     unlisted: tuple[Argument[Any], ...] = ()
-    answer: Callable[..., str]  # From an `ToolCall` and clean arguments to the `ok` response.
+    answer: Callable[..., Any]  # From a `ToolCall` and clean arguments to the `ok` response.
 
     def description(self, reach: str = wording.IN_A_THREAD) -> str:
         text = f"{self.purpose} {wording.GROUND_RULES}"
@@ -82,23 +89,59 @@ class Spec:
         required = [each.name for each in self.arguments if each.required]
         return {"type": "object", "properties": properties, "required": required}
 
+    @property
+    def is_read_only(self) -> bool:
+        return True
+
     def respond(self, caller: Caller, given: Mapping[str, Any]) -> ToolResponse:
         """The response to whatever arguments a model gave."""
         budget = 0
         try:
-            budget = response_limit(self.name, caller.own_limit, caller.tool_output())
-            clean = arguments.parse_all((*self.arguments, *self.unlisted), given)
-            call = ToolCall(
-                caller.reader.session(caller.viewer()), budget, arguments.ignored(given, clean)
-            )
+            budget = self._budget(caller)
+            call, clean = self._call(caller, given, budget)
             return ToolResponse(self.answer(call, **clean))
-        except ImproperlyConfigured as error:
-            return ToolResponse(error_response(unavailable(error), budget), is_error=True)
-        except ReaderError as error:
-            return ToolResponse(error_response(error, budget), is_error=True)
+        except (ImproperlyConfigured, ReaderError) as error:
+            return _refusal(error, budget)
 
     async def arespond(self, caller: Caller, given: Mapping[str, Any]) -> ToolResponse:
         try:
             return await aperform(partial(self.respond, caller, given), caller.user)
         except Unavailable as error:
-            return ToolResponse(error_response(error, 0), is_error=True)
+            return _refusal(error, 0)
+
+    def _budget(self, caller: Caller) -> int:
+        return response_limit(self.name, caller.own_limit, caller.tool_output())
+
+    def _call(
+        self, caller: Caller, given: Mapping[str, Any], budget: int
+    ) -> tuple[ToolCall, dict[str, Any]]:
+        clean = arguments.parse_all((*self.arguments, *self.unlisted), given)
+        session = caller.reader.session(caller.viewer())
+        return ToolCall(caller, session, budget, arguments.ignored(given, clean)), clean
+
+
+class LongSpec(Spec):
+    """One that asks a model or saves a file. Its `answer` is async, and makes several reads."""
+
+    @property
+    def is_read_only(self) -> bool:
+        return False
+
+    def respond(self, caller: Caller, given: Mapping[str, Any]) -> ToolResponse:
+        return blocking(partial(self.arespond, caller, given, blocks=True))
+
+    async def arespond(
+        self, caller: Caller, given: Mapping[str, Any], *, blocks: bool = False
+    ) -> ToolResponse:
+        budget = 0
+        try:
+            budget = await in_steps(partial(self._budget, caller))
+            call, clean = self._call(caller, given, budget)
+            return ToolResponse(await self.answer(replace(call, blocks=blocks), **clean))
+        except (ImproperlyConfigured, ReaderError) as error:
+            return _refusal(error, budget)
+
+
+def _refusal(error: ImproperlyConfigured | ReaderError, budget: int) -> ToolResponse:
+    known = error if isinstance(error, ReaderError) else unavailable(error)
+    return ToolResponse(error_response(known, budget), is_error=True)

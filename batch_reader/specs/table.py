@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -31,12 +32,15 @@ _EXAMPLE = (
 )
 
 
-def answer(
-    call: ToolCall, batch_id: str, offset: int, limit: int, cell_chars: int, **asked: Any
-) -> str:
-    request = PageRequest(offset=offset, limit=limit, cell_chars=cell_chars, page_chars=call.budget)
-    table = call.session.read_batch(batch_id, tabulate, Query.parse(asked), request)
-    return fitted(call, table, cell_chars, {})
+def answer(call: ToolCall, **asked: Any) -> str:
+    request = page_request(call, asked)
+    table = call.session.read_batch(asked["batch_id"], tabulate, Query.parse(asked), request)
+    return fitted(call, table, request.cell_chars, {})
+
+
+def page_request(call: ToolCall, asked: Mapping[str, Any]) -> PageRequest:
+    paging = {name: asked[name] for name in ("offset", "limit", "cell_chars")}
+    return PageRequest(**paging, page_chars=call.budget)
 
 
 def fitted(call: ToolCall, table: Table, cell_chars: int, more: dict[str, Any]) -> str:
@@ -70,7 +74,8 @@ SPEC = Spec(
         "the first found. Values are padded, so use the summary's report_fields[].column: "
         "number(X), date(X) or choice(X, low, medium|moderate, high), which also orders them. "
         f"Example: {_EXAMPLE}. total counts all matches, unless scanned_to is given: then go on "
-        'with "position > N". Other fields say what is doubtful: follow hint, and tell the user. '
+        'with "position > N". Other fields say what is doubtful (cut_short: capped or '
+        "truncated work; not_compared: no value in one batch): follow hint, and tell the user. "
         f"{wording.NOT_ACCEPTANCE}"
     ),
     guidance=(

@@ -22,6 +22,17 @@ ADVICE = (
     "Execution success is not acceptance: a succeeded item can miss its criteria. Say that a "
     "criterion holds, does not hold or is UNVERIFIED (not checked). One that holds is evidence "
     "of execution, not proof that the report is true.",
+)
+EXPORTING = (
     "Bulk work belongs to the export: to process many whole reports, point the user to the "
-    "batch's results.jsonl, results.csv or table.xlsx.",
+    "batch's results.jsonl, results.csv or table.xlsx."
+)
+SAVING = (
+    'When the user wants a file, or you need many rows for code, add save_as="name.xlsx" (or .csv, '
+    ".jsonl) to the table call. It writes all rows, uncut. Give the user the answer's `file` as a "
+    "Markdown link, [name.xlsx](file), and read that same path with pandas."
+)
+FIXED_LABELS = (
+    "Have every item end its report with the same few `Label: value` lines, and name the allowed "
+    "values, such as `Risk: low, medium or high`. The results can then be counted exactly."
 )

@@ -1,31 +1,33 @@
 """A tool spec as a LangChain tool."""
 
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 from langchain_core.tools import BaseTool
 from pydantic import Field
 
+from batch_reader.presentation.exports.saving import folder_in
 from batch_reader.service import BatchReader
-from batch_reader.specs import SPECS
-from batch_reader.specs.spec import Caller
+from batch_reader.specs.spec import Caller, Spec
 from batch_reader.tools.runtime import current_output_budget, current_scope
 
 
 class BatchTool(BaseTool):
-    spec_name: str  # A host may rename the tool.
+    spec: Any = Field(exclude=True, repr=False)  # A host may rename the tool.
     reader: BatchReader = Field(default_factory=BatchReader, exclude=True, repr=False)
     scope: Any = Field(default=None, exclude=True, repr=False)
     response_limit: int | None = None
     output_budget: Any = Field(default=None, exclude=True, repr=False)
+    model: Any = Field(default=None, exclude=True, repr=False)
+    output_dir: Any = Field(default=None, exclude=True, repr=False)
 
     @classmethod
-    def named(cls, name: str, **bound: Any) -> "BatchTool":
-        spec = SPECS[name]
+    def of(cls, spec: Spec, **bound: Any) -> Self:
         # JSON Schema and not a pydantic model, so that LangChain hands the arguments over as
         # they came. It would turn `true` into 1, and raise on "abc".
-        schema = {"title": name, **spec.schema}
+        schema = {"title": spec.name, **spec.schema}
         text = spec.description()
-        return cls(name=name, spec_name=name, description=text, args_schema=schema, **bound)
+        return cls(name=spec.name, spec=spec, description=text, args_schema=schema, **bound)
 
     def _caller(self) -> Caller:
         return Caller(
@@ -35,11 +37,13 @@ class BatchTool(BaseTool):
             tool_output=lambda: (
                 current_output_budget() if self.output_budget is None else self.output_budget
             ),
+            model=lambda: self.model,
+            folder=self.output_dir and partial(folder_in, self.output_dir),
         )
 
     # `self` is positional-only because a model may send an argument of that name.
-    def _run(self, /, **given: Any) -> str:
-        return SPECS[self.spec_name].respond(self._caller(), given).text
+    def _run(self, /, **given: Any) -> Any:
+        return self.spec.respond(self._caller(), given).text
 
-    async def _arun(self, /, **given: Any) -> str:
-        return (await SPECS[self.spec_name].arespond(self._caller(), given)).text
+    async def _arun(self, /, **given: Any) -> Any:
+        return (await self.spec.arespond(self._caller(), given)).text

@@ -1,16 +1,18 @@
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self
 
 from langchain_core.tools import BaseTool, BaseToolkit
-from pydantic import ConfigDict, Field, InstanceOf, PositiveInt, field_validator
+from pydantic import ConfigDict, Field, InstanceOf, PositiveInt, model_validator
 
 from batch_reader.service import BatchReader, Scope
-from batch_reader.specs import SPECS, guidance
+from batch_reader.specs import guidance, specs_for
+from batch_reader.specs.spec import Spec
 from batch_reader.tools.tool import BatchTool
 
 
 class BatchReaderToolkit(BaseToolkit):
-    """The batch tools, bound to a reader and optionally to a scope and a budget."""
+    """The batch tools, bound to a reader, and optionally to a scope, budget, model and folder."""
 
     # A misspelt `scope` must not fall back to the runtime's in silence.
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
@@ -20,30 +22,31 @@ class BatchReaderToolkit(BaseToolkit):
     response_limit: PositiveInt | None = None
     output_budget: Any = None
     include: Sequence[str] | None = None
+    model: Any = None  # A chat model, which adds `ask_batch`.
+    output_dir: Path | Callable[[Scope], Any] | None = None  # Adds `save_as`.
 
-    @field_validator("include")
-    @classmethod
-    def _names_our_tools(cls, names: Sequence[str] | None) -> Sequence[str] | None:
-        if unknown := set(names or ()) - SPECS.keys():
-            raise ValueError(f"no tool is named {min(unknown)!r}; choose from {', '.join(SPECS)}")
-        return names
+    @model_validator(mode="after")
+    def _includes_our_tools(self) -> Self:
+        if unknown := set(self.include or ()) - self._specs().keys():
+            needs = ", and ask_batch with a model" if self.model is None else ""
+            raise ValueError(
+                f"no tool is named {min(unknown)!r}; choose from {', '.join(self._specs())}{needs}"
+            )
+        return self
 
     def get_tools(self) -> list[BaseTool]:
-        return [
-            BatchTool.named(
-                name,
-                reader=self.reader,
-                scope=self.scope,
-                response_limit=self.response_limit,
-                output_budget=self.output_budget,
-            )
-            for name in self._included()
-        ]
+        bound = {name: value for name, value in self if name != "include"}
+        return [BatchTool.of(spec, **bound) for spec in self._included()]
 
     @property
     def guidance(self) -> str:
         """Text for the lead agent's system prompt, about these tools alone."""
         return guidance(self._included())
 
-    def _included(self) -> list[str]:
-        return [name for name in SPECS if self.include is None or name in self.include]
+    def _specs(self) -> dict[str, Spec]:
+        return specs_for(asks=self.model is not None, saves=self.output_dir is not None)
+
+    def _included(self) -> list[Spec]:
+        return [
+            it for it in self._specs().values() if self.include is None or it.name in self.include
+        ]

@@ -37,6 +37,8 @@ MATCHES = {
     **dict.fromkeys(("report not contains life", "report does not contain life"), [1, 2, 3]),
     **dict.fromkeys(("report not has word suit", "report doesn't have word suit"), [0, 1, 2, 3]),
     **dict.fromkeys(("Risk not starts with hi | lo", "Risk does not start with hi|lo"), [2, 3]),
+    "report contains matter-of-life": [0],
+    "report has word two-suits": [0],
     "text not contains life": [1, 2],
     "text != life": [0, 1, 2],
     "text = timed out": [3],
@@ -83,6 +85,7 @@ MATCHES = {
 
 
 def test_conditions():
+    assert meeting("report not contains stop loss", ["Stop-loss", "stop loss", "stop"]) == [2]
     assert {where: meeting(where, REPORTS, **COLUMNS) for where in MATCHES} == MATCHES
     for case in cases("conditions"):
         assert meeting(case["condition"], [case["report"]]) == [0] * case["matches"], case

@@ -37,8 +37,18 @@ TEXTS = [
     "Risk rating: low\nAnnual revenue: unknown\nConfidence: it will pass $215\nSince: 2021-02",
     None,
 ]
+WITHOUT_A_REPORT = (
+    "The matches include 1 item without a report; "
+    'to leave those out, add the condition report != "".'
+)
 CHOICE = "choice(Risk rating, high, medium)"
 NOTES = [
+    ({"where": "date(item_key) > 2020-01"}, {"not_dates": {"date(item_key)": 4}}),
+    (
+        {"columns": "date(item_key)"},
+        {"hint": "To see the values as written, show the column item_key."},
+    ),
+    ({"where": "Since not contains x", "sample": 1}, {"hint": WITHOUT_A_REPORT}),
     ({"where": "Risk ratng = high"}, {"hint": "No report has Risk ratng; try Risk rating."}),
     ({"where": "revenue > 800M"}, {"nearest": {"revenue": ["Annual revenue"]}}),
     ({"columns": "number(revenue)"}, {"nearest": {"number(revenue)": ["Annual revenue"]}}),
@@ -71,8 +81,7 @@ NOTES = [
         {"where": "report not contains sued"},
         {
             "total": 3,
-            "hint": "The matches include 1 item without a report; to leave those out, "
-            'add the condition report != "".',
+            "hint": WITHOUT_A_REPORT,
         },
     ),
     ({"sort": "random"}, {"hint": "There is no random order; for random items, give sample=N."}),
@@ -105,6 +114,12 @@ def test_what_is_doubtful_is_noted(host):
     for asked, notes in NOTES:
         answer = table(batch_id, **asked)
         assert {name: answer.get(name) for name in notes} == notes, (asked, answer)
+
+
+def test_a_phrase_with_or_and_a_rare_name_get_a_hint_though_something_matches(sqlite_host):
+    batch_id = batch_of(sqlite_host, ["Cost: VWAP or TWAP", "Cost level: VWAP", "Cost level: 1"])
+    assert table(batch_id, where="report contains VWAP or TWAP")["hint"].endswith("VWAP | TWAP.")
+    assert table(batch_id, columns="Cost")["hint"] == "Most reports lack Cost; try Cost|Cost level."
 
 
 def test_a_name_like_a_call_is_refused_unless_a_report_has_it(sqlite_host):

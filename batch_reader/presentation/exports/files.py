@@ -35,12 +35,13 @@ class Writing:
 
     export: Export
     cut_cells: int = 0
+    rows_done: int = 0
     on_page: Callable[[int], None] = lambda rows_done: None
 
     def counting(self, pages: Iterable[list[_T]]) -> Iterator[list[_T]]:
-        done = 0
         for page in pages:
-            self.on_page(done := done + len(page))
+            self.rows_done += len(page)
+            self.on_page(self.rows_done)
             yield page
 
     def for_excel(self, text: str, value: Any, whole_file: str) -> str:

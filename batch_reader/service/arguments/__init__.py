@@ -4,14 +4,17 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from batch_reader.service.arguments.kinds import (
+    MAX_QUESTION_CHARS as MAX_QUESTION_CHARS,
     MAX_SEARCH_CHARS as MAX_SEARCH_CHARS,
     MAX_STORED_INTEGER as MAX_STORED_INTEGER,
     Argument as Argument,
     BatchId,
     Choice as Choice,
     Entries,
+    FileName,
     Filter as Filter,
     Integer as Integer,
+    Question,
     SearchText,
     Sort,
     Token as Token,
@@ -84,6 +87,10 @@ SORT = Sort("sort")
 SAMPLE = Integer("sample", 0, MAX_POSITION + 1, default=0)
 ROW_LIMIT = Integer("limit", 1, 500, default=500)
 CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
+
+QUESTION = Question("question")
+CHOICES = Entries("choices", 50, '["yes", "no"]', keeps_none=True)
+SAVE_AS = FileName("save_as")
 
 # Each stands for the condition `name = value`.
 SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)

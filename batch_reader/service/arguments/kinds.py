@@ -18,8 +18,11 @@ from batches.stored import is_storable
 MAX_SEARCH_CHARS = 500  # As long as a criterion can be.
 
 MAX_ENTRY_CHARS = 1_000  # Of one column or condition.
+MAX_QUESTION_CHARS = 2_000
 MAX_STORED_INTEGER = 2**31 - 1
 
+# 60 characters fit any file system's 255 bytes.
+_FILE_NAME = re.compile(r"""(?![.-])[^/\\:*?"<>|#%]{1,60}\.(?:xlsx|csv|jsonl)""", re.IGNORECASE)
 _NOT_A_LIST = (msgspec.DecodeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
 
 _T = TypeVar("_T")
@@ -133,6 +136,33 @@ class SearchText(Argument[str]):
 
 
 @dataclass(frozen=True)
+class Question(Argument[str]):
+    required = True
+    accepts = f"1 to {MAX_QUESTION_CHARS:,} characters, without a NUL or a lone surrogate"
+
+    def parse(self, value: object) -> str:
+        is_text = isinstance(value, str) and not is_absent(value)
+        if not (
+            is_text and len(text := str(value).strip()) <= MAX_QUESTION_CHARS and is_storable(text)
+        ):
+            raise self.refusal()
+        return text
+
+
+@dataclass(frozen=True)
+class FileName(Argument[str | None]):
+    accepts = "a plain file name that ends in .xlsx, .csv or .jsonl, such as high.xlsx"
+
+    def parse(self, value: object) -> str | None:
+        if is_absent(value):
+            return None
+        name = value.strip() if isinstance(value, str) else ""
+        if not (_FILE_NAME.fullmatch(name) and name.isprintable()):
+            raise self.refusal()
+        return name
+
+
+@dataclass(frozen=True)
 class Token(Argument[str | None]):
     """An optional id or name, which an earlier answer gave."""
 
@@ -198,6 +228,7 @@ class Entries(Argument[tuple[str, ...]]):
     most: int
     example: str
     splits_at_commas: bool = False
+    keeps_none: bool = False  # Beside other entries, "none" is one too.
     spare: int = 0  # More pass here, since the parser of a query does not count some.
 
     @property
@@ -221,7 +252,9 @@ class Entries(Argument[tuple[str, ...]]):
             given = self._written_as_a_list(given[0].strip())
         entries: list[str] = []
         for each in given:
-            if is_absent(each):
+            if self.keeps_none and isinstance(each, bool | int | float):
+                each = str(each).lower()
+            if is_absent(each) and not (self.keeps_none and each and len(given) > 1):
                 continue
             if not isinstance(each, str) or len(each) > MAX_ENTRY_CHARS or not is_storable(each):
                 raise self.refusal()

@@ -10,11 +10,11 @@ import contextvars
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent import futures
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from batch_reader.service.db.turns import Turn, turns
 from batch_reader.service.errors import Busy, Unavailable, unavailable
@@ -142,10 +142,22 @@ async def in_steps(work: Callable[[], _T]) -> _T:
         return await asyncio.to_thread(work)
 
 
+def blocking(work: Callable[[], Coroutine[Any, Any, _T]]) -> _T:
+    """The result of async work, for a caller that cannot await it."""
+    if not _on_an_event_loop():
+        return asyncio.run(work())
+    with _stopping_on_exit():
+        return _in_a_thread(lambda: asyncio.run(work())).result()
+
+
+def client_is_gone() -> bool:
+    return _client.get().is_gone()
+
+
 @contextmanager
-def for_a_request(client_is_gone: Callable[[], bool]) -> Iterator[None]:
+def for_a_request(has_hung_up: Callable[[], bool]) -> Iterator[None]:
     """Calls inside stop when the client has gone, and are refused when too many are waiting."""
-    with _serving(_Client(client_is_gone, holds_a_server_thread=True)):
+    with _serving(_Client(has_hung_up, holds_a_server_thread=True)):
         yield
 
 

@@ -24,13 +24,15 @@ class Turn:
 class Turns:
     def __init__(self) -> None:
         self.start_afresh()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self.start_afresh)
 
     def start_afresh(self) -> None:
         self._lock = threading.Lock()
         self.running: list[Turn] = []
         self.waiting: list[Turn] = []
 
-    def request(self, user: str, *, is_a_scan: bool) -> Turn:
+    def request(self, user: str, *, is_a_scan: bool = False) -> Turn:
         turn = Turn(user, is_a_scan)
         with self._lock:
             self.waiting.append(turn)
@@ -52,21 +54,20 @@ class Turns:
             self._grant()
 
     def _grant(self) -> None:
-        """The user with the fewest reads running goes first, and of equals who came first."""
-        while self.waiting and len(self.running) < MAX_READS:
-            reads = Counter(turn.user for turn in self.running)
-            ready = [
-                turn
-                for turn in self.waiting
-                if reads[turn.user] < MAX_READS_OF_ONE_USER
-                and (not turn.is_a_scan or self._has_room_to_scan(turn.user))
-            ]
+        """The user with the fewest turns running goes first, and of equals who came first."""
+        while self.waiting:
+            held = Counter(turn.user for turn in self.running)
+            ready = [turn for turn in self.waiting if self._may_run(turn, held[turn.user])]
             if not ready:
                 return
-            turn = min(ready, key=lambda each: reads[each.user])
+            turn = min(ready, key=lambda each: held[each.user])
             self.waiting.remove(turn)
             self.running.append(turn)
             turn.granted.set_result(None)
+
+    def _may_run(self, turn: Turn, held_by_its_user: int) -> bool:
+        has_room = len(self.running) < MAX_READS and held_by_its_user < MAX_READS_OF_ONE_USER
+        return has_room and (not turn.is_a_scan or self._has_room_to_scan(turn.user))
 
     def _has_room_to_scan(self, user: str) -> bool:
         scanning = [turn.user for turn in self.running if turn.is_a_scan]
@@ -74,6 +75,3 @@ class Turns:
 
 
 turns = Turns()
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=turns.start_afresh)

@@ -29,7 +29,7 @@ _NEGATED = re.compile(r"(?:\bnot|n't|!)$", re.IGNORECASE)
 _SPACED_OPERATOR_AFTER_A_COMMA = re.compile(r"[,;，][^,;，]+\s$")
 _FORM = (
     "column operator value, such as Risk rating = high, with one of "
-    f"{', '.join(each.name for each in OPERATORS)}"
+    f"{', '.join(each.name for each in OPERATORS)}. A range is two conditions"
 )
 
 

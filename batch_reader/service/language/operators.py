@@ -16,6 +16,8 @@ MAX_PHRASES = 20  # In one condition. Each costs a pass over the reports.
 
 EQUALS, CONTAINS, HAS_WORD, STARTS_WITH = "=", "contains", "has word", "starts with"
 
+_TWO_WORDS = re.compile(r"[A-Za-z]++[ -][A-Za-z]++")
+_HYPHEN = re.compile(r"(?<=[A-Za-z])-(?=[A-Za-z])")
 _NOT = r"(?:(?:does[ _])?not|doesn['’]?t)[ _]++"
 
 
@@ -81,10 +83,18 @@ def is_beyond(symbol: str, bounds: Sequence[Bound]) -> Test:
 def phrases_of(name: str, texts: Sequence[str]) -> tuple[Phrase, ...]:
     if len(texts) > MAX_PHRASES:
         raise Unfit(f"{name} takes at most {MAX_PHRASES} values")
-    phrases = tuple(Phrase(text, whole_words=name == HAS_WORD) for text in texts)
+    spellings = dict.fromkeys(each for text in texts for each in _with_or_without_hyphens(text))
+    phrases = tuple(Phrase(text, whole_words=name == HAS_WORD) for text in spellings)
     if not all(phrase.folded for phrase in phrases):
         raise Unfit(f"{name} takes text with more than spaces, asterisks and backticks")
     return phrases
+
+
+def _with_or_without_hyphens(text: str) -> list[str]:
+    """`stop loss` is also `stop-loss`. A longer phrase would have too many spellings to try."""
+    if _TWO_WORDS.fullmatch(text):
+        return [text, text.replace(" ", "-"), text.replace("-", " ")]
+    return [text, _HYPHEN.sub(" ", text)]
 
 
 def has_a_phrase(name: str, phrases: Sequence[Phrase]) -> Test:

@@ -57,8 +57,10 @@ def likely_choices(lines: Sequence[str], *, are_sections: bool) -> list[str]:
             and (start := _verdict_in(phrase, short, are_sections))
         ):
             spellings[choice_key(start)][start] += 1
-    # Once is enough only for a value that says nothing else, or for a step of a known scale.
-    whole = {choice_key(line).rstrip(".。") for line in lines}.union(*_STEPS)
+    # Once is enough for a step of a known scale. Off such a scale, so it is for a whole value.
+    known = set[str]().union(*_STEPS)
+    is_a_scale = len(known & spellings.keys()) > 1
+    whole = known if is_a_scale else {choice_key(line).rstrip(".。") for line in lines} | known
     likely = [counts for key, counts in spellings.items() if counts.total() > 1 or key in whole]
     largest = sorted(likely, key=lambda counts: -counts.total())
     letters = [counts for counts in largest if len(next(iter(counts))) == 1]

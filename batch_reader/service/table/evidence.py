@@ -15,6 +15,7 @@ from batch_reader.service.language.query import Query
 from batch_reader.service.reports.values import loosely, starts_with_word
 
 BARE_FRACTION = "none"  # As a unit: 0.7, which may be meant as 70%.
+WITHOUT_A_REPORT = "without a report"
 
 _MAX_VALUES = 500  # Different ones of a column, among which the commonest are found.
 _VALUE_CHARS = 60
@@ -57,7 +58,8 @@ class Evidence:
         early = [each for it in query.conditions if not it.reads_reports for each in it.comparisons]
         late = [each for each in query.comparisons if each not in early]
         self._early, self._late = list(filter(_is_watched, early)), list(filter(_is_watched, late))
-        self._early_uses = _compared(early)
+        typed_early = [_typed(column) for it in early for column in it.subjects if column.read_from]
+        self._early_uses = _without([*_compared(early), *typed_early], [])
         typed = [_typed(column) for column in query.named_columns if column.read_from]
         self._late_uses = _without([*_compared(late), *typed], self._early_uses)
         self._final_uses = _without(_totalled_or_sorted(query), self._early_uses + self._late_uses)
@@ -91,7 +93,7 @@ class Evidence:
         for column in self._counted:
             self.counts[""][column] += sum(map(bool, column.values(chunk)))
         if self._report:
-            self.counts[""]["without a report"] += sum(not it for it in self._report.values(chunk))
+            self.counts[""][WITHOUT_A_REPORT] += sum(not it for it in self._report.values(chunk))
 
     def merge(self, later: "Evidence") -> None:
         for name, counts in later.counts.items():
@@ -100,6 +102,7 @@ class Evidence:
     def adopt(self, earlier: "Evidence") -> None:
         """For the columns of the scan that chose this one's items, takes that scan's counts."""
         self.counts |= {name: counts for name, counts in earlier.counts.items() if name}
+        self.counts[""][WITHOUT_A_REPORT] = earlier.counts[""][WITHOUT_A_REPORT]
 
     def per_column(self, what: Hashable) -> dict[str, int]:
         return {name: counts[what] for name, counts in self.counts.items() if name and counts[what]}

@@ -15,6 +15,7 @@ from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from batch_reader.service.language.query import Query
 from batch_reader.service.table.matching import Matcher, Supplies
 from batch_reader.service.table.notes import COUNTED
+from batch_reader.service.table.page import PageRequest, Table, page_of
 from batch_reader.service.table.selection import Selection, selection_of
 from batch_reader.service.table.spool import Spool
 from batch_reader.service.table.tally import Tally, tally_of
@@ -50,6 +51,10 @@ class Exporter:
         tally = scan() if scan else tally_of(self.query, self.supplies, self.scanning)
         selection = self.matching(lambda matcher: selection_of(matcher, tally))
         return Export(self, batch, selection, stamp)
+
+    def check(self, tally: Tally) -> None:
+        """Raises the refusals that a part of the query's scan already shows."""
+        self.read_batch(lambda it: selection_of(Matcher(it, tally.query, self.supplies), tally))
 
     def matching(self, read: Callable[[Matcher], _T]) -> _T:
         return self.read_batch(lambda snapshot: read(Matcher(snapshot, self.query, self.supplies)))
@@ -87,6 +92,9 @@ class Export:
     @property
     def row_count(self) -> int:
         return len(self.selection.groups if self.query.is_grouped else self.selection.positions)
+
+    def page(self, request: PageRequest) -> Table:
+        return self._exporter.matching(lambda matcher: page_of(matcher, self.selection, request))
 
     def keep_first(self, rows: int) -> None:
         del self.selection.positions[rows:], self.selection.groups[rows:]

@@ -4,12 +4,14 @@ import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from batch_reader.service.columns.column import Column
+from batch_reader.service.language.naming import typed_in
 from batch_reader.service.language.operators import STARTS_WITH
 from batch_reader.service.language.spelling import as_choice, as_value
 from batch_reader.service.reports.numbers import only_number
 from batch_reader.service.reports.shortening import clipped, counted
 from batch_reader.service.reports.values import loosely
+from batch_reader.service.table.evidence import WITHOUT_A_REPORT
+from batch_reader.service.table.nearest import longer_names
 from batch_reader.service.table.scanned import Scanned
 
 _MAX_CHOICES = 8
@@ -31,6 +33,7 @@ def hint_for(scanned: Scanned) -> Hint | None:
         _padded_values,
         _unmet_value,
         _without_a_report,
+        _mostly_missing,
         _unread,
     )
     hint = next(filter(None, (rule(scanned) for rule in rules)), None)
@@ -56,8 +59,7 @@ def _two_values(scanned: Scanned) -> Hint | None:
     for comparison in scanned.query.comparisons:
         name = comparison.subjects[0].name
         is_a_search = comparison.operator.name[0].isalpha()
-        met_nothing = not scanned.tally.positions or comparison.operator.negates
-        if not (name in scanned.unmet or (is_a_search and met_nothing)):
+        if not (name in scanned.unmet or is_a_search):
             continue
         for value in comparison.values:
             if (joint := _TWO_VALUES.search(value)) is None or (is_a_search and not joint[1]):
@@ -108,11 +110,24 @@ def _unmet_value(scanned: Scanned) -> Hint | None:
 
 
 def _without_a_report(scanned: Scanned) -> Hint | None:
-    if count := scanned.evidence.counts[""]["without a report"]:
+    if count := scanned.evidence.counts[""][WITHOUT_A_REPORT]:
         return Hint(
             f"The matches include {counted(count, 'item')} without a report; to leave those out, "
             'add the condition report != "".'
         )
+    return None
+
+
+def _mostly_missing(scanned: Scanned) -> Hint | None:
+    """Other runs of one prompt may have given the field a longer name."""
+    found, fields = scanned.evidence.per_column("found"), scanned.query.namer.fields
+    for column, name in fields.items():
+        lacking = scanned.missing.get(column.name, 0)
+        if column.joined or not 0 < found.get(column.name, 0) < lacking:
+            continue
+        if longer := longer_names(scanned.snapshot, name):
+            either = "|".join([name, *longer])
+            return Hint(f"Most reports lack {name}; try {either}.", (name, either))
     return None
 
 
@@ -125,7 +140,8 @@ def _unread(scanned: Scanned) -> Hint | None:
     )
     for column in scanned.query.named_columns:
         if column.name in doubtful:
-            return Hint(f"To see the values as written, show the column {_plain(scanned, column)}.")
+            plain = _plain(_spelled(scanned, column.name))
+            return Hint(f"To see the values as written, show the column {plain}.")
     return None
 
 
@@ -134,6 +150,6 @@ def _spelled(scanned: Scanned, name: str) -> str:
     return next((text for column, text in spellings.items() if column.name == name), name)
 
 
-def _plain(scanned: Scanned, column: Column) -> str:
-    name = scanned.query.namer.fields.get(column, column.name)
-    return f"baseline.{name}" if column.joined else name
+def _plain(spelled: str) -> str:
+    typed = typed_in(spelled)
+    return typed.inner if typed else spelled

@@ -16,6 +16,7 @@ from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.language.conditions import Condition
 from batch_reader.service.language.query import Query
 from batch_reader.service.table.checks import require_known_groups, require_known_words
+from batch_reader.service.table.replies import Replies
 from batches.statuses import ItemStatus
 
 NOT_COMPARED = object()  # In a chunk: whether a row was left undecided by a baseline's condition.
@@ -28,7 +29,7 @@ class Supplies:
     """What a query needs beyond the rows. An export keeps it from one read to the next."""
 
     only: Sequence[int] | None = None  # The positions, in order, to which the query is limited.
-    replies: Mapping[int, Any] | None = None  # A model's, by position.
+    replies: Replies | None = None
     membership: Membership | None = None
 
 
@@ -128,7 +129,7 @@ class Matcher:
         if self._group_ids:
             chunk.columns[built_in.GROUP] = list(map(self._members.get, chunk.positions))
         if self.supplies.replies is not None:
-            chunk.columns[built_in.REPLY] = list(map(self.supplies.replies.get, chunk.positions))
+            _add_replies(chunk, self.supplies.replies)
         joined = {it: it.in_baseline for column in wanted for it in column.joined if it.in_baseline}
         if self.baseline and joined:
             _join(chunk, self.baseline, joined)
@@ -156,6 +157,15 @@ class Matcher:
                 lowest = max(lowest, min(self._members, default=highest + 1))
         if lowest <= highest:
             yield items.filter(position__range=(floor(lowest), ceil(highest)))
+
+
+def _add_replies(chunk: Chunk, replies: Replies) -> None:
+    found = chunk.columns[built_in.REPLY] = list(map(replies.by_position.get, chunk.positions))
+    if all(source in chunk for source in sources_of([built_in.CUT_SHORT])):
+        pairs = zip(built_in.CUT_SHORT.values(chunk), found, strict=True)
+        chunk.columns[built_in.CUT_SHORT] = [
+            was or bool(it and it.is_cut_short) for was, it in pairs
+        ]
 
 
 def _join(chunk: Chunk, baseline: Snapshot, joined: Mapping[Column, Column]) -> None:

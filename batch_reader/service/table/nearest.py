@@ -43,6 +43,18 @@ def nearest_names(snapshot: Snapshot, absent: Mapping[str, str]) -> dict[str, li
     return nearest
 
 
+def longer_names(snapshot: Snapshot, text: str) -> list[str]:
+    """The common ones that hold all the words of one of these names."""
+    keys = [name.key for name in report_names(text, "columns")]
+    longer = [
+        as_column_name(spelling)
+        for spelling, count in sample_of(snapshot).commonest(_KNOWN_NAMES)
+        if count > 1 and name_key(spelling) not in keys
+        if any(set(key.split()) <= set(name_key(spelling).split()) for key in keys)
+    ]
+    return longer[:2]
+
+
 def nearest_keys(snapshot: Snapshot, wanted: str) -> list[str]:
     folded = name_key(wanted)
     trigrams = {folded[start : start + 3] for start in range(max(len(folded) - 2, 1))}

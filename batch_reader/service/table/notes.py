@@ -8,6 +8,7 @@ from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import Column
 from batch_reader.service.reports.shortening import counted
 from batch_reader.service.table.hints import hint_for
+from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.scanned import Scanned
 
 
@@ -35,6 +36,10 @@ def by_column(
     return field(default_factory=dict, metadata={Rule: Rule(says, source, dropped)})
 
 
+def _of_the_replies(read: Callable[[Replies], Any]) -> Callable[[Scanned], Any]:
+    return lambda scanned: read(scanned.replies) if scanned.replies else None
+
+
 def _listed(values: Any) -> str:
     return ", ".join(f"“{each}”" for each in values)
 
@@ -60,7 +65,7 @@ class Notes:
     )
     missing: dict[str, int] = by_column(
         lambda name, count: f"“{name}” is missing from {counted(count, 'report')}.",
-        lambda scanned: scanned.evidence.per_column("missing"),
+        lambda scanned: scanned.missing,
     )
     nearest: dict[str, list[str]] = by_column(
         lambda name, names: (
@@ -127,6 +132,32 @@ class Notes:
         lambda count: f"Only in the other batch: {counted(count, 'key')}.",
         lambda scanned: scanned.only_in_baseline or None,
     )
+    unquoted: int | None = note(
+        lambda count: f"No passage of the report backs the answer in {counted(count, 'item')}.",
+        _of_the_replies(lambda replies: replies.unquoted or None),
+    )
+    unanswered: int | None = note(
+        lambda count: f"Partial: no usable reply for {counted(count, 'item')}. Ask again to retry.",
+        _of_the_replies(lambda replies: replies.failures.total() or None),
+    )
+    unanswered_cause: str | None = note(
+        lambda cause: f"The most common cause: {cause}.",
+        _of_the_replies(lambda replies: replies.commonest_failure),
+    )
+    unasked: int | None = note(
+        lambda count: (
+            f"Partial: time ran out with {counted(count, 'item')} left. The same call goes on."
+        ),
+        _of_the_replies(lambda replies: replies.unasked or None),
+    )
+    asked: int | None = note(
+        lambda count: f"The answers are a model's reading. This took {counted(count, 'request')}.",
+        _of_the_replies(lambda replies: replies.usage.requests),
+    )
+    tokens: int | None = note(
+        lambda count: f"They used {counted(count, 'token')}.",
+        _of_the_replies(lambda replies: replies.usage.total_tokens),
+    )
     hint: str | None = note(
         str, lambda scanned: (hint := hint_for(scanned)) and hint.sentence, dropped=3
     )
@@ -162,3 +193,4 @@ COUNTED = [rule.source for rule in RULES.values() if isinstance(rule.source, Col
 DROPPED_FIRST = sorted(
     (it for it in RULES if RULES[it].dropped), key=lambda it: RULES[it].dropped or 0
 )
+COSTS = ("asked", "tokens")  # These cast no doubt on the rows.

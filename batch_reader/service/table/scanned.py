@@ -6,9 +6,11 @@ from functools import cached_property
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.language.naming import ANSWER
 from batch_reader.service.language.query import Query
 from batch_reader.service.table.evidence import BARE_FRACTION, Evidence, Readings
 from batch_reader.service.table.nearest import nearest_keys, nearest_names
+from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.tally import Tally
 
 _VALUES_SHOWN = 5
@@ -20,10 +22,16 @@ class Scanned:
     tally: Tally
     snapshot: Snapshot
     baseline: Snapshot | None
+    replies: Replies | None
 
     @property
     def evidence(self) -> Evidence:
         return self.tally.evidence
+
+    @property
+    def missing(self) -> dict[str, int]:
+        unsaid = self.replies.missing if self.replies else 0
+        return self.evidence.per_column("missing") | ({ANSWER: unsaid} if unsaid else {})
 
     @cached_property
     def nearest(self) -> dict[str, list[str]]:

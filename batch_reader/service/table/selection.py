@@ -25,7 +25,7 @@ class Selection:
 
 def selection_of(matcher: Matcher, tally: Tally) -> Selection:
     query, membership = matcher.query, matcher.supplies.membership
-    scanned = Scanned(query, tally, matcher.snapshot, matcher.baseline)
+    scanned = Scanned(query, tally, matcher.snapshot, matcher.baseline, matcher.supplies.replies)
     require_sense(query, tally.evidence, scanned.nearest)
     hint = hint_for(scanned)
     return Selection(

@@ -1,0 +1,87 @@
+"""`batch-reader ask`: a question for every selected report, with no limit on count or time."""
+
+import asyncio
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+from batch_reader.cli.answer_file import AnswerFile
+from batch_reader.cli.connecting import connect, progress
+from batch_reader.cli.models import chat_model, named_model
+from batch_reader.cli.tables import TableOutput
+from batch_reader.conf import get_settings
+from batch_reader.service.answers.asking import Asking
+from batch_reader.service.answers.questions import PutQuestion
+from batch_reader.service.answers.remembering import AnswerMemory
+from batch_reader.service.answers.respondent import Respondent
+from batch_reader.service.catalog.naming import find_batch
+from batch_reader.site.home import home
+
+
+def run(
+    batch: str,
+    baseline: str | None,
+    question: str,
+    choices: list[str] | None,
+    model: str | None,
+    yes: bool,
+    **given: Any,
+) -> None:
+    put, output = PutQuestion.parse(question, choices), TableOutput.parse(given)
+    session = connect()
+    found = session.read(find_batch, batch)
+    given["baseline_batch_id"] = baseline and session.read(find_batch, baseline).id
+    asking = session.asking(found.id, put, given, Respondent(chat_model(named_model(model))))
+    with _answers_on_disk() as asking.memory:
+        with progress("Selecting the reports"):
+            asking.select(retries_failures=not output.request.offset)
+        if len(asking.pending) > get_settings().ASK_MAX_REPORTS and not yes:
+            _confirm(asking)
+        _ask(asking)
+    output.put(asking.join())
+
+
+@contextmanager
+def _answers_on_disk() -> Iterator[AnswerMemory]:
+    path = home() / "answers.sqlite3"
+    try:
+        with closing(AnswerFile(path)) as cache:
+            yield AnswerMemory(cache)
+    except sqlite3.Error as error:
+        raise OSError(f"The answers cannot be kept in {path}: {error}.") from None
+
+
+def _confirm(asking: Asking) -> None:
+    size = f"{len(asking.pending):,} reports, about {asking.rough_tokens:,} tokens"
+    print(
+        f"This sends {size}, to the model's provider. Go on? [y/N] ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        print(file=sys.stderr)
+        raise ImproperlyConfigured(
+            "Nothing was asked. Narrow with --where or --sample, or give --yes."
+        )
+
+
+def _ask(asking: Asking) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    is_shown = sys.stderr.isatty() and bool(asking.pending)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    try:
+        with Progress(*columns, console=Console(stderr=True), disable=not is_shown) as bar:
+            task = bar.add_task("Asking", total=len(asking.pending))
+            asyncio.run(asking.ask(on_reply=lambda: bar.advance(task)))
+    except KeyboardInterrupt:
+        print(
+            "Stopped. The answers so far are kept, and the same command goes on.", file=sys.stderr
+        )
+        raise

@@ -1,0 +1,1 @@
+"""Putting a question to a model about each report, and remembering what it said."""

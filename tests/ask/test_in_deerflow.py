@@ -1,0 +1,59 @@
+"""DeerFlow's two table tools, against a stand-in for its models and its state."""
+
+import json
+import sys
+from types import SimpleNamespace
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+
+from batch_reader import deerflow
+from tests.support.graphs import CONTEXT, asking
+
+
+class State(MessagesState):
+    thread_data: dict
+
+
+class Listener(BaseCallbackHandler):
+    def on_tool_start(self, serialized, input_str, **kwargs):
+        self.heard = input_str
+
+
+async def run(name, arguments, workspace, **config):
+    graph = StateGraph(State).add_node("tools", ToolNode([getattr(deerflow, name)]))
+    state = asking((name, arguments)) | {"thread_data": {"workspace_path": str(workspace)}}
+    done = await graph.add_edge(START, "tools").compile().ainvoke(state, config, context=CONTEXT)
+    return done["messages"][-1]
+
+
+async def test_it_asks_the_runs_model_counts_the_tokens_and_saves_in_the_workspace(
+    sqlite_host, model, monkeypatch, tmp_path
+):
+    created = []
+    models = SimpleNamespace(
+        create_chat_model=lambda name, **options: created.append(name) or model
+    )
+    monkeypatch.setitem(sys.modules, "deerflow.models", models)
+    batch_id, listener = sqlite_host.add_batch({"result": "Fine."}), Listener()
+    arguments = {"batch_id": batch_id, "question": "Sued?", "save_as": "a.csv", "runtime": "mine"}
+    config = {"metadata": {"model_name": "the run's"}, "callbacks": [listener]}
+    message = await run("ask_batch", arguments, tmp_path / "new", **config)
+    assert json.loads(message.content)["file"] == "/mnt/user-data/workspace/a.csv"
+    assert '"no"' in (tmp_path / "new/a.csv").read_text()
+    assert message.additional_kwargs["subagent_token_usage"]["total_tokens"] == 110
+    assert "ToolRuntime" not in listener.heard
+    monkeypatch.setenv("BATCH_READER_MODEL", "cheap")
+    assert (await run("ask_batch", arguments, tmp_path, **config)).additional_kwargs == {}
+    assert created == ["the run's", "cheap"]
+
+
+async def test_a_workspace_that_is_a_link_is_not_followed(sqlite_host, tmp_path):
+    (tmp_path / "workspace").symlink_to(tmp_path)
+    arguments = {"batch_id": sqlite_host.add_batch({}), "save_as": "a.csv"}
+    message = await run("tabulate_batch", arguments, tmp_path / "workspace")
+    assert (json.loads(message.content)["status"], (tmp_path / "a.csv").exists()) == (
+        "invalid_request",
+        False,
+    )
