@@ -6,14 +6,38 @@ from pathlib import Path
 
 from django.core.management import call_command
 
-from benchmarks import admin, causes, crowd, pages, questions, reads, scale, scans, tables
+from benchmarks import (
+    admin,
+    asking,
+    causes,
+    crowd,
+    heavy,
+    pages,
+    questions,
+    reads,
+    scale,
+    scans,
+    tables,
+)
 from benchmarks.timing import missed
 from tests.support import postgres
 from tests.support.hosts import HostDatabase, as_the_host, open_host
 
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite
-    for suite in (reads, scans, causes, tables, crowd, scale, pages, admin, questions)
+    for suite in (
+        reads,
+        scans,
+        causes,
+        tables,
+        crowd,
+        heavy,
+        scale,
+        pages,
+        admin,
+        asking,
+        questions,
+    )
 }
 
 

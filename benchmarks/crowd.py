@@ -4,12 +4,13 @@ import asyncio
 import json
 import logging
 import statistics
-import sys
 import time
+from unittest import mock
 
 from batch_reader.service import Scope
+from batch_reader.service.db.courtesy import Courtesy
 from benchmarks import data
-from benchmarks.timing import as_long, report
+from benchmarks.timing import as_long, interleaved, report
 from tests.support.hosts import tool
 
 OTHER = Scope("user-2", "thread-2")
@@ -27,20 +28,26 @@ def run(new_host: data.NewHost) -> None:
     data.settle(host)
     alone, _, _ = asyncio.run(_measure(small, large, scans=0))
     beside, refused, lag = asyncio.run(_measure(small, large, scans=SCANS))
-    for label, index, goal in (("median", 49, None), ("99th percentile", 98, 10)):
+    for label, index, goal in (("median", 49, None), ("99th percentile", 98, 5)):
         figures = (statistics.quantiles(times, n=100)[index] for times in (beside, alone))
         as_long(f"A read beside ten scans, {label}", *figures, at_most=goal)
     report("  reads refused", f"{refused:6} of {READS}", refused == 0)
-    report("  the event loop's worst lag", f"{lag * 1000:6.0f} ms")
-
-    # If a shorter switch interval cures it, the reads were waiting for the interpreter's lock.
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(usual / 10)
-    beside, _, _ = asyncio.run(_measure(small, large, scans=SCANS))
-    sys.setswitchinterval(usual)
-    figures = (statistics.quantiles(times, n=100)[98] for times in (beside, alone))
-    as_long("  99th percentile, a tenth of the interval", *figures)
+    report("  the event loop's worst lag", f"{lag * 1000:6.0f} ms (at most 50)", lag <= 0.05)
     logging.getLogger("batch_reader").disabled = False
+
+    def scan() -> None:
+        tool("summarize_batch", scope=OTHER).invoke({"batch_id": large})
+
+    def rude_scan() -> None:
+        with mock.patch.object(Courtesy, "step_aside", _never):
+            scan()
+
+    figures = interleaved(scan, rude_scan, rounds=5)
+    as_long("A scan alone, against never stepping aside", *figures, at_most=1.1)
+
+
+def _never(courtesy: Courtesy) -> None:
+    pass
 
 
 async def _measure(small: str, large: str, scans: int) -> tuple[list[float], int, float]:

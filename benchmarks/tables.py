@@ -21,6 +21,7 @@ def run(new_host: data.NewHost) -> None:
     batches = {
         chinese: data.add_reviews(host, str(chinese), chinese=chinese) for chinese in PHRASES
     }
+    untidy = data.add_reviews(host, "untidy", is_untidy=True)
     largest = data.add_batch(host, 100_000, 500)
     data.settle(host)
 
@@ -39,6 +40,15 @@ def run(new_host: data.NewHost) -> None:
         faster(
             "  grouping, against an export and DuckDB", *interleaved(*ways, rounds=3), at_least=1
         )
+
+    fetch = partial(baselines.fetch, host, untidy, "result")
+    for label, column, goal in (
+        ("Group untidy reports by a choice", "choice(Risk rating, low, medium, high)", 6),
+        ("A name that no report has", "Credit outlook", 8),
+        ("  as a typed column", "number(Credit outlook)", 8),
+    ):
+        work = partial(ours.table, untidy, group_by=[column])
+        as_long(label, *interleaved(work, fetch, rounds=7), at_most=goal)
 
     asked = {"where": ["status = succeeded", "total_tokens > 40000"], "sort": "-output_tokens"}
     columns = "position, item_key, status, CAST(token_usage AS text)"

@@ -68,7 +68,7 @@ class Ledger:
     def _is_out_of_time(self) -> bool:
         """It raises if the call is cancelled or past its deadline."""
         call = self.snapshot.scan.call
-        call.check()
+        call.checkpoint()
         return self.may_stop_early and call.should_wrap_up
 
     def _digests(self, finding: Finding) -> tuple[int, int]:

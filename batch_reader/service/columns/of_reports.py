@@ -8,7 +8,7 @@ from typing import Any
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import Column
 from batch_reader.service.columns.kinds import DAY, NUMBER, TEXT, Kind, Ranks, as_text
-from batch_reader.service.db.calls import check_the_call
+from batch_reader.service.db.calls import checkpoint
 from batch_reader.service.reports.choices import Choices
 from batch_reader.service.reports.dates import leading_date
 from batch_reader.service.reports.fields import Field, Report
@@ -54,7 +54,7 @@ def field_column(
     def find(report: Report | None) -> Field | bool | None:
         if report is None:
             return None
-        check_the_call()  # One hostile report can take longer than a thousand usual ones.
+        checkpoint()  # One hostile report can take longer than a thousand usual ones.
         field = report.find_typed(names, reading.starts) if reading else report.find(names)
         return field or False
 

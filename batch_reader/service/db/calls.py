@@ -16,12 +16,15 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
+from batch_reader.service.db.courtesy import Courtesy
 from batch_reader.service.db.turns import Turn, turns
 from batch_reader.service.errors import Busy, Unavailable, unavailable
 from batches.database import CONNECTION_WAIT_SECONDS
 
 CALL_SECONDS = 25
 SECONDS_FOR_THE_ANSWER = 5  # A scan that can answer in part ends this long before the deadline.
+TURN_SECONDS = 6  # Or after so long, if another has waited as long, and would soon give up.
+LIGHT_CPU_SECONDS = 0.5  # A read that has worked for longer is a scan, however little it fetched.
 MAX_WAITING_REQUESTS = 16  # Each holds one of the web server's threads.
 
 _MAX_THREADS = 64  # Turns limit the work. The spare threads are for cancelled work that winds down.
@@ -50,6 +53,8 @@ class Call:
         self._client = _client.get()
         self._deadline = time.monotonic() + CALL_SECONDS
         self._turn: Turn | None = None
+        self._cpu_at_start = time.thread_time()
+        self._courtesy = Courtesy()
 
     @property
     def seconds_left(self) -> float:
@@ -58,7 +63,11 @@ class Call:
     @property
     def should_wrap_up(self) -> bool:
         """Whether to answer with what has been read so far."""
-        return self.seconds_left < SECONDS_FOR_THE_ANSWER
+        if self.seconds_left < SECONDS_FOR_THE_ANSWER:
+            return True
+        if self._turn is None or CALL_SECONDS - self.seconds_left < TURN_SECONDS:
+            return False
+        return turns.keeps_waiting(self._turn, TURN_SECONDS)
 
     def must_stop(self) -> bool:
         return self.seconds_left < 0 or self._client.is_gone()
@@ -68,6 +77,14 @@ class Call:
             raise Unavailable  # Not logged: nothing is wrong, and nobody is left to hear it.
         if self.seconds_left < 0:
             raise unavailable(f"a read took more than {CALL_SECONDS} seconds")
+
+    def checkpoint(self) -> None:
+        """Between two pieces of work. It raises if the call has to stop, or to wait for a turn."""
+        self.check()
+        if self._turn and self._turn.is_a_scan:
+            self._courtesy.step_aside()
+        elif time.thread_time() - self._cpu_at_start > LIGHT_CPU_SECONDS:
+            self.become_a_scan()
 
     def become_a_scan(self) -> None:
         if self._turn and not self._turn.is_a_scan and not turns.make_a_scan(self._turn):
@@ -91,6 +108,7 @@ class Call:
         if not (self._turn and self._turn.granted.done()):
             raise unavailable(f"a read waited {CONNECTION_WAIT_SECONDS} seconds for its turn", Busy)
         self._deadline = time.monotonic() + CALL_SECONDS
+        self._cpu_at_start, self._courtesy = time.thread_time(), Courtesy()
         token = _call.set(self)
         try:
             return work()
@@ -98,10 +116,9 @@ class Call:
             _call.reset(token)
 
 
-def check_the_call() -> None:
-    """Between two pieces of work. It raises if the call has to stop, or to wait for a turn."""
+def checkpoint() -> None:
     if call := _call.get():
-        call.check()
+        call.checkpoint()
 
 
 def current_call() -> Call:

@@ -161,6 +161,6 @@ class Scan:
     def _spend(self, rows: int, size: int) -> None:
         self._rows += rows
         self._bytes += size
-        self.call.check()
+        self.call.checkpoint()
         if self._rows > LIGHT_ROWS or self._bytes > LIGHT_BYTES:
             self.call.become_a_scan()

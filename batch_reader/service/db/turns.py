@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections import Counter
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -13,12 +14,15 @@ MAX_READS_OF_ONE_USER = 6
 MAX_SCANS = 4  # The other connections stay free for light reads.
 MAX_SCANS_OF_ONE_USER = 2
 
+_FRESH_SECONDS = 0.05  # A light read that takes longer is not about to end.
+
 
 @dataclass(eq=False)
 class Turn:
     user: str
     is_a_scan: bool
     granted: Future[None] = field(default_factory=Future)
+    requested_at: float = field(default_factory=time.monotonic)
 
 
 class Turns:
@@ -52,6 +56,22 @@ class Turns:
                 if turn in turns:
                     turns.remove(turn)
             self._grant()
+
+    def has_a_fresh_light_read(self) -> bool:
+        since = time.monotonic() - _FRESH_SECONDS
+        with self._lock:
+            return any(not it.is_a_scan and it.requested_at > since for it in self.running)
+
+    def keeps_waiting(self, turn: Turn, seconds: float) -> bool:
+        """Whether a scan that has waited so long could run in place of this one."""
+        since = time.monotonic() - seconds
+        with self._lock:
+            others = [it.user for it in self.running if it.is_a_scan and it is not turn]
+            return turn.is_a_scan and any(
+                it.requested_at < since and others.count(it.user) < MAX_SCANS_OF_ONE_USER
+                for it in self.waiting
+                if it.is_a_scan
+            )
 
     def _grant(self) -> None:
         """The user with the fewest turns running goes first, and of equals who came first."""

@@ -1,0 +1,115 @@
+"""Reads that are heavy by their work. The limits are lowered, so that none is waited out."""
+
+import asyncio
+import json
+import time
+
+import pytest
+
+from batch_reader.service import BatchReader, Scope
+from batch_reader.service.columns import built_in
+from batch_reader.service.db import calls, courtesy, scan, turns as turn_rules
+from batch_reader.service.db.turns import MAX_READS, MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
+from batch_reader.service.table import exports
+from tests.support.factories import SCOPE
+from tests.support.hosts import call, failed, reports, table, tool
+from tests.support.programs import wait_until
+
+TWENTY_COLUMNS = [f"Name {n}" for n in range(20)]
+
+
+@pytest.fixture
+def take():
+    """Takes turns as other calls would, until the test ends."""
+    taken = []
+
+    def take_turn(user, *, is_a_scan=True):
+        taken.append(turns.request(user, is_a_scan=is_a_scan))
+        return taken[-1]
+
+    yield take_turn
+    for turn in taken:
+        turns.leave(turn)
+
+
+def when_parsing(monkeypatch, act):
+    parse = built_in.Report
+    monkeypatch.setattr(built_in, "Report", lambda text: (act(), parse(text))[1])
+
+
+@pytest.mark.parametrize("status", ["completed", "running"])
+def test_finding_a_group_does_not_use_up_the_scans_bound(host, monkeypatch, status):
+    batch_id = host.add_batch(*[failed("Traceback\n" + "x " * 999)] * 200, status=status)
+    group = call("summarize_batch", batch_id=batch_id)["errors"][0]["group"]
+    monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 100_000)
+    answer = table(batch_id, columns="position", where=f"group = {group}")
+    assert (answer["total"], "scanned_to" in answer) == (200, False)
+
+
+def test_a_table_of_slow_reports_answers_in_part_before_its_deadline(host, monkeypatch):
+    batch_id, parsed = host.add_batch(*reports(*["x" * 600_000] * 12)), []
+    when_parsing(monkeypatch, lambda: parsed.append(1))
+    seconds_left = property(lambda call: calls.CALL_SECONDS - 3 * len(parsed))
+    monkeypatch.setattr(calls.Call, "seconds_left", seconds_left)
+    answer = table(batch_id, columns=TWENTY_COLUMNS)
+    assert (answer["total"], answer["scanned_to"], answer["next_offset"]) == (7, 6, 1)
+
+
+def test_a_read_that_works_long_needs_a_scans_turn(sqlite_host, monkeypatch, take):
+    monkeypatch.setattr(calls, "CONNECTION_WAIT_SECONDS", 0.01)
+    batch_id = sqlite_host.add_batch(*reports("# A\n" * 99), status="running")
+    for _ in range(MAX_SCANS_OF_ONE_USER):
+        take(SCOPE.user_id)
+    assert table(batch_id, columns=TWENTY_COLUMNS)["status"] == "ok"
+    monkeypatch.setattr(calls, "LIGHT_CPU_SECONDS", 0)
+    assert table(batch_id, columns=TWENTY_COLUMNS) == {"status": "unavailable"}
+
+
+async def test_one_user_cannot_hold_all_the_turns(sqlite_host, take):
+    for _ in range(2 * MAX_READS):
+        take(SCOPE.user_id, is_a_scan=False)
+    answer = await tool("list_batches", scope=Scope("user-2", "thread-2")).ainvoke({})
+    assert json.loads(answer)["status"] == "ok"
+
+
+@pytest.mark.parametrize(("waiter", "is_partial"), [(SCOPE.user_id, True), ("greedy", False)])
+def test_a_scan_ends_early_for_a_waiter_who_could_take_its_place(
+    sqlite_host, monkeypatch, take, waiter, is_partial
+):
+    batch_id = sqlite_host.add_batch(*reports(*["N: 1"] * 99))
+    for user in ("greedy", "greedy", SCOPE.user_id):
+        take(user)
+    monkeypatch.setattr(calls, "TURN_SECONDS", 0)
+    monkeypatch.setattr(scan, "LIGHT_ROWS", 0)
+    when_parsing(monkeypatch, lambda: turns.waiting or take(waiter))
+    assert ("scanned_to" in table(batch_id, where="N = 1")) == is_partial
+
+
+async def test_an_export_lets_a_waiter_in_between_its_steps(sqlite_host, monkeypatch, take):
+    batch_id = sqlite_host.add_batch(*reports(*["N: 1"] * 99))
+    for n in range(MAX_SCANS - 1):
+        take(f"other-{n}")
+    monkeypatch.setattr(exports, "STEP_SECONDS", 0)
+    monkeypatch.setattr(scan, "LIGHT_ROWS", 0)
+    parsed = []
+    when_parsing(monkeypatch, lambda: parsed.append(parsed[0] if parsed else take("waiter")))
+    rows = asyncio.create_task(
+        asyncio.to_thread(lambda: list(BatchReader().rows(SCOPE, batch_id, ["N"])))
+    )
+    await asyncio.to_thread(wait_until, lambda: parsed and parsed[0].granted.done())
+    assert len(parsed) < 99
+    turns.leave(parsed[0])
+    assert len(await rows) == 99
+
+
+def test_a_scan_naps_for_a_light_read_but_not_for_ever(monkeypatch, take):
+    naps, sleep = [], time.sleep
+    monkeypatch.setattr(time, "sleep", lambda seconds: (naps.append(seconds), sleep(seconds)))
+    monkeypatch.setattr(turn_rules, "_FRESH_SECONDS", 600)
+    monkeypatch.setattr(courtesy, "_FIRST_NAPS_SECONDS", 0.2)
+    take("scanner")
+    courtesy.Courtesy().step_aside()
+    assert not any(naps)
+    take("reader", is_a_scan=False)
+    courtesy.Courtesy().step_aside()
+    assert any(naps)
