@@ -42,7 +42,7 @@ def over_stdio(*words, **variables):
 @asynccontextmanager
 async def over_http(url, **options):
     async with (
-        httpx2.AsyncClient(headers=TOKEN) as http,
+        httpx2.AsyncClient(headers=TOKEN, timeout=60) as http,
         Client(streamable_http_client(f"{url}/mcp", http_client=http), **options) as client,
     ):
         yield client

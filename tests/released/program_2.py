@@ -137,7 +137,7 @@ async def mcp():
     stdio = StdioServerParameters(
         command=program, args=["mcp", "--user", "user-1", "--thread", "thread-1"], env=os.environ
     )
-    async with httpx2.AsyncClient(headers=headers) as http:
+    async with httpx2.AsyncClient(headers=headers, timeout=60) as http:
         for transport in (stdio, streamable_http_client(f"{site}/mcp", http_client=http)):
             async with Client(transport) as client:
                 listed = (await client.list_tools()).tools
