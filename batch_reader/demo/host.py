@@ -1,4 +1,4 @@
-"""Plays the host: its DDL and its way of writing, on a connection of its own.
+"""Plays the host: its way of writing, on a connection of its own.
 
 The demo, the tests and the benchmarks use it. Nothing that reads a real host does.
 """
@@ -7,12 +7,13 @@ import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import psycopg
+
+from batch_reader.host_schema import ddl, sqlite_time
 
 Row = Mapping[str, Any]
 
@@ -45,8 +46,7 @@ class Host:
         self.connection.close()
 
     def create_tables(self) -> None:
-        name = "schema.sqlite.sql" if self.is_sqlite else "schema.postgres.sql"
-        self.run_script((files(__package__) / name).read_text())
+        self.run_script(ddl("sqlite" if self.is_sqlite else "postgres"))
 
     def run_script(self, script: str) -> None:
         (self.connection.executescript if self.is_sqlite else self.connection.execute)(script)
@@ -98,5 +98,5 @@ class Host:
         if column in _JSON_COLUMNS:
             return json.dumps(value)
         if self.is_sqlite and isinstance(value, datetime):
-            return f"{value.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
+            return sqlite_time(value)
         return value
