@@ -1,7 +1,8 @@
 """The tools for a process that is not a Django project: importing this sets Django up.
 
 It is a guest there. It runs no query and raises nothing on import, since an exception would
-cost DeerFlow all of its tools, and it leaves the time zone and logging alone.
+cost DeerFlow all of its tools, and it leaves the time zone and logging alone. Where
+`BATCH_READER_DATABASE_URL` names exports, the import loads them.
 """
 
 import logging

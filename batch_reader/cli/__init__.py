@@ -25,8 +25,11 @@ def _run(options: dict[str, Any]) -> int:
     from batch_reader.service.reports.shortening import printable
 
     module, function = options.pop("run").split(".")
+    folder = options.pop("deerflow", None)
     try:
-        if folder := options.pop("deerflow", None):
+        if options.get("files") and (folder or options.get("demo")):
+            raise ImproperlyConfigured("Give files, --deerflow or --demo, and only one of them.")
+        if folder:
             _use_deerflows_database(folder)
         getattr(import_module(f"{__name__}.{module}"), function)(**options)
         sys.stdout.flush()

@@ -10,7 +10,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader.cli.answer_file import AnswerFile
-from batch_reader.cli.connecting import connect, progress
+from batch_reader.cli.connecting import open_batches, progress
 from batch_reader.cli.models import chat_model, named_model
 from batch_reader.cli.tables import TableOutput
 from batch_reader.conf import get_settings
@@ -18,7 +18,6 @@ from batch_reader.service.answers.asking import Asking
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.remembering import AnswerMemory
 from batch_reader.service.answers.respondent import Respondent
-from batch_reader.service.catalog.naming import find_batch
 from batch_reader.site.home import home
 
 
@@ -32,9 +31,8 @@ def run(
     **given: Any,
 ) -> None:
     put, output = PutQuestion.parse(question, choices), TableOutput.parse(given)
-    session = connect()
-    found = session.read(find_batch, batch)
-    given["baseline_batch_id"] = baseline and session.read(find_batch, baseline).id
+    session, found, compared = open_batches(batch, baseline)
+    given["baseline_batch_id"] = compared and compared.id
     asking = session.asking(found.id, put, given, Respondent(chat_model(named_model(model))))
     with _answers_on_disk() as asking.memory:
         with progress("Selecting the reports"):

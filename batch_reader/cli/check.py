@@ -1,6 +1,7 @@
 """`batch-reader check`: what we are connected to, or why not and what to do."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import psycopg
@@ -9,6 +10,7 @@ from django.db import DatabaseError, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from batch_reader import environment
+from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
 from batch_reader.deerflow.config import USUAL_FILE
 from batch_reader.service import BatchReader, Operator
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
@@ -30,7 +32,21 @@ _CONNECTION_FIXES = {
 }
 
 
-def run() -> None:
+def run(files: list[str]) -> None:
+    if paths := exports_for(files):
+        _check_exports(paths)
+    else:
+        _check_the_database()
+
+
+def _check_exports(paths: Sequence[Path]) -> None:
+    loaded = load_exports(paths)
+    _print_fact("Files", len({batch.path for batch in loaded.batches}))
+    _print_fact("Batches", len(loaded.batches))
+    warn_of_gaps(loaded.batches)
+
+
+def _check_the_database() -> None:
     environment.set_up_django(environment.host_database_entry(), environment.reader_settings())
     from batches.checks import check_host_tables  # It needs Django set up.
 
@@ -69,7 +85,7 @@ def _failure(cause: str, fix: str) -> ImproperlyConfigured:
 def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path) -> dict[str, str]:
     point_at_the_file = f"Set {_URL} to DeerFlow's file, usually {USUAL_FILE}."
     if not path.is_file():
-        state = "is a folder" if path.is_dir() else "does not exist"
+        state = "is a folder with no .jsonl file" if path.is_dir() else "does not exist"
         raise _failure(f"{path} {state}.", point_at_the_file)
     if not os.access(path, os.R_OK):
         raise _failure(f"This user may not read {path}.", "Run as DeerFlow's user or group.")

@@ -5,10 +5,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from batch_reader.cli import printing
-from batch_reader.cli.connecting import connect, progress
+from batch_reader.cli.connecting import open_batches, progress
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.service import InvalidRequest
-from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.language.query import Query
 from batch_reader.service.reports.shortening import printable
@@ -26,10 +25,10 @@ def run(batch: str, extension: str | None, output: str | None, **filters: Any) -
             "--output", "a .jsonl or .csv file", "For a workbook, use `table --output`"
         )
     extension = extension or ("csv" if ending == "csv" else "jsonl")
-    session = connect()
     if output:
         require_a_file(Path(output))
-    write(found(session, session.read(find_batch, batch), query), f"results.{extension}", output)
+    session, named, _ = open_batches(batch)
+    write(found(session, named, query), f"results.{extension}", output)
 
 
 def found(session: Session, batch: BatchInfo, query: Query) -> Export:

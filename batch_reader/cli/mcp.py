@@ -7,10 +7,13 @@ from tempfile import TemporaryDirectory
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader import environment
+from batch_reader.cli.connecting import database_entry
 from batch_reader.cli.demo import write_sample_database
 from batch_reader.cli.extras import require_extra
+from batch_reader.cli.loading import exports_for
 from batch_reader.cli.models import chat_model, named_model
 from batch_reader.demo.research import USER_ID
+from batch_reader.loader.tables import OWNER
 from batch_reader.service import Operator, Owner, Scope, Unavailable
 from batch_reader.service.catalog.batches import any_batch
 from batch_reader.service.catalog.owners import addresses_of
@@ -19,20 +22,31 @@ from batches.database import host_database
 
 
 def run(
-    user: str | None, thread: str | None, model: str | None, output_dir: Path | None, demo: bool
+    files: list[str],
+    user: str | None,
+    thread: str | None,
+    model: str | None,
+    output_dir: Path | None,
+    demo: bool,
 ) -> None:
     require_extra("mcp")
-    user = (user or "").strip() or (USER_ID if demo else "")
-    if not user:
-        raise ImproperlyConfigured("mcp needs --user ID. `batch-reader batches` shows the ids.")
+    user = (user or "").strip() or _the_only_user(files, demo)
     if thread is not None and not thread.strip():  # An empty variable must not widen the scope.
         raise ImproperlyConfigured("--thread is empty. Leave it out for all of the user's threads.")
     viewer = Scope(user, thread.strip()) if thread else Owner(user)
     if not demo:
-        _serve(viewer, environment.host_database_entry(), model, output_dir)
+        _serve(viewer, database_entry(files), model, output_dir)
         return
     with TemporaryDirectory(prefix="batch-reader-demo-") as folder:
         _serve(viewer, host_database(write_sample_database(folder)), model, output_dir)
+
+
+def _the_only_user(files: list[str], demo: bool) -> str:
+    if demo:
+        return USER_ID
+    if exports_for(files):
+        return OWNER
+    raise ImproperlyConfigured("mcp needs --user ID. `batch-reader batches` shows the ids.")
 
 
 def _serve(

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-_BATCH = "its id, or a unique part of its id or title"
+_BATCH = "its id, a unique part of its id or title, or its download as a .jsonl file"
 _SHORTHANDS = {
     "status": "an execution status, such as failed",
     "acceptance": "holds, does_not_hold, unverified or no_criteria",
@@ -72,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--output", metavar="FILE", help="write here, and only if all goes well")
     _add_filters(export)
 
-    command("check", "check.run", "test the connection to DeerFlow's database")
+    _add_files(command("check", "check.run", "test the connection to DeerFlow's database"))
     command("demo", "demo.run", "show real tool calls on sample data")
 
     mcp = command("mcp", "mcp.run", "serve the tools to an MCP client, over stdio")
@@ -86,12 +86,16 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT", type=address)
     serve.add_argument("--demo", action="store_true", help="serve temporary sample data")
 
+    for each in (mcp, serve):
+        _add_files(each)
+
     command("manage", "site.manage", "run a Django command on the site")
     return parser
 
 
 def _add_reading_commands(command: Any) -> None:
     batches = command("batches", "reading.batches", "list batches, newest first")
+    _add_files(batches)
     batches.add_argument("--title", help="a part of the title")
     batches.add_argument("--status", help="such as running")
     batches.add_argument("--user", metavar="ID")
@@ -137,6 +141,11 @@ def _add_table_options(table: argparse.ArgumentParser) -> None:
     table.add_argument("--cell-chars", help="1 to 8000 (default: 400)")
     table.add_argument("--output", metavar="FILE", help="all rows, as .csv, .jsonl or .xlsx")
     _add_filters(table)
+
+
+def _add_files(command: argparse.ArgumentParser) -> None:
+    what = "read these .jsonl exports, or folders of them, in place of the database"
+    command.add_argument("files", nargs="*", metavar="FILE", help=what)
 
 
 def _add_filters(command: argparse.ArgumentParser) -> None:

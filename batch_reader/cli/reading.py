@@ -3,7 +3,7 @@
 from typing import Any
 
 from batch_reader.cli import export, printing
-from batch_reader.cli.connecting import connect, progress
+from batch_reader.cli.connecting import connect, open_batches, progress
 from batch_reader.cli.tables import TableOutput
 from batch_reader.service import Owner, arguments
 from batch_reader.service.catalog.batches import BatchFilter, list_batches
@@ -15,13 +15,15 @@ from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import tabulate
 
 
-def batches(user: str | None, thread: str | None, json: bool, **given: Any) -> None:
+def batches(
+    files: list[str], user: str | None, thread: str | None, json: bool, **given: Any
+) -> None:
     only = BatchFilter(
         title=arguments.TITLE.parse(given["title"]),
         status=arguments.BATCH_STATUS.parse(given["status"]),
         thread_id=arguments.THREAD.parse(thread),
     )
-    session = connect(None if user is None else Owner(user.strip()))
+    session = connect(None if user is None else Owner(user.strip()), files)
     before = given["before"] and session.read(find_batch, given["before"]).id
     page = session.read(list_batches, only, before, arguments.PAGE_SIZE.parse(given["limit"]))
     if json:
@@ -33,9 +35,9 @@ def batches(user: str | None, thread: str | None, json: bool, **given: Any) -> N
 
 
 def summary(batch: str, json: bool) -> None:
-    session = connect()
+    session, named, _ = open_batches(batch)
     with progress("Reading the batch"):
-        found = session.read_batch(session.read(find_batch, batch).id, summarize)
+        found = session.read_batch(named.id, summarize)
     if json:
         printing.as_json("SummarySerializer", found)
     else:
@@ -43,11 +45,9 @@ def summary(batch: str, json: bool) -> None:
 
 
 def table(batch: str, baseline: str | None, **given: Any) -> None:
-    session, output = connect(), TableOutput.parse(given)
-    found = session.read(find_batch, batch)
-    query = Query.parse(
-        given | {"baseline_batch_id": baseline and session.read(find_batch, baseline).id}
-    )
+    output = TableOutput.parse(given)
+    session, found, compared = open_batches(batch, baseline)
+    query = Query.parse(given | {"baseline_batch_id": compared and compared.id})
     if output.file:
         output.put(export.found(session, found, query))
         return
@@ -57,13 +57,9 @@ def table(batch: str, baseline: str | None, **given: Any) -> None:
 
 
 def show(batch: str, key: str, json: bool) -> None:
-    session = connect()
-    batch_id = session.read(find_batch, batch).id
-    item = session.read_batch(
-        batch_id,
-        get_item,
-        session.read_batch(batch_id, position_of, arguments.ITEM_KEY.parse(key) or ""),
-    )
+    session, found, _ = open_batches(batch)
+    position = session.read_batch(found.id, position_of, arguments.ITEM_KEY.parse(key) or "")
+    item = session.read_batch(found.id, get_item, position)
     if json:
         printing.as_json("ItemSerializer", item)
     else:

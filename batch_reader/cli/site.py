@@ -1,10 +1,12 @@
 """`batch-reader serve` and `batch-reader manage`."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
-from shutil import rmtree
-from tempfile import mkdtemp
+import secrets
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from ipaddress import ip_address
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import django
 from django.conf import settings
@@ -12,17 +14,22 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError
 
-from batch_reader.cli.demo import write_sample_database
 from batch_reader.cli.extras import require_extra
-from batch_reader.demo import logins
-from batch_reader.demo.host import Host
+from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
 from batch_reader.environment import PREFIX
+from batch_reader.loader.folder import private_folder
+from batch_reader.loader.tables import ExportTables
+
+if TYPE_CHECKING:
+    from batch_reader.site.server import Server
 
 SITE_SUPPLIERS = 3_000
 
 _NEED_NO_TABLES = {"check", "help", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
-# All else is dropped for the demo, so that its logins can never reach a real database.
+# A temporary site drops all other variables, so that its logins never reach a real database.
 _DEMO_VARIABLES = {f"{PREFIX}ALLOWED_HOSTS", f"{PREFIX}BEHIND_TLS_PROXY"}
+_FILES_VARIABLES = {f"{PREFIX}RESPONSE_LIMIT"}
+_FILES_EMAIL = "you@localhost"
 
 
 def manage(words: list[str]) -> None:
@@ -34,27 +41,85 @@ def manage(words: list[str]) -> None:
     execute_from_command_line(["batch-reader manage", *words])
 
 
-def serve(bind: str, demo: bool) -> None:
+def serve(files: list[str], bind: str, demo: bool) -> None:
     require_extra("site")
+    if demo:
+        _serve_the_demo(bind)
+    elif paths := exports_for(files):
+        _serve_exports(paths, bind)
+    else:
+        _prepared_server(bind).run()
+
+
+def _serve_exports(paths: Sequence[Path], bind: str) -> None:
+    from batch_reader.accounts.passwords import hash_as_host
+
+    host = _loopback_host(bind)
+    loaded = load_exports(paths)
+    warn_of_gaps(loaded.batches)
+    # New each time: these are real reports, and other users of this machine can reach the port.
+    password, token = secrets.token_urlsafe(12), f"dfp_{secrets.token_urlsafe()}"
+    with closing(ExportTables(loaded.database)) as tables:
+        tables.add_login(_FILES_EMAIL, hash_as_host(password), token)
+        tables.commit()
+    _use_a_temporary_site(loaded.database, keep=_FILES_VARIABLES)
+    os.environ[f"{PREFIX}ALLOWED_HOSTS"] = ",".join(dict.fromkeys(("localhost", "127.0.0.1", host)))
+    server = _prepared_server(bind)
+    print(
+        f"  Owner  http://{bind}/api/    {_FILES_EMAIL} / {password}\n"
+        f"  Script curl -H 'Authorization: Bearer {token}' http://{bind}/api/batches/",
+        flush=True,
+    )
+    server.run()
+
+
+def _loopback_host(bind: str) -> str:
+    host = bind.rpartition(":")[0]
+    with suppress(ValueError):
+        if host == "localhost" or ip_address(host.strip("[]")).is_loopback:
+            return host
+    raise ImproperlyConfigured(
+        "Files are served to this machine only. --bind must be a loopback address, "
+        "such as 127.0.0.1:8000."
+    )
+
+
+def _serve_the_demo(bind: str) -> None:
+    from batch_reader.accounts.passwords import hash_as_host
+    from batch_reader.cli.demo import write_sample_database
+    from batch_reader.demo import logins
+    from batch_reader.demo.host import Host
+
+    path = write_sample_database(str(private_folder("demo")), SITE_SUPPLIERS)
+    with closing(Host(path)) as host:
+        logins.write_owner(host, hash_as_host(logins.PASSWORD))
+    _use_a_temporary_site(path, keep=_DEMO_VARIABLES)
+    server = _prepared_server(bind)
+    logins.create_admin()
+    print(
+        f"  Owner  http://{bind}/api/    {logins.OWNER_EMAIL} / {logins.PASSWORD}\n"
+        f"  Admin  http://{bind}/admin/  {logins.ADMIN_NAME} / {logins.PASSWORD}\n"
+        f"  Script curl -H 'Authorization: Bearer {logins.TOKEN}' http://{bind}/api/batches/",
+        flush=True,
+    )
+    server.run()
+
+
+def _use_a_temporary_site(database: Path, keep: set[str]) -> None:
+    """Its own state goes beside the database, and is removed with it."""
+    for name in [name for name in os.environ if name.startswith(PREFIX) and name not in keep]:
+        del os.environ[name]
+    os.environ |= {f"{PREFIX}DATABASE_URL": str(database), f"{PREFIX}HOME": str(database.parent)}
+
+
+def _prepared_server(bind: str) -> "Server":
     from batch_reader.site.server import Server
 
-    with _demo_environment() if demo else nullcontext():
-        _load_settings()
-        server = Server(bind)
-        _migrate()
-        print(
-            f"Serving http://{bind}/ to requests for {', '.join(settings.ALLOWED_HOSTS)}",
-            flush=True,
-        )
-        if demo:
-            logins.create_admin()
-            print(
-                f"  Owner  http://{bind}/api/    {logins.OWNER_EMAIL} / {logins.PASSWORD}\n"
-                f"  Admin  http://{bind}/admin/  {logins.ADMIN_NAME} / {logins.PASSWORD}\n"
-                f"  Script curl -H 'Authorization: Bearer {logins.TOKEN}' http://{bind}/api/batches/",
-                flush=True,
-            )
-        server.run()
+    _load_settings()
+    server = Server(bind)
+    _migrate()
+    print(f"Serving http://{bind}/ to requests for {', '.join(settings.ALLOWED_HOSTS)}", flush=True)
+    return server
 
 
 def _migrate() -> None:
@@ -67,22 +132,3 @@ def _migrate() -> None:
 def _load_settings() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "batch_reader.site.settings"
     settings.INSTALLED_APPS  # noqa: B018 - raises now, where Django's commands would hide why
-
-
-@contextmanager
-def _demo_environment() -> Iterator[None]:
-    from batch_reader.accounts.passwords import hash_as_host
-
-    folder, parent = mkdtemp(prefix="batch-reader-demo-"), os.getpid()
-    try:
-        path = write_sample_database(folder, SITE_SUPPLIERS)
-        with closing(Host(path)) as host:
-            logins.write_owner(host, hash_as_host(logins.PASSWORD))
-        for name in [name for name in os.environ if name.startswith(PREFIX)]:
-            if name not in _DEMO_VARIABLES:
-                del os.environ[name]
-        os.environ |= {f"{PREFIX}DATABASE_URL": str(path), f"{PREFIX}HOME": folder}
-        yield
-    finally:
-        if os.getpid() == parent:  # Gunicorn's forked workers leave through here too.
-            rmtree(folder)

@@ -82,6 +82,14 @@ from batch_reader.cli import main
 sys.exit(main())
 """
 
+# To stand before a command's code. A job in the background inherits signals that are ignored.
+AS_IN_A_TERMINAL = """
+import os, signal
+os.environ["TERM"] = "xterm"
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+"""
+
 
 def command_code(constants=None):
     """`batch-reader` as code, with cheap password hashes. `constants` are patched, by name."""

@@ -1,0 +1,146 @@
+"""The commands on exports, with no database."""
+
+import json
+import os
+import pty
+import re
+import signal
+from types import SimpleNamespace
+
+import pytest
+import requests
+
+from tests.support.exports import EXPORTS, line, write_export
+from tests.support.hosts import failed, reports
+from tests.support.programs import (
+    AS_IN_A_TERMINAL,
+    cli,
+    command_code,
+    commands,
+    forked_python,
+    wait_until,
+)
+from tests.support.sites import HTML, serve, session_at
+
+FOLDER = EXPORTS[0].parent
+
+
+def answer(*words, **options):
+    done = cli(*words, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def refusal(*words, **options):
+    done = cli(*words, **options)
+    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (1, "", False)
+    return done.stderr
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    (folder := tmp_path / "scratch").mkdir()
+    return folder
+
+
+def with_temporary_files_in(folder, **constants):
+    return {"tempfile.tempdir": str(folder), **constants}
+
+
+def test_our_own_export_reads_as_its_batch_and_exports_as_itself(sqlite_host, tmp_path):
+    sqlite_host.add_batch(*reports("Risk: high", "Risk: low"), failed("Timed out"), id="b")
+    database, file = {"DATABASE_URL": sqlite_host.url}, tmp_path / "ours.JSONL"
+    cli("export", "b", "--output", file, **database)
+    summary = answer("summary", file, **database)
+    assert summary["title"] == "ours.JSONL"
+    named_alike = {name: summary[name] for name in ("batch_id", "title")}
+    assert answer("summary", "b", **database) | named_alike == summary
+    assert answer("show", file, "key-1")["result"] == "Risk: low"
+    again = cli("export", file)
+    assert (again.stdout.replace(summary["batch_id"], "b"), again.stderr) == (file.read_text(), "")
+
+
+def test_a_file_compares_with_a_file_and_with_nothing_else(sqlite_host, tmp_path):
+    sqlite_host.add_batch({}, id="b")
+    new = write_export(tmp_path / "new.jsonl", "Risk: high", "Risk: low")
+    old = write_export(tmp_path / "old.jsonl", "Risk: low", "Risk: low")
+    changed = ("--column", "item_key,baseline.Risk", "--where", "Risk != baseline.Risk")
+    assert answer("table", new, "--baseline", old, *changed)["rows"] == [["key-0", "low"]]
+    mixed = refusal("table", "b", "--baseline", old, DATABASE_URL=sqlite_host.url)
+    assert "both .jsonl files, or neither" in mixed
+
+
+def test_a_folder_stands_for_its_exports():
+    listed = answer("batches", FOLDER)["results"]
+    assert sorted(batch["title"] for batch in listed) == [path.name for path in EXPORTS]
+    by_title = answer("summary", EXPORTS[0].name, DATABASE_URL=FOLDER)
+    assert by_title["batch_id"] in [batch["id"] for batch in listed]
+    checked = cli("check", DATABASE_URL=FOLDER)
+    assert checked.stdout.split() == ["Files:", "3", "Batches:", "3"]
+    assert "warning: " in checked.stderr  # One of them skips positions.
+
+
+def test_the_tools_read_the_file_that_the_variable_names(tmp_path):
+    code = """
+from batch_reader.standalone import BatchReader, Operator
+reader = BatchReader()
+print(reader.tabulate(Operator(), reader.batches(Operator()).batches[0].id, columns=["Risk"]).rows)
+"""
+    file = write_export(tmp_path / "a.jsonl", "Risk: high")
+    assert forked_python(code, DATABASE_URL=file).stdout == "[['high']]\n"
+
+
+def test_what_cannot_be_read_is_named(tmp_path):
+    assert "gone.jsonl does not exist" in refusal("summary", "gone.jsonl")
+    assert "nor a folder with one" in refusal("batches", tmp_path)
+    assert "only one of them" in refusal("serve", "--demo", FOLDER)
+    assert "loopback" in refusal("serve", FOLDER, "--bind", "0.0.0.0:8000")
+    (joined := tmp_path / "joined.jsonl").write_text(line(0) + line(0, batch_id="other"))
+    assert "holds 2" in refusal("summary", joined)
+    (twice := tmp_path / "twice.jsonl").write_text(line(0, item_key="\x1b[2J") * 2)
+    assert re.search(r"twice.jsonl, line 2: [^\x1b]*$", refusal("summary", twice))
+
+
+def test_a_long_load_shows_a_bar_and_leaves_nothing(tmp_path, scratch):
+    constants = with_temporary_files_in(scratch, **{"batch_reader.cli.loading.LONG_LOAD_BYTES": 1})
+    code = AS_IN_A_TERMINAL + command_code(constants)
+    screen, terminal = pty.openpty()
+    shown = SimpleNamespace(name=os.ttyname(terminal))
+    assert commands.start(code, "check", EXPORTS[0], stdout=shown, stderr=shown).wait() == 0
+    assert b"Loading" in os.read(screen, 9_999)
+    os.close(terminal)
+    os.close(screen)
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_stopped_while_it_loads_it_leaves_nothing(tmp_path, scratch, stop):
+    os.mkfifo(endless := tmp_path / "endless.jsonl")
+    code = AS_IN_A_TERMINAL + command_code(with_temporary_files_in(scratch))
+    with (tmp_path / "log").open("w") as log:
+        process = commands.start(code, "summary", endless, stdout=log, stderr=log)
+    with endless.open("w"):
+        wait_until(lambda: list(scratch.glob("*/exports.db")))
+        os.kill(process.pid, stop)
+    assert process.wait() == (130 if stop == signal.SIGINT else -stop)
+    assert (list(scratch.iterdir()), (tmp_path / "log").read_text()) == ([], "")
+
+
+@pytest.mark.once
+def test_serve_prints_a_login_for_the_files_alone(sqlite_host, tmp_path, scratch):
+    sqlite_host.add_batch(title="Real data")
+    (file := tmp_path / "few.jsonl").write_text(
+        '{"item_key": "a", "position": 0, "status": "succeeded", "result": "Risk: high"}'
+    )
+    real = {"DATABASE_URL": sqlite_host.url, "HOME": tmp_path / "home"}
+    with serve(file, constants=with_temporary_files_in(scratch), **real) as (url, output):
+        assert requests.get(f"{url}/api/batches/").status_code == 401
+        email, password = re.search(r"(\S+@localhost) / (\S+)", output()).groups()
+        token = {"Authorization": re.search(r"Bearer [^']+", output())[0]}
+        (batch,) = requests.get(f"{url}/api/batches/", headers=token).json()["results"]
+        assert batch["title"] == "few.jsonl"
+        with session_at(url, email, password) as session:
+            for route in ("", "table/?columns=Risk", "items/0/", "results.csv"):
+                page = session.get(f"{url}/api/batches/{batch['id']}/{route}", headers=HTML)
+                assert "Risk" in page.text, route
+    assert (list(scratch.iterdir()), (tmp_path / "home").exists()) == ([], False)
