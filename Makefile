@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # Or each process that a test starts would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo demo-site test coverage test-wheel lint format bench programs
+.PHONY: help demo demo-site read test coverage test-wheel lint format bench programs
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -15,6 +15,12 @@ demo: .venv/core ## Show real tool calls on sample data
 
 demo-site: .venv/site ## Serve the sample data, and print how to sign in
 	@$(BIN)/batch-reader serve --demo
+
+read: COLUMNS_SHOWN = --column item_key,status,acceptance,report --cell-chars 80
+read: .venv/core ## Summarize and tabulate FILE=results.jsonl (ARGS go to the table)
+	@$(BIN)/batch-reader summary "$${FILE:?name an export, as in: make read FILE=results.jsonl}"
+	@echo
+	@$(BIN)/batch-reader table "$$FILE" $(or $(ARGS),$(COLUMNS_SHOWN))
 
 test: .venv/development programs ## Test on SQLite, PostgreSQL and Chromium (ARGS go to pytest)
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
