@@ -11,6 +11,7 @@ from benchmarks import (
     asking,
     causes,
     crowd,
+    files,
     heavy,
     pages,
     questions,
@@ -37,6 +38,7 @@ SUITES = {
         admin,
         asking,
         questions,
+        files,
     )
 }
 
