@@ -29,6 +29,8 @@ def _run(options: dict[str, Any]) -> int:
     try:
         if options.get("files") and (folder or options.get("demo")):
             raise ImproperlyConfigured("Give files, --deerflow or --demo, and only one of them.")
+        if module == "check":  # It reads more of that folder than where the database is.
+            options["deerflow"] = folder
         if folder:
             _use_deerflows_database(folder)
         getattr(import_module(f"{__name__}.{module}"), function)(**options)
@@ -42,8 +44,8 @@ def _run(options: dict[str, Any]) -> int:
 
 
 def _use_deerflows_database(folder: Path) -> None:
-    from batch_reader.deerflow.config import location_in
+    from batch_reader.deerflow.checkout import Checkout
     from batch_reader.environment import PREFIX
 
-    url, schema = location_in(folder)
+    url, schema = Checkout.read(folder).location()
     os.environ |= {f"{PREFIX}DATABASE_URL": url, f"{PREFIX}DATABASE_SCHEMA": schema}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import psycopg
 from django.core.exceptions import ImproperlyConfigured
@@ -11,7 +12,9 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 from batch_reader import environment
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
+from batch_reader.deerflow.checkout import Checkout
 from batch_reader.deerflow.config import USUAL_FILE
+from batch_reader.deerflow.entries import mistakes_in, our_entries
 from batch_reader.service import BatchReader, Operator
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batch_reader.service.reports.shortening import printable
@@ -21,22 +24,55 @@ from batches.router import DEFAULT_HOST_ALIAS
 from batches.sqlite.wal_files import LOCKS_THE_HOST_OUT, would_lock_the_host_out
 
 _URL = f"{environment.PREFIX}DATABASE_URL"
+_NO_TABLES = "batches.E004"
 # From a word in libpq's message to the fix. A failed connection has no SQLSTATE.
 _CONNECTION_FIXES = {
-    "password": f"Correct the user and password in {_URL}.",
-    "role ": f"Correct the user in {_URL}, or create that role with LOGIN.",
+    "password": "Correct the user and password in {url}.",
+    "role ": "Correct the user in {url}, or create that role with LOGIN.",
     "pg_hba": "Allow this client in the server's pg_hba.conf, or add the sslmode that it asks for.",
-    "certificate": f"Check sslmode and sslrootcert in {_URL}.",
-    "SSL": f"Turn TLS on at the server, or check sslmode in {_URL}.",
-    'database "': f"Correct the database name in {_URL}, and grant the role CONNECT.",
+    "certificate": "Check sslmode and sslrootcert in {url}.",
+    "SSL": "Turn TLS on at the server, or check sslmode in {url}.",
+    'database "': "Correct the database name in {url}, and grant the role CONNECT.",
 }
 
 
-def run(files: list[str]) -> None:
-    if paths := exports_for(files):
+class Advice(NamedTuple):
+    """The fixes that depend on who named the database: our variable, or DeerFlow's config."""
+
+    url: str
+    no_file: str
+    no_tables: str | None = None
+
+
+_FOR_OUR_VARIABLE = Advice(_URL, f"Set {_URL} to DeerFlow's file, usually {USUAL_FILE}.")
+_FOR_DEERFLOWS_CONFIG = Advice(
+    url="DeerFlow's database.postgres_url",
+    no_file="Start DeerFlow once, which creates it. If DeerFlow runs in Docker, leave --deerflow "
+    f"out and set {_URL} to $DEER_FLOW_HOME/data/deerflow.db.",
+    no_tables="Start DeerFlow once, which creates its tables. If it has run, upgrade it.",
+)
+
+
+def run(files: list[str], deerflow: Path | None) -> None:
+    if deerflow:
+        _check_deerflow(Checkout.read(deerflow))
+    elif paths := exports_for(files):
         _check_exports(paths)
     else:
-        _check_the_database()
+        _check_the_database(_FOR_OUR_VARIABLE)
+
+
+def _check_deerflow(checkout: Checkout) -> None:
+    _print_fact("Config", checkout.config_path)
+    tools = [entry for entry in our_entries(checkout.config) if entry.section == "tools"]
+    _print_fact("Our tools in it", len(tools))
+    problems = [_failure(*mistake) for mistake in mistakes_in(checkout)]
+    try:
+        _check_the_database(_FOR_DEERFLOWS_CONFIG)
+    except ImproperlyConfigured as problem:
+        problems.append(problem)
+    if problems:
+        raise ImproperlyConfigured("\n".join(map(str, problems)))
 
 
 def _check_exports(paths: Sequence[Path]) -> None:
@@ -46,19 +82,22 @@ def _check_exports(paths: Sequence[Path]) -> None:
     warn_of_gaps(loaded.batches)
 
 
-def _check_the_database() -> None:
+def _check_the_database(advice: Advice) -> None:
     environment.set_up_django(environment.host_database_entry(), environment.reader_settings())
     from batches.checks import check_host_tables  # It needs Django set up.
 
     connection = connections[DEFAULT_HOST_ALIAS]
     location = parse_location(environment.host_location().url)
     if isinstance(location, Path):
-        facts = _inspect_sqlite(connection, location)
+        facts = _inspect_sqlite(connection, location, advice)
     else:
-        facts = _inspect_postgres(connection)
+        facts = _inspect_postgres(connection, advice)
     for name, value in facts.items():
         _print_fact(name, value)
-    problems = [f"{each.msg}\nFix: {each.hint}" for each in check_host_tables([DEFAULT_HOST_ALIAS])]
+    problems = []
+    for error in check_host_tables([DEFAULT_HOST_ALIAS]):
+        fix = advice.no_tables if error.id == _NO_TABLES else None
+        problems.append(f"{error.msg}\nFix: {fix or error.hint}")
     if not problems:
         _print_fact(
             "Batches", BatchReader().session(Operator()).read(counted_batches, BatchFilter())[0]
@@ -82,11 +121,10 @@ def _failure(cause: str, fix: str) -> ImproperlyConfigured:
     return ImproperlyConfigured(f"{cause}\nFix: {fix}")
 
 
-def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path) -> dict[str, str]:
-    point_at_the_file = f"Set {_URL} to DeerFlow's file, usually {USUAL_FILE}."
+def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path, advice: Advice) -> dict[str, str]:
     if not path.is_file():
         state = "is a folder with no .jsonl file" if path.is_dir() else "does not exist"
-        raise _failure(f"{path} {state}.", point_at_the_file)
+        raise _failure(f"{path} {state}.", advice.no_file)
     if not os.access(path, os.R_OK):
         raise _failure(f"This user may not read {path}.", "Run as DeerFlow's user or group.")
     if would_lock_the_host_out(str(path), path.stat()):
@@ -105,11 +143,11 @@ def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path) -> dict[str, st
                 "files in a folder that this user may not write.",
                 "Start DeerFlow, which keeps those files in place.",
             ) from error
-        raise _failure(f"{path} cannot be read: {error}.", point_at_the_file) from error
+        raise _failure(f"{path} cannot be read: {error}.", _FOR_OUR_VARIABLE.no_file) from error
     return {"Connected to": f"SQLite {version}, {path}", "Read-only": "yes" if query_only else "no"}
 
 
-def _inspect_postgres(connection: BaseDatabaseWrapper) -> dict[str, str]:
+def _inspect_postgres(connection: BaseDatabaseWrapper, advice: Advice) -> dict[str, str]:
     # Not through the pool, which would hide the cause behind a timeout.
     try:
         with HostConnection.connect(**connection.get_connection_params()) as direct:
@@ -129,5 +167,7 @@ def _inspect_postgres(connection: BaseDatabaseWrapper) -> dict[str, str]:
             }
     except psycopg.Error as error:
         fixes = (fix for word, fix in _CONNECTION_FIXES.items() if word in str(error))
-        fix = next(fixes, f"Check the host and port in {_URL}, and that the server is running.")
-        raise _failure(f"Cannot connect: {str(error).strip()}", fix) from error
+        fix = next(fixes, "Check the host and port in {url}, and that the server is running.")
+        raise _failure(
+            f"Cannot connect: {str(error).strip()}", fix.format(url=advice.url)
+        ) from error
