@@ -2,6 +2,8 @@
 
 from importlib.util import find_spec
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -32,8 +34,23 @@ def endpoint(request: HttpRequest) -> HttpResponse:
         return _refusal(501, "This site needs the extra batch-reader[mcp] to serve MCP.")
     from batch_reader.mcp.http import respond
 
+    try:
+        body = _body(request)
+    except OSError:  # The client hung up, or its chunks are malformed.
+        return _refusal(400, "The request's body cannot be read.")
     with while_the_client_waits(request):
-        return respond(request, request.body, owner)
+        return respond(request, body, owner)
+
+
+def _body(request: HttpRequest) -> bytes:
+    """Under WSGI, Django takes a body with no Content-Length for empty. A chunked one has none."""
+    if "Content-Length" in request.headers or not request.META.get("wsgi.input_terminated"):
+        return request.body
+    most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    body: bytes = request.META["wsgi.input"].read(most + 1)
+    if len(body) > most:
+        raise RequestDataTooBig("Request body exceeded settings.DATA_UPLOAD_MAX_MEMORY_SIZE.")
+    return body
 
 
 def _owner(request: HttpRequest) -> Owner:
