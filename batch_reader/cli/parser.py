@@ -73,7 +73,10 @@ def _parser() -> argparse.ArgumentParser:
     _add_filters(export)
 
     _add_files(command("check", "check.run", "test the connection to DeerFlow's database"))
-    command("demo", "demo.run", "show real tool calls on sample data")
+    demo = command("demo", "demo.run", "show real tool calls on sample data")
+    demo.add_argument(
+        "--exports", metavar="FOLDER", type=Path, help="instead, write two sample exports there"
+    )
 
     mcp = command("mcp", "mcp.run", "serve the tools to an MCP client, over stdio")
     mcp.add_argument("--user", metavar="ID", help="the DeerFlow user whose batches are read")
