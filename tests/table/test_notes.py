@@ -122,6 +122,12 @@ def test_a_phrase_with_or_and_a_rare_name_get_a_hint_though_something_matches(sq
     assert table(batch_id, columns="Cost")["hint"] == "Most reports lack Cost; try Cost|Cost level."
 
 
+def test_a_shown_value_that_does_not_fit_is_counted_among_the_matches(sqlite_host):
+    batch_id = sqlite_host.add_batch(*reports("A: x\nN: none", "A: y\nN: none", "A: y\nN: 1"))
+    answer = table(batch_id, columns="number(N)", where="A = y", sort="number(N)")
+    assert answer["not_numeric"] == {"number(N)": 1}
+
+
 def test_a_name_like_a_call_is_refused_unless_a_report_has_it(sqlite_host):
     batch_id = batch_of(sqlite_host, ["f(x): 1"])
     assert table(batch_id, columns=["f(x)"])["rows"] == [["1"]]

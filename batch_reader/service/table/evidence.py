@@ -58,11 +58,14 @@ class Evidence:
         early = [each for it in query.conditions if not it.reads_reports for each in it.comparisons]
         late = [each for each in query.comparisons if each not in early]
         self._early, self._late = list(filter(_is_watched, early)), list(filter(_is_watched, late))
-        typed_early = [_typed(column) for it in early for column in it.subjects if column.read_from]
-        self._early_uses = _without([*_compared(early), *typed_early], [])
+        # A value that does not fit is counted where it first matters: before its condition
+        # applies, or else among the matches.
+        self._early_uses = _without([*_compared(early), *_typed_subjects(early)], [])
+        self._late_uses = _without([*_compared(late), *_typed_subjects(late)], self._early_uses)
         typed = [_typed(column) for column in query.named_columns if column.read_from]
-        self._late_uses = _without([*_compared(late), *typed], self._early_uses)
-        self._final_uses = _without(_totalled_or_sorted(query), self._early_uses + self._late_uses)
+        self._final_uses = _without(
+            [*typed, *_totalled_or_sorted(query)], self._early_uses + self._late_uses
+        )
         # A negation is also met by an item that has no report.
         negations = (it for it in query.comparisons if it.operator.negates and "" not in it.values)
         is_negated = any(
@@ -176,6 +179,10 @@ def _is_watched(comparison: Comparison) -> bool:
     is_an_equality = comparison.operator.test == EQUALS and len(comparison.subjects) == 1
     is_free_text = comparison.subjects[0].kind in (TEXT, NAME)
     return is_an_equality and is_free_text and all(comparison.values)
+
+
+def _typed_subjects(comparisons: Iterable[Comparison]) -> list[Use]:
+    return [_typed(column) for it in comparisons for column in it.subjects if column.read_from]
 
 
 def _typed(column: Column) -> Use:
