@@ -13,16 +13,14 @@ import yaml
 from mcp import Client, StdioServerParameters
 
 import batch_reader
-from batch_reader.demo import suppliers
 from batch_reader.demo.rows import verdict
 from batch_reader.service.columns import built_in
+from batch_reader.service.table.notes import RULES
 from tests.support.corpus import json_lines
-from tests.support.docs import example
-from tests.support.hosts import table
-from tests.support.programs import BATCH_READER, ROOT, forked_python, free_port, python, run
+from tests.support.docs import PAGES, example
+from tests.support.programs import BATCH_READER, ROOT, free_port, python, run
 from tests.support.sites import HTML, ROUTES, SMALL_DEMO, serve, server, with_logins
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = "user_id, thread_id, batch_id = 'user-1', 'thread-1', 'b'\n"
 
 # As unlike our own needs as a project's can be.
@@ -153,36 +151,11 @@ model = ScriptedModel(script=what_failed())
     assert python(code, cwd=ROOT, DATABASE_URL=sqlite_host.url).stdout == '[1, [[1, "Timed ou"]]]\n'
 
 
-def test_the_service_example(sqlite_host):
-    sqlite_host.add_batch({"result": "x" * 9_000}, id="b")
-    code = NAMES + example("python.md", "read_window")
-    assert forked_python(code, DATABASE_URL=sqlite_host.url).stdout == "x" * 9_000 + "\n"
-
-
-@pytest.fixture
-def reviews(sqlite_host):
-    suppliers.write_batches(sqlite_host, 60)
-    return {"DATABASE_URL": sqlite_host.url}
-
-
-@pytest.mark.once
-def test_the_commands_examples(reviews, tmp_path):
-    output = shell(example("commands.md", "batches"), cwd=tmp_path, **reviews)
-    for part in ("stalled", "Why items failed", "mean(total_tokens)", "# Supplier review:"):
-        assert part in output
-    assert (tmp_path / "high.xlsx").exists()
-
-
-def test_the_notebook_example(reviews):
-    assert "Kenya" in forked_python(example("python.md", "pandas"), **reviews).stdout
-
-
-def test_the_table_example(sqlite_host):
-    batch_id = sqlite_host.add_batch({"result": "Risk rating: high\nAnnual revenue: $1M\nSued."})
-    asked = json.loads(example("table.md", "where"))
-    assert table(batch_id, **asked)["rows"] == [["key-0", "$1M"]]
-    listed = re.findall(r"`(\w+)`", (ROOT / "docs/table.md").read_text())
-    assert {column.name for column in built_in.BUILT_IN} <= set(listed)
+def test_the_table_lists_every_built_in_column_and_note():
+    text = "".join((ROOT / "docs" / page).read_text() for page in ("table.md", "asking.md"))
+    assert {column.name for column in built_in.BUILT_IN} | RULES.keys() <= set(
+        re.findall(r"`(\w+)`", text)
+    )
 
 
 def test_a_column_an_aggregate_a_finder_and_a_note_are_each_one_entry(sqlite_host, tmp_path):

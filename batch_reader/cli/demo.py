@@ -17,7 +17,7 @@ SUPPLIERS = 600
 _EXPORTS = {"first.jsonl": suppliers.FIRST_TITLE, "second.jsonl": suppliers.SECOND_TITLE}
 
 
-def write_sample_database(folder: str, size: int = SUPPLIERS) -> Path:
+def write_sample_database(folder: str | Path, size: int = SUPPLIERS) -> Path:
     path = Path(folder, "deerflow.db")
     with closing(Host(path)) as host:
         host.create_tables()

@@ -54,7 +54,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send(status, {"error": {"message": f"{SECRET} at 10.0.0.1", "code": code}})
             return
         said = re.search(r"@say (\w*)", prompt)
-        text = bytes.fromhex(said[1]).decode() if said else "Answer: no\nQuote: none"
+        text = bytes.fromhex(said[1]).decode() if said else self.server.reply_to(prompt)
         message = {"role": "assistant", "content": text}
         choice = {
             "index": 0,
@@ -91,6 +91,7 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(self, seconds, keeps_requests):
         super().__init__(("127.0.0.1", 0), Handler)
         self.seconds, self.keeps_requests, self.has_faults = seconds, keeps_requests, True
+        self.reply_to = lambda prompt: "Answer: no\nQuote: none"
         self.lock, self.go_on = threading.Lock(), threading.Event()
         self.requests, self.count, self.running, self.most_at_once = [], 0, 0, 0
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
