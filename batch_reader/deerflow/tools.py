@@ -1,12 +1,15 @@
 """The two table tools as DeerFlow runs them: with its models, and with the thread's workspace."""
 
+import sys
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import Any
+from uuid import uuid4
 
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.outputs import ChatGeneration, LLMResult
 from langgraph.prebuilt import ToolRuntime
 
 import batch_reader.standalone  # noqa: F401 - sets Django up
@@ -56,12 +59,23 @@ class HostTool(BatchTool):
         tokens = {
             name: getattr(usage, name) for name in ("input_tokens", "output_tokens", "total_tokens")
         }
+        _count_in_a_subagent(runtime, tokens)
         return ToolMessage(
             text,
             name=self.name,
             tool_call_id=runtime.tool_call_id,
             additional_kwargs={"subagent_token_usage": tokens},
         )
+
+
+def _count_in_a_subagent(runtime: ToolRuntime, tokens: dict[str, int]) -> None:
+    """A subagent's messages are not read for tokens. A callback collects them for its run."""
+    module = sys.modules.get("deerflow.subagents.token_collector")
+    collector = getattr(module, "SubagentTokenCollector", None)
+    spent = LLMResult(generations=[[ChatGeneration(message=AIMessage("", usage_metadata=tokens))]])
+    for handler in getattr(runtime.config.get("callbacks"), "handlers", ()):
+        if collector and isinstance(handler, collector):
+            handler.on_llm_end(spent, run_id=uuid4())
 
 
 def _model(runtime: ToolRuntime | None) -> Any:

@@ -49,6 +49,32 @@ async def test_it_asks_the_runs_model_counts_the_tokens_and_saves_in_the_workspa
     assert created == ["the run's", "cheap"]
 
 
+class TokenCollector(BaseCallbackHandler):
+    def __init__(self):
+        self.messages = []
+
+    def on_llm_end(self, response, **kwargs):
+        self.messages.append(response.generations[0][0].message)
+
+
+async def test_a_subagents_collector_gets_the_tokens_and_no_reply(
+    sqlite_host, model, monkeypatch, tmp_path
+):
+    for name, module in {
+        "deerflow.models": SimpleNamespace(create_chat_model=lambda name, **options: model),
+        "deerflow.subagents.token_collector": SimpleNamespace(
+            SubagentTokenCollector=TokenCollector
+        ),
+    }.items():
+        monkeypatch.setitem(sys.modules, name, module)
+    batch_id, collector = sqlite_host.add_batch({"result": "A"}, {"result": "B"}), TokenCollector()
+    arguments = {"batch_id": batch_id, "question": "Sued?"}
+    await run("ask_batch", arguments, tmp_path, callbacks=[collector, Listener()])
+    assert [(it.text, it.usage_metadata["total_tokens"]) for it in collector.messages] == [
+        ("", 220)
+    ]
+
+
 async def test_a_workspace_that_is_a_link_is_not_followed(sqlite_host, tmp_path):
     (tmp_path / "workspace").symlink_to(tmp_path)
     arguments = {"batch_id": sqlite_host.add_batch({}), "save_as": "a.csv"}
