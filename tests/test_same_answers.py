@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import httpx2
 import pytest
 import requests
+from django.conf.global_settings import DATA_UPLOAD_MAX_MEMORY_SIZE
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -119,6 +120,16 @@ def test_mcp_needs_a_token_and_our_own_origin(sqlite_host, tmp_path):
             (TOKEN | {"Origin": url, "Accept": "application/json, text/event-stream"}, 400),
         ):
             assert requests.post(f"{url}/mcp", json={}, headers=headers).status_code == code
+        assert_a_chunked_request_is_read_up_to_the_usual_size(url)
+
+
+def assert_a_chunked_request_is_read_up_to_the_usual_size(url):
+    headers = TOKEN | {"Content-Type": "application/json", "Accept": "application/json"}
+    ping = [b'{"jsonrpc": "2.0", "id": 1,', b' "method": "ping"}']
+    answer = requests.post(f"{url}/mcp", iter(ping), headers=headers)
+    assert answer.json() == {"jsonrpc": "2.0", "id": 1, "result": {}}
+    too_long = iter([*ping, b" " * DATA_UPLOAD_MAX_MEMORY_SIZE])
+    assert requests.post(f"{url}/mcp", too_long, headers=headers).status_code == 400
 
 
 def test_mcp_is_off_where_tokens_are(sqlite_host, client, settings):

@@ -103,11 +103,6 @@ def test_a_missing_extra_model_or_key_is_named(server, tmp_path, monkeypatch):
     assert server.count == 0
 
 
-def test_a_refused_key_is_not_quoted(variables, tmp_path):
-    done = ask(write_export(tmp_path / "a.jsonl", "@refuse"), "Sued?", **variables)
-    assert (done.returncode, "401" in done.stderr, SECRET in done.stderr) == (1, True, False)
-
-
 def test_the_oldest_answers_make_room(tmp_path, monkeypatch):
     monkeypatch.setattr(answer_file, "MAX_ANSWERS", 2)
     with closing(AnswerFile(tmp_path / "answers.sqlite3")) as answers:

@@ -2,10 +2,9 @@ import stat
 import sys
 
 import requests
-from django.conf import settings
 
 from batch_reader.demo import logins
-from tests.support import postgres, sites
+from tests.support import postgres
 from tests.support.corpus import ANALYST, token_of
 from tests.support.programs import cli, run
 from tests.support.sites import serve, serve_as_installed, session_at
@@ -77,13 +76,3 @@ def test_without_a_database_it_says_what_to_set(tmp_path):
     done = cli("serve", HOME=tmp_path / "home")
     assert done.stderr.startswith("batch-reader: BATCH_READER_DATABASE_URL is not set.")
     assert list(tmp_path.iterdir()) == []
-
-
-def test_mcp_reads_a_chunked_request_up_to_the_usual_size(sqlite_host, tmp_path):
-    headers = sites.TOKEN | {"Content-Type": "application/json", "Accept": "application/json"}
-    ping = [b'{"jsonrpc": "2.0", "id": 1,', b' "method": "ping"}']
-    with serve(**sites.with_logins(sqlite_host, tmp_path)) as (url, _):
-        answer = requests.post(f"{url}/mcp", iter(ping), headers=headers)
-        assert answer.json() == {"jsonrpc": "2.0", "id": 1, "result": {}}
-        too_long = iter([*ping, b" " * settings.DATA_UPLOAD_MAX_MEMORY_SIZE])
-        assert requests.post(f"{url}/mcp", too_long, headers=headers).status_code == 400
