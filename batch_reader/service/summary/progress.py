@@ -11,6 +11,7 @@ from batch_reader.service.catalog.batches import get_batches
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.snapshot import Snapshot, scanning
 from batch_reader.service.db.visible import Visible
+from batch_reader.service.summary.pace import time_at_work
 from batches.statuses import ACTIVE_ITEM, ENDED_ITEM, BatchStatus, ItemStatus
 
 STALLED_AFTER = timedelta(minutes=30)  # A running item's heartbeat comes far more often.
@@ -58,8 +59,7 @@ def progress_of(snapshot: Snapshot, counts: dict[str, int]) -> Progress | None:
     finish = None
     if items["ended"] and not (stalled or paused):
         left = sum(counts[status] for status in ACTIVE_ITEM)
-        watched = max(min(_HOUR, now - batch.created_at), timedelta())
-        finish = (now + watched * left / items["ended"]).replace(microsecond=0)
+        finish = _estimate(snapshot, recently, left, now)
     return Progress(
         as_of=now,
         last_activity_at=last,
@@ -67,6 +67,14 @@ def progress_of(snapshot: Snapshot, counts: dict[str, int]) -> Progress | None:
         stalled=stalled,
         estimated_finish=finish,
     )
+
+
+def _estimate(snapshot: Snapshot, recently: Q, left: int, now: datetime) -> datetime | None:
+    stored = snapshot.counted_items.filter(recently).values_list("started_at", "completed_at")
+    if not (runs := [(start, end) for start, end in stored if end]):
+        return None
+    since = min(max(now - _HOUR, snapshot.batch.created_at), now)
+    return (now + time_at_work(runs, since, now) * left / len(runs)).replace(microsecond=0)
 
 
 def standings_of(visible: Visible, listed: Sequence[BatchInfo]) -> list[Standing]:
