@@ -4,9 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import LoginView, LogoutView
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from batch_reader.accounts.forms import SignInForm
 from batch_reader.accounts.models import owner_of
@@ -33,8 +34,30 @@ class SignOut(LogoutView):
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    signing_out = request.path in (reverse("logout"), reverse("admin:logout"))
-    return render(request, "registration/stale.html", {"signing_out": signing_out}, status=403)
+    """Signing in changes the token, so a sign-in form in another tab ends up here."""
+    wanted = _wanted_page(request)
+    signing_in = request.path in (reverse("login"), reverse("admin:login"))
+    if signing_in and _is_signed_in_as_typed(request):
+        return HttpResponseRedirect(wanted or reverse(settings.LOGIN_REDIRECT_URL))
+    context = {
+        "signing_out": request.path in (reverse("logout"), reverse("admin:logout")),
+        "sign_in_url": reverse("login", query={"next": wanted} if wanted else None),
+    }
+    return render(request, "registration/stale.html", context, status=403)
+
+
+def _wanted_page(request: HttpRequest) -> str:
+    url = request.POST.get("next") or request.GET.get("next", "")
+    is_ours = url_has_allowed_host_and_scheme(url, {request.get_host()}, request.is_secure())
+    return url if is_ours else ""
+
+
+def _is_signed_in_as_typed(request: HttpRequest) -> bool:
+    typed = request.POST.get("username", "").strip().casefold()
+    try:
+        return request.user.is_authenticated and str(request.user).casefold() == typed
+    except Unavailable:
+        return False
 
 
 def locked_out(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

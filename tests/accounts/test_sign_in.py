@@ -114,3 +114,17 @@ def test_while_the_host_is_down_owners_get_a_503_and_admins_get_in(corpus, clien
         assert AccessAttempt.objects.get().username == "root"
         assert sign_in(Client(), "root", "local password").status_code == 302
     assert is_signed_in(client)
+
+
+@pytest.mark.parametrize("login", ["/accounts/login/", "/admin/login/"])
+def test_signing_in_from_a_second_tab_keeps_the_link(sqlite_host, login):
+    User.objects.create_user("staff", password="secret", is_staff=True)
+    client, wanted = Client(enforce_csrf_checks=True), "/api/batches/b/items/?q=dry"
+    token = client.get(login).cookies["csrftoken"].value
+    form = {"username": "staff", "password": "secret", "csrfmiddlewaretoken": token}
+    assert client.post(login, form).status_code == 302
+    assert client.post(login, form | {"next": wanted}).url == wanted
+    assert client.post(login, form | {"next": "//other.example/"}).url == "/api/batches/"
+    as_another = client.post(login, form | {"username": "other", "next": wanted})
+    assert as_another.status_code == 403
+    assert b"/accounts/login/?next=%2Fapi%2Fbatches%2Fb%2Fitems%2F%3Fq%3Ddry" in as_another.content
