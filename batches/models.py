@@ -48,6 +48,10 @@ class Batch(HostModel):
     class Meta(HostModel.Meta):
         db_table = "subagent_batches"
         verbose_name_plural = "batches"
+        default_permissions = ()
+        permissions = (
+            ("view_batch", "Can see all batches' titles, owners and counts, but no report"),
+        )
 
     def __str__(self) -> str:
         return self.title
@@ -76,6 +80,8 @@ class BatchItem(HostModel):
 
     class Meta(HostModel.Meta):
         db_table = "subagent_batch_items"
+        default_permissions = ()
+        permissions = (("view_batchitem", "Can read and export every owner's reports and errors"),)
 
     def __str__(self) -> str:
         return self.item_key

@@ -1,8 +1,10 @@
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth import get_user_model
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from batch_reader.admin.base import ModelAdmin, session
@@ -10,6 +12,7 @@ from batch_reader.models import OwnerLink
 from batch_reader.service import Unavailable
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batch_reader.service.catalog.owners import addresses_of, owners_with_address
+from batches.stored import is_storable
 
 
 def _whose_batches(user_id: str) -> tuple[str, bool]:
@@ -46,9 +49,21 @@ class OwnerLinkAdmin(ModelAdmin):
     list_display = ("user", "host_user_id")
     list_select_related = ("user",)
     ordering = ("host_user_id",)
+    search_help_text = "A user of this site, or an owner's id or e-mail address in DeerFlow."
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
         return ["host_user_id", f"user__{get_user_model().USERNAME_FIELD}"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        """Also by the address that DeerFlow has for the owner."""
+        found, may_repeat = super().get_search_results(request, queryset, search_term)
+        if (part := search_term.strip()) and is_storable(part):
+            with suppress(Unavailable):
+                owners = session.read(owners_with_address, part)
+                found |= queryset.filter(host_user_id__in=list(owners))
+        return found, may_repeat
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["opens"] if obj else []

@@ -2,6 +2,7 @@ import logging
 
 import pytest
 from django.contrib.auth.models import Permission, User
+from django.core.management.sql import emit_post_migrate_signal
 
 from batch_reader.models import OwnerLink
 from tests.support.sites import body, signed_in
@@ -89,3 +90,13 @@ def test_who_viewed_or_exported_whose_items_is_logged(root, caplog):
         "exported the csv",
     ]
     assert caplog.messages == [f"'root' {deed} of batch 'b', owner 'user-1'" for deed in deeds]
+
+
+def test_the_permissions_say_what_they_open_on_an_older_site_too():
+    ours = Permission.objects.filter(content_type__app_label="batches").order_by("codename")
+    names = list(ours.values_list("name", flat=True))
+    assert ["no report" in names[0], "every owner's reports" in names[1]] == [True, True]
+    ours.filter(codename="view_batch").update(name="Can view batch")
+    ours.filter(codename="view_batchitem").update(name="Can view batch item")
+    emit_post_migrate_signal(0, interactive=False, db="default")
+    assert list(ours.values_list("name", flat=True)) == names
