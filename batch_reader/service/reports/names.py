@@ -19,6 +19,8 @@ _NUMBERING = re.compile(
     ) \s*+""",
     re.VERBOSE,
 )
+# Bullets, emphasis and numbering. Ruling out only the usual letters is twice as quick as all.
+_BEFORE_A_NAME = r"[^\nA-Za-z\u4e00-\u9fff]{0,40}?"
 _REMEMBERED_CHARS = 100
 _STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -71,7 +73,7 @@ class Name:
     @cached_property
     def line_start(self) -> re.Pattern[str]:
         """Matches the line break before every line that could start with the name."""
-        return re.compile(rf"\n(?:[^\w\n]|[_\d]){{0,40}}?{anchors.start_of(self.key.split()[0])}")
+        return re.compile(rf"\n{_BEFORE_A_NAME}{anchors.start_of(self.key.split()[0])}")
 
     def starts_a_word_of(self, key: str) -> bool:
         return bool(self._in_a_heading.search(key))
