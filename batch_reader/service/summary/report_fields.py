@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 
@@ -50,11 +50,12 @@ def report_fields(
     snapshot: Snapshot, positions: Sequence[int] | None = None
 ) -> tuple[ReportField, ...]:
     """Of the reports at these positions, or else of all that succeeded. The commonest is first."""
+    return fields_in(snapshot, lambda: sample_of(snapshot, positions))
 
-    def offered() -> tuple[ReportField, ...]:
-        return _fields(sample_of(snapshot, positions))
 
-    return snapshot.remembered("fields", offered, lambda _: snapshot.unfinished)
+def fields_in(snapshot: Snapshot, sample: Callable[[], Sample]) -> tuple[ReportField, ...]:
+    """The same, for a caller who has more to read from the sample."""
+    return snapshot.remembered("fields", lambda: _fields(sample()), lambda _: snapshot.unfinished)
 
 
 def _fields(sample: Sample) -> tuple[ReportField, ...]:

@@ -1,0 +1,70 @@
+"""Numbers or days, counted between round bounds."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import count, pairwise
+from math import floor
+from typing import Any
+
+from batch_reader.service.reports.numbers import Number
+
+MAX_BINS = 12
+
+_FAR_OUT = 3  # Times the middle half's width. Such a value must not squeeze the rest into one bin.
+_ROUND_MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1_200, 2_400, 6_000, 12_000)
+
+
+@dataclass(frozen=True)
+class Bin:
+    """From `start`, up to but without `end`. The first bin has no start, and the last no end."""
+
+    start: Number | date | None
+    end: Number | date | None
+    items: int
+
+
+def histogram(values: Sequence[Any]) -> list[Bin]:
+    """Of one or more numbers, or else of days."""
+    ordered = sorted(values)
+    low, high = _usual_range(ordered)
+    bounds: Sequence[Any]
+    if isinstance(low, date):
+        bounds = _round_days(low, high)
+    else:
+        bounds = _round_numbers(low, high, are_whole=all(it == int(it) for it in ordered))
+    cuts = [0, *(bisect_left(ordered, bound) for bound in bounds), len(ordered)]
+    stretches = zip(pairwise([None, *bounds, None]), pairwise(cuts), strict=True)
+    return [Bin(start, end, last - first) for (start, end), (first, last) in stretches]
+
+
+def _usual_range(ordered: Sequence[Any]) -> tuple[Any, Any]:
+    quarter = len(ordered) // 4
+    lower, upper = ordered[quarter], ordered[-1 - quarter]
+    if lower == upper:
+        return ordered[0], ordered[-1]
+    reach = _FAR_OUT * (upper - lower)
+    usual = [value for value in ordered if lower - value <= reach and value - upper <= reach]
+    return usual[0], usual[-1]
+
+
+def _round_numbers(low: Number, high: Number, *, are_whole: bool) -> list[Number]:
+    if low == high:
+        return []
+    least, greatest = Decimal(repr(low)), Decimal(repr(high))  # So that 3 times 0.1 is 0.3.
+    exponent = (greatest - least).adjusted() - 1
+    if are_whole:
+        exponent = max(exponent, 0)
+    steps = (Decimal(digit).scaleb(power) for power in count(exponent) for digit in (1, 2, 5))
+    step = next(it for it in steps if floor(greatest / it) - floor(least / it) < MAX_BINS)
+    bounds = (step * n for n in range(floor(least / step) + 1, floor(greatest / step) + 1))
+    return [int(bound) if bound == int(bound) else float(bound) for bound in bounds]
+
+
+def _round_days(low: date, high: date) -> list[date]:
+    first, last = (12 * day.year + day.month - 1 for day in (low, high))
+    step = next(it for it in _ROUND_MONTHS if last // it - first // it < MAX_BINS)
+    months = (step * n for n in range(first // step + 1, last // step + 1))
+    return [date(month // 12, month % 12 + 1, 1) for month in months]
