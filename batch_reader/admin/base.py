@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
 from batch_reader.admin.links import AdminLinks
+from batch_reader.presentation.pages.refusals import in_words
 from batch_reader.presentation.requests import RETRY_AFTER, status_code, while_the_client_waits
 from batch_reader.service import BatchReader, InvalidRequest, NotFound, Operator, Unavailable
 
@@ -88,7 +89,8 @@ class HostAdmin(ModelAdmin):
             del query[error.argument]
         else:
             query.clear()
-        self.message_user(request, str(error), messages.WARNING)
+        said = in_words(error) if isinstance(error, InvalidRequest) else str(error)
+        self.message_user(request, said, messages.WARNING)
         name = f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist"
         return HttpResponseRedirect(reverse(name, query=query, current_app=self.admin_site.name))
 

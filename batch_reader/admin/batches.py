@@ -12,13 +12,14 @@ class BatchAdmin(HostAdmin):
     list_parameters = frozenset(each.name for each in batch_list.ARGUMENTS)
 
     def list_view(self, request: HttpRequest) -> HttpResponseBase:
-        listed = batch_list.BatchList(session, request.GET)
+        listed = batch_list.BatchList.read(session, request.GET)
         return self.page(request, "batches", "Batches", list=listed, for_an_admin=True)
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        page = BatchOverview(session, unquote(object_id))
-        batch, sees_items = page.summary.batch, request.user.has_perm("batches.view_batchitem")
-        if sees_items:
+        links = self.links if request.user.has_perm("batches.view_batchitem") else None
+        page = BatchOverview.read(session, links, unquote(object_id))
+        batch = page.summary.batch
+        if links:
             audit.record(request, "viewed the summary", batch)
         return self.page(
             request,
@@ -27,5 +28,5 @@ class BatchAdmin(HostAdmin):
             batch=batch,
             page=page,
             address=session.read(addresses_of, [batch.user_id]).get(batch.user_id),
-            links=self.links if sees_items else None,
+            links=links,
         )

@@ -1,19 +1,22 @@
+from dataclasses import replace
+
 from django.contrib.admin.utils import unquote
-from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.urls import URLPattern
 
 from batch_reader.admin import audit
-from batch_reader.admin.all_items import AFTER_BATCH, AllItems
+from batch_reader.admin.all_items import AFTER_BATCH, FROM_LIST, AcrossView, AllItems
 from batch_reader.admin.base import HostAdmin, reader, session
 from batch_reader.presentation.exports import downloads
 from batch_reader.presentation.exports.files import FILES
-from batch_reader.presentation.pages import controls, view
+from batch_reader.presentation.pages import submission, view
+from batch_reader.presentation.pages.going_to import GO_TO
 from batch_reader.presentation.pages.item import ItemPage
-from batch_reader.presentation.pages.item_list import GO_TO, ItemList
+from batch_reader.presentation.pages.item_list import item_list
 from batch_reader.service import InvalidRequest, NotFound, Scope, arguments
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches, get_batches
 from batch_reader.service.db.batch_info import BatchInfo, get_batch
-from batch_reader.service.items.across_batches import locate
+from batch_reader.service.items.across_batches import ItemAddress, locate
 from batch_reader.service.items.detail import get_item
 from batch_reader.specs import SPECS
 from batch_reader.specs.spec import Caller
@@ -31,7 +34,7 @@ _LIST_ARGUMENTS = (
 
 
 class BatchItemAdmin(HostAdmin):
-    list_parameters = frozenset([*(each.name for each in _LIST_ARGUMENTS), *controls.PARAMETERS])
+    list_parameters = frozenset([*(each.name for each in _LIST_ARGUMENTS), *submission.PARAMETERS])
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -46,16 +49,19 @@ class BatchItemAdmin(HostAdmin):
             if (batch := _batch_named(name)) is None:
                 raise InvalidRequest(BATCH.name, BATCH.accepts)
             return self._items_of(request, batch)
-        listed = AllItems(request.GET)
-        if listed.problem and (batch := _batch_named(listed.given["q"], by_id_only=True)):
+        listed = AllItems.read(self.links, request.GET)
+        if listed.problem and (batch := _batch_named(listed.view.given["q"], by_id_only=True)):
             return HttpResponseRedirect(self.links.items(batch.id))
-        for batch in session.read(get_batches, {item.batch_id for item in listed.items}):
+        for batch in dict.fromkeys(row.batch for row in listed.rows):
             audit.record(request, "listed items", batch)
         return self.page(request, "all_items", "Items of all batches", list=listed)
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
         place = session.read(locate, unquote(object_id))
-        return self._item_page(request, place.batch_id, place.position)
+        across = None
+        if request.GET.keys() <= {FROM_LIST}:  # Any other parameter is of one batch's list.
+            across = AcrossView.parse(QueryDict(request.GET.get(FROM_LIST)))
+        return self._item_page(request, place.batch_id, place.position, across)
 
     def position_view(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
         return self._item_page(request, unquote(batch_id), arguments.POSITION.parse(position))
@@ -77,17 +83,22 @@ class BatchItemAdmin(HostAdmin):
         return response
 
     def _items_of(self, request: HttpRequest, batch: BatchInfo) -> HttpResponseBase:
-        listed = ItemList(session, self.links, batch, request.GET)
-        if listed.redirect:
-            return HttpResponseRedirect(listed.redirect)
+        listed = item_list(session, self.links, batch, request.GET)
+        if isinstance(listed, str):
+            return HttpResponseRedirect(listed)
         audit.record(request, "listed items", batch)
         _record_the_baseline(request)
         title = f"Items of {batch.title}"
         return self.page(request, "items", title, list=listed, batch=batch)
 
-    def _item_page(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
+    def _item_page(
+        self, request: HttpRequest, batch_id: str, position: int, across: AcrossView | None = None
+    ) -> HttpResponseBase:
         item = session.read_batch(batch_id, get_item, position)
         audit.record(request, f"viewed item {position}", item.batch)
+        page = ItemPage.read(session, self.links, item, request.GET)
+        if across:
+            page = replace(page, steps=across.steps(self.links, ItemAddress(batch_id, position)))
         agent = Caller(
             reader=reader, viewer=lambda: Scope(item.batch.user_id, item.batch.thread_id)
         )
@@ -98,7 +109,8 @@ class BatchItemAdmin(HostAdmin):
             f"#{position} {item.item_key}",
             item=item,
             batch=item.batch,
-            page=ItemPage(session, self.links, item, request.GET),
+            page=page,
+            batch_items_url=across and self.links.items(batch_id, across.filters),
             first_window=SPECS["read_batch_result"].respond(agent, asked).text,
         )
 

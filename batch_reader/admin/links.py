@@ -19,12 +19,14 @@ class AdminLinks:
     def items(self, batch_id: str, query: Parameters | None = None) -> str:
         return self._url("batchitem_changelist", {"batch": batch_id, **(query or {})})
 
-    def item(
-        self, batch_id: str, position: int, query: Parameters | None = None, item_id: str = ""
-    ) -> str:
-        if item_id:
-            return self._url("batchitem_change", query, quote(item_id))
+    def all_items(self, query: Parameters | None = None) -> str:
+        return self._url("batchitem_changelist", query)
+
+    def item(self, batch_id: str, position: int, query: Parameters | None = None) -> str:
         return self._url("batchitem_at", query, quote(batch_id), position)
+
+    def item_by_id(self, item_id: str, query: Parameters | None = None) -> str:
+        return self._url("batchitem_change", query, quote(item_id))
 
     def report(self, batch_id: str, position: int) -> str:
         return self._url("batchitem_report", None, quote(batch_id), position)

@@ -7,9 +7,12 @@ from django.http import HttpResponseBase
 from rest_framework import views
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import NotAuthenticated
+from rest_framework.request import Request
 from rest_framework.response import Response
 
-from batch_reader.api.renderers import PageRenderer
+from batch_reader.api.renderers import Page, PageRenderer
+from batch_reader.presentation.pages.refusals import in_words
+from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.requests import RETRY_AFTER, status_code
 from batch_reader.service import InvalidRequest, ReaderError, Unavailable
 
@@ -20,6 +23,9 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
         body = {"status": error.status, "detail": str(error)}
         if isinstance(error, InvalidRequest):
             body["argument"] = error.argument
+            page = Page(body, "plain", refusal=_refusal(request, error))
+            page.status_code = status_code(error)
+            return page
         headers = {"Retry-After": RETRY_AFTER} if isinstance(error, Unavailable) else None
         return Response(body, status=status_code(error), headers=headers)
     if (
@@ -29,3 +35,9 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
     ):
         return redirect_to_login(request.get_full_path())
     return views.exception_handler(error, context)
+
+
+def _refusal(request: Request, error: InvalidRequest) -> Remark:
+    query = request.query_params.copy()
+    ways = [Way("Leave it out", f"?{query.urlencode()}")] if query.pop(error.argument, None) else []
+    return Remark(in_words(error), ways)

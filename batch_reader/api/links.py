@@ -14,9 +14,7 @@ class ApiLinks:
     def items(self, batch_id: str, query: Parameters | None = None) -> str:
         return _url("item-list", query, batch_id)
 
-    def item(
-        self, batch_id: str, position: int, query: Parameters | None = None, item_id: str = ""
-    ) -> str:
+    def item(self, batch_id: str, position: int, query: Parameters | None = None) -> str:
         return _url("item-detail", query, batch_id, position)
 
     def report(self, batch_id: str, position: int) -> str:

@@ -14,7 +14,7 @@ from batch_reader.api.links import ApiLinks
 from batch_reader.api.renderers import Page, PageRenderer
 from batch_reader.api.schema import Contract, ContractSchema
 from batch_reader.conf import get_settings
-from batch_reader.presentation.pages.item_list import ItemList
+from batch_reader.presentation.pages.item_list import item_list
 from batch_reader.service import BatchReader, NotFound, Owner, arguments
 from batch_reader.service.db.batch_info import get_batch
 from batch_reader.service.session import Session
@@ -70,14 +70,14 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
     def item_list(self, batch_id: str) -> HttpResponseBase:
         """For a browser, the items, the table and the search are one page."""
         batch = self.session.read(get_batch, batch_id)
-        listed = ItemList(self.session, ApiLinks(), batch, self.request.query_params)
-        if listed.redirect:
-            return HttpResponseRedirect(listed.redirect)
-        data = (
-            serializers.TableSerializer(listed.table).data
-            if listed.table
-            else {"detail": listed.problem}
-        )
+        listed = item_list(self.session, ApiLinks(), batch, self.request.query_params)
+        if isinstance(listed, str):
+            return HttpResponseRedirect(listed)
+        data: dict[str, Any]
+        if listed.listing:
+            data = serializers.TableSerializer(listed.listing.table).data
+        else:
+            data = {"detail": listed.problems[-1].sentence}
         page = Page(data, "items", heading="Items", batch=batch, list=listed)
-        page.status_code = listed.status_code
+        page.status_code = 200 if listed.listing else 400
         return page

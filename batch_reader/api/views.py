@@ -69,7 +69,7 @@ class BatchViewSet(OwnerViewSet):
             nothing = self.paged([], None) | {"detail": NOT_LINKED}
             return self.present(nothing, "batches", heading="Batches", notice=NOT_LINKED)
         if self.wants_page and not query["cursor"]:
-            listed = BatchList(self.session, request.query_params)
+            listed = BatchList.read(self.session, request.query_params)
             found = self.paged(listed.batches, None)
             return self.present(found, "batches", heading="Batches", list=listed)
         thread_id = query["thread_id"] or query["thread"]
@@ -103,9 +103,9 @@ class BatchViewSet(OwnerViewSet):
     @contract(serializers.TableSerializer, *TABLE, OFFSET, ROW_LIMIT, CELL_CHARS)
     def table(self, request: Request, id: str) -> HttpResponseBase:
         """One page of the batch's table, with built-in columns and columns from the reports."""
-        query = self.query()
         if self.wants_page:
             return self.item_list(id)
+        query = self.query()
         page = PageRequest(**{name: query[name] for name in ("offset", "limit", "cell_chars")})
         return self.present_list(self.session.read_batch(id, tabulate, Query.parse(query), page))
 
@@ -139,7 +139,7 @@ class BatchViewSet(OwnerViewSet):
         return downloads.download(request._request, self.owner, self.session, id, file)
 
     def _at_a_glance(self, batch_id: str) -> Page:
-        page = BatchOverview(self.session, batch_id)
+        page = BatchOverview.read(self.session, ApiLinks(), batch_id)
         batch = page.summary.batch
         found = page.summary if self.action == "summary" else batch
         return self.present(found, "batch", heading=batch.title, batch=batch, page=page)
@@ -152,9 +152,9 @@ class ItemViewSet(OwnerViewSet):
     @contract(serializers.ItemPageSerializer, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
     def list(self, request: Request, id: str) -> HttpResponseBase:
         """A batch's items in position order, without their reports."""
-        query = self.query()
         if self.wants_page:
             return self.item_list(id)
+        query = self.query()
         page = self.session.read(
             list_items,
             id,
@@ -173,7 +173,7 @@ class ItemViewSet(OwnerViewSet):
         item = self.session.read_batch(id, get_item, _position(position))
         if not self.wants_page:
             return self.present(item)
-        page = ItemPage(self.session, ApiLinks(), item, request.query_params)
+        page = ItemPage.read(self.session, ApiLinks(), item, request.query_params)
         heading = f"#{item.position} {item.item_key}"
         return self.present(item, "item", heading=heading, batch=item.batch, item=item, page=page)
 

@@ -5,6 +5,7 @@ _WORDS = {
     "unverified": "UNVERIFIED",
     "no_criteria": "no criteria",
 }
+_LARGE = ((10**12, "T"), (10**9, "B"), (10**6, "M"))
 
 
 def words(name: str) -> str:
@@ -16,3 +17,11 @@ def rounded(number: float) -> float:
     """For the eye: two decimals, or four digits of a small number. JSON and files have them all."""
     shown = round(number, 2) if abs(number) >= 10 else float(f"{number:.4g}")
     return int(shown) if shown == int(shown) else shown
+
+
+def compact(number: float) -> str:
+    """For a chart: 1.46B. A whole number under 10,000 has no comma, since it may be a year."""
+    for size, letter in _LARGE:
+        if abs(number) >= size:
+            return f"{rounded(number / size):,}{letter}"
+    return f"{rounded(number):,}" if abs(number) >= 10_000 else str(rounded(number))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from django import template
 from django.template import Context
@@ -17,11 +18,12 @@ from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.previews import preview_of
 from batch_reader.presentation.wording import rounded, words
 from batch_reader.service.language.spelling import equal_to
-from batch_reader.service.reports.shortening import counted
+from batch_reader.service.reports.shortening import abridge, counted
 
 register = template.Library()
 register.filter(words)
 register.filter(counted)
+register.filter(abridge)
 register.filter("preview", preview_of)
 
 # The sign and the word carry the meaning. The tone only adds colour.
@@ -60,6 +62,8 @@ def number(value: object) -> str:
 def cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, datetime):
+        return format_html('<span class="br-figure">{}</span>', moment(value))
     if isinstance(value, int | float):
         return format_html('<span class="br-figure">{}</span>', f"{rounded(value):,}")
     return "–" if value is None else format_html("<bdi>{}</bdi>", value)
@@ -72,7 +76,7 @@ def moment(value: datetime | None) -> str:
 
 @register.filter
 def minute(value: datetime) -> str:
-    return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
+    return f"{timezone.localtime(value):%Y-%m-%d %H:%M %Z}"
 
 
 @register.filter
@@ -82,6 +86,26 @@ def ago(value: datetime) -> SafeString:
     return format_html(
         '<time datetime="{}" title="{}">{} ago</time>', value.isoformat(), moment(value), age
     )
+
+
+@register.filter
+def percent(part: int, whole: int) -> str:
+    share = 100 * part / (whole or 1)
+    if 0 < share < 1:
+        return "<1%"
+    return ">99%" if 99 < share < 100 else f"{share:.0f}%"
+
+
+@register.filter
+def extent(part: int, whole: int) -> str:
+    """Of a bar. The least count can still be seen."""
+    return f"{max(100 * part / (whole or 1), 0.5) if part else 0:.2f}%"
+
+
+@register.filter
+def pairs(parameters: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """As a form sends them: a list repeats its name."""
+    return parse_qsl(urlencode(parameters, doseq=True))
 
 
 @register.filter
@@ -103,8 +127,8 @@ def shares(counts: Mapping[str, int]) -> list[dict[str, Any]]:
 
 
 @register.inclusion_tag("batch_reader/parts/causes.html", takes_context=True)
-def causes(context: Context, groups: Sequence[Any]) -> dict[str, Any]:
-    shared = {name: context[name] for name in ("links", "batch")}
+def causes(context: Context, groups: Sequence[Any], name: str) -> dict[str, Any]:
+    shared = {"links": context["links"], "batch": context["batch"], "name": name}
     return shared | {"largest": groups[:CAUSES_SHOWN], "rest": groups[CAUSES_SHOWN:]}
 
 
@@ -114,10 +138,8 @@ def batch_url(context: Context, batch_id: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def item_url(
-    context: Context, batch_id: str, position: int, item_id: str = "", **query: str
-) -> str:
-    return _links(context).item(batch_id, position, query, item_id)
+def item_url(context: Context, batch_id: str, position: int, **query: str) -> str:
+    return _links(context).item(batch_id, position, query)
 
 
 @register.simple_tag(takes_context=True)

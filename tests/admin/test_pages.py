@@ -22,8 +22,10 @@ def listed(client, url, **query):
     ids, response = [], client.get(url, query, follow=True)
     while True:
         shown = response.context["list"]
-        rows = getattr(shown, "batches", None) or getattr(shown, "items", None)
-        ids += [row.id for row in rows or (row.item for row in getattr(shown, "rows", ()))]
+        if url == BATCHES:
+            ids += [batch.id for batch in shown.batches]
+        else:
+            ids += [row.item.id for row in getattr(shown, "listing", shown).rows]
         if not getattr(shown, "next_url", None):
             return ids
         response = client.get(url + shown.next_url)

@@ -61,7 +61,7 @@ def test_each_bar_leads_to_exactly_its_items(sqlite_host, owner):
     values = ['a "b" | c', "x = 1, y", "null", "none", "2026-01-01", "1,000", "w" * 700]
     texts = [f"G: {value}" for count, value in enumerate(values, 1) for _ in range(count)]
     sqlite_host.add_batch(*reports(*texts, *["nothing"] * 8), id="b")
-    rows = get(owner, "b/items/", group_by="G").context["list"].rows
+    rows = get(owner, "b/items/", group_by="G").context["list"].listing.rows
     totals = [owner.get(f"/api/batches/b/table/{row.url}").json()["total"] for row in rows]
     assert totals == [8, 7, 6, 5, 4, 3, 2, 1]
 
@@ -79,7 +79,7 @@ def test_the_batch_page_folds_small_causes_and_notes_a_wrong_total(sqlite_host, 
     sqlite_host.add_batch(*(failed(f"exit code {n}", **ended) for n in range(11)), ended, id="b")
     sqlite_host.execute("UPDATE subagent_batches SET total_items = 20")
     shown = words(get(owner, "b/"))
-    for part in ("3 smaller groups", "has 20 items, but has stored 12", "12:01: 11, while 1 succ"):
+    for part in ("3 smaller groups", "has 20 items, but has stored 12", "UTC: 11, while 1 succ"):
         assert part in shown
 
 

@@ -107,9 +107,9 @@ def test_bad_input_names_its_cause(host, owner):
     for url, argument in BAD_INPUT.items():
         response = owner.get(f"/api/batches/{url}")
         assert (response.status_code, response.json()["argument"]) == (400, argument)
-        assert (
-            f"{argument} must be" in owner.get(f"/api/batches/{url}", headers=HTML).content.decode()
-        )
+        if url != "b/items/?cursor=%00":  # The item list's page has no cursor.
+            page = owner.get(f"/api/batches/{url}", headers=HTML)
+            assert (page.status_code, f"{argument} must be" in page.content.decode()) == (400, True)
     assert {owner.get(f"/api/batches/b%00/{route}").status_code for route in ROUTES} == {404}
 
 

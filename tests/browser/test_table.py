@@ -52,21 +52,22 @@ def click(page, name, role="link"):
 
 def test_the_table_is_grouped_filtered_sorted_compared_and_downloaded(listed):
     page, rows = listed, listed.locator("#result_list tbody tr")
-    page.get_by_label("Group by").select_option("Grade")
+    page.get_by_label("Group by").select_option(label="Grade")
     click(page, "Apply", "button")
     expect(rows).to_have_count(3)
     rows.filter(has_text="B").get_by_role("link", name="List these items").click()
     expect(page.locator("#listed")).to_have_text("1–50 of 60")
 
     page.get_by_text("Choose columns").click()
-    page.get_by_role("checkbox", name="Cost").check()
+    page.get_by_role("checkbox", name="Cost", exact=True).uncheck()
+    page.get_by_role("checkbox", name="Cost (as written)").check()
     page.get_by_label("Operator").select_option(">")
     submit(page, {"New condition": "Cost", "Value": "150M"})
     for _ in range(2):
         page.locator("#result_list thead").get_by_role("link", name="Cost").click()
     expect(rows.first).to_contain_text("$178M")
 
-    page.get_by_label("Execution").select_option("failed")  # Chosen, and not applied.
+    page.select_option("[name=status]", "failed")  # Chosen, and not applied.
     with page.expect_download() as download:
         click(page, "Download 10 items as CSV")
     saved = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
@@ -76,8 +77,8 @@ def test_the_table_is_grouped_filtered_sorted_compared_and_downloaded(listed):
     click(page, "Reset")
     page.get_by_label("Compare with").select_option("old")
     click(page, "Apply", "button")
-    click(page, "Only where execution changed")
-    expect(page.locator("#listed")).to_have_text("1–50 of 120")
+    click(page, "Newly failed")
+    expect(page.locator("#listed")).to_have_text("1–50 of 60")
 
 
 def test_a_reader_moves_through_the_hits_and_back(listed):
@@ -101,6 +102,7 @@ def test_a_reader_moves_through_the_hits_and_back(listed):
 
 
 OWNERS_PAGES = ["", "stuck/", "long/", "long/items/?columns=Grade&q=stood", "long/items/0/"]
+TABLES = ["b/items/?group_by=Grade", "b/items/?baseline_batch_id=old&where=position<3"]
 ADMINS_PAGES = [
     "batch/",
     "batch/stuck/change/",
@@ -114,7 +116,7 @@ def test_every_page_is_accessible_and_fits_a_phone(page, site):
     page.goto(f"{site}/accounts/login/")
     assert_accessible(page)
     for user, start, pages in (
-        (logins.OWNER_EMAIL, "api/batches", [*OWNERS_PAGES, "b/items/?group_by=Grade", "nowhere/"]),
+        (logins.OWNER_EMAIL, "api/batches", [*OWNERS_PAGES, *TABLES, "nowhere/"]),
         (logins.ADMIN_NAME, "admin/batches", [*ADMINS_PAGES, "batchitem/?batch=long"]),
     ):
         sign_in(page, f"{site}/accounts/login/", user)

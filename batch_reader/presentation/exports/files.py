@@ -37,6 +37,11 @@ class Writing:
     cut_cells: int = 0
     rows_done: int = 0
     on_page: Callable[[int], None] = lambda rows_done: None
+    labels: Sequence[str] = ()  # A page's words for the headings, for a file that people read.
+
+    @property
+    def headings(self) -> Sequence[str]:
+        return self.labels or self.export.query.headings
 
     def counting(self, pages: Iterable[list[_T]]) -> Iterator[list[_T]]:
         for page in pages:
@@ -116,9 +121,7 @@ def _table_jsonl(writing: Writing) -> Iterator[bytes]:
 
 def _table_csv(writing: Writing) -> Iterator[bytes]:
     pages = writing.counting(writing.export.row_pages())
-    return _csv(
-        writing.export.query.headings, ([map(csv_text, it) for it in rows] for rows in pages)
-    )
+    return _csv(writing.headings, ([map(csv_text, it) for it in rows] for rows in pages))
 
 
 def _table_xlsx(writing: Writing) -> Iterator[bytes]:
@@ -134,7 +137,7 @@ def _table_xlsx(writing: Writing) -> Iterator[bytes]:
                 yield value
 
     rows = (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
-    return spreadsheets.workbook(query.headings, rows, _about(export))
+    return spreadsheets.workbook(writing.headings, rows, _about(export))
 
 
 def _about(export: Export) -> list[tuple[str, Any]]:

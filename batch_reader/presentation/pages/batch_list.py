@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, Self
 
 from django.http import QueryDict
 from django.utils import timezone
 
 from batch_reader.presentation.pages.paging import Pager, here_with
 from batch_reader.service import arguments
+from batch_reader.service.arguments.splitting import split, unquoted
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batch_reader.service.catalog.owners import addresses_of, owners_with_address
+from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.session import Session
 from batch_reader.service.summary.progress import Standing, standings_of
 
@@ -44,16 +46,21 @@ class BatchRow:
     address: str | None  # Its owner's, for an admin.
 
 
+@dataclass(frozen=True)
 class BatchList:
-    choices = (("Status", arguments.BATCH_STATUS), ("Created", CREATED), ("Order", _ORDER))
+    given: dict[str, Any]
+    rows: list[BatchRow]
+    pager: Pager
 
-    def __init__(self, session: Session, query: QueryDict) -> None:
-        self.given = given = arguments.from_a_url(ARGUMENTS, query)
+    choices = (("Status", arguments.BATCH_STATUS), ("Created", CREATED), ("Order", _ORDER))
+    unfinished_url = here_with({}, unfinished="true")
+
+    @classmethod
+    def read(cls, session: Session, query: QueryDict) -> Self:
+        given = arguments.from_a_url(ARGUMENTS, query)
         given["thread_id"] = given["thread_id"] or arguments.THREAD.parse(query.get("thread"))
-        text = (given["q"] or "").strip()
         only = BatchFilter(
-            text=text,
-            or_user_ids=tuple(session.read(owners_with_address, text)) if "@" in text else (),
+            words={word: _owners_named(session, word) for word in _words(given["q"] or "")},
             title=given["title"],
             status=given["status"],
             thread_id=given["thread_id"],
@@ -61,17 +68,30 @@ class BatchList:
             **_period(given["created"]),
         )
         order = _ORDERS[given["order"] or "newest"]
-        total, self.batches = session.read(
-            counted_batches, only, order, given["offset"], PAGE_BATCHES
-        )
-        addresses = session.read(addresses_of, {batch.user_id for batch in self.batches})
-        self.rows = [
-            BatchRow(it, addresses.get(it.batch.user_id))
-            for it in session.read(standings_of, self.batches)
+        total, batches = session.read(counted_batches, only, order, given["offset"], PAGE_BATCHES)
+        addresses = session.read(addresses_of, {batch.user_id for batch in batches})
+        rows = [
+            BatchRow(standing, addresses.get(standing.batch.user_id))
+            for standing in session.read(standings_of, batches)
         ]
-        self.pager = Pager(given, given["offset"], len(self.batches), total, PAGE_BATCHES)
-        self.is_filtered = any(value for name, value in given.items() if name != "offset")
-        self.unfinished_url = here_with({}, unfinished="true")
+        return cls(given, rows, Pager(given, given["offset"], len(batches), total, PAGE_BATCHES))
+
+    @property
+    def batches(self) -> list[BatchInfo]:
+        return [row.standing.batch for row in self.rows]
+
+    @property
+    def is_filtered(self) -> bool:
+        return any(value for name, value in self.given.items() if name != "offset")
+
+
+def _words(text: str) -> set[str]:
+    """Words in quotation marks stay together."""
+    return {unquoted(word) for word in split(" ".join(text.split()), " ")} - {""}
+
+
+def _owners_named(session: Session, word: str) -> list[str]:
+    return list(session.read(owners_with_address, word)) if "@" in word else []
 
 
 def _period(name: str | None) -> dict[str, Any]:

@@ -26,14 +26,16 @@ class Pager:
         return f"{self.offset + 1:,}–{self.offset + self.shown:,} of {self.total:,}"
 
     @property
-    def steps(self) -> Iterator[tuple[str, str, str]]:
-        """The text, the `rel` and the URL of each way on."""
+    def steps(self) -> Iterator[tuple[str, str, str | None]]:
+        """Each way's text, `rel` and URL. One that leads nowhere keeps its place."""
         last = max(self.total - 1, 0) // self.size * self.size
-        offsets: dict[tuple[str, str], int] = {}
-        if self.offset:
-            previous = min(max(self.offset - self.size, 0), last)
-            offsets |= {("First", "first"): 0, ("← Previous", "prev"): previous}
-        if (end := self.offset + self.shown) < self.total:
-            offsets |= {("Next →", "next"): end, ("Last", "last"): last}
-        for (text, rel), offset in offsets.items():
-            yield text, rel, here_with(self.parameters, offset=offset)
+        previous, end = min(max(self.offset - self.size, 0), last), self.offset + self.shown
+        if not self.offset and end >= self.total:
+            return
+        for text, rel, offset, is_open in (
+            ("First", "first", 0, self.offset > 0),
+            ("← Previous", "prev", previous, self.offset > 0),
+            ("Next →", "next", end, end < self.total),
+            ("Last", "last", last, end < self.total),
+        ):
+            yield text, rel, here_with(self.parameters, offset=offset) if is_open else None

@@ -1,7 +1,8 @@
 """What an item list shows. The URL holds all of it."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from django.http import QueryDict
 from batch_reader.presentation.pages.batch_list import SEARCH
 from batch_reader.presentation.pages.paging import here_with
 from batch_reader.service import NotFound, arguments
+from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.columns import built_in
 from batch_reader.service.items.across_batches import locate
 from batch_reader.service.language.aggregates import is_a_total
@@ -18,10 +20,21 @@ from batch_reader.service.language.query import Query, can_sort
 from batch_reader.service.language.spelling import as_value
 from batch_reader.service.session import Session
 
-ARGUMENTS = (SEARCH, *arguments.TABLE)
+# A form can send more than a table takes. The page then says so, and still shows the form.
+_LENIENT = (replace(arguments.COLUMNS, spare=200), replace(arguments.WHERE, spare=200))
+_LENIENT_NAMES = {each.name for each in _LENIENT}
+
+ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
+    SEARCH,
+    *_LENIENT,
+    *(it for it in arguments.TABLE if it.name not in _LENIENT_NAMES),
+)
 PAGE_ROWS = 50
 
 IDENTIFYING = tuple(column.name for column in built_in.IDENTIFYING)
+ROW_NAMES, _OUTCOMES = IDENTIFYING[:2], IDENTIFYING[2:]
+THEIR_STATUS = "baseline.status"
+_ALWAYS_FIT = {*(it.name for it in built_in.BUILT_IN), THEIR_STATUS, "baseline.acceptance"}
 
 
 @dataclass(frozen=True)
@@ -34,47 +47,109 @@ class View:
     def of(cls, session: Session, batch_id: str, query: QueryDict) -> Self:
         given = arguments.from_a_url(ARGUMENTS, query)
         text = given["q"] = " ".join((given["q"] or query.get("text", "")).split())
-        search = (f"text contains {as_value(text)}",) if text else ()
+        phrase = unquoted(text).strip() or text
+        search = (f"text contains {as_value(phrase)}",) if text else ()
         with suppress(NotFound):
             if text and (place := session.read(locate, text)).batch_id == batch_id:
                 search = (f"position = {place.position}",)  # It is an item's id.
         address = {"batch": batch_id} if "batch" in query else {}
-        return cls({name: value for name, value in given.items() if value}, search, address)
+        return cls(_given(given), search, address)
+
+    def changed(self, **changes: object) -> Self:
+        """An empty value drops its parameter."""
+        parameters = _given(self.parameters | changes)
+        return replace(self, parameters=parameters, search=self.search if "q" in parameters else ())
+
+    def starting_with(self, columns: Sequence[str]) -> Self:
+        """With these columns, where the reader has chosen none."""
+        return self if self.chosen or self.is_grouped else self.changed(columns=tuple(columns))
 
     def url(self, **changes: object) -> str:
         return here_with(self.address | self.parameters, **changes)
+
+    def url_of_items(self, *conditions: str) -> str:
+        """Those of this view's items that also meet the conditions, and not their groups."""
+        where = tuple(dict.fromkeys((*self.where, *conditions)))
+        if not self.is_grouped:
+            return self.url(where=where)
+        return self.url(where=where, group_by=None, sort=None, columns=self.plain_columns)
 
     @property
     def group_by(self) -> tuple[str, ...]:
         return tuple(self.parameters.get("group_by", ()))
 
+    @property
+    def where(self) -> tuple[str, ...]:
+        return tuple(self.parameters.get("where", ()))
+
+    @property
+    def chosen(self) -> tuple[str, ...]:
+        """The form keeps columns and totals alike, and those that fit the view are shown."""
+        return tuple(dict.fromkeys(self.parameters.get("columns", ())))
+
+    @property
+    def baseline_id(self) -> str | None:
+        return self.parameters.get(arguments.BASELINE.name)
+
+    @property
+    def is_filtered(self) -> bool:
+        return any(each.name in self.parameters for each in (SEARCH, *arguments.FILTERS))
+
     @cached_property
     def is_grouped(self) -> bool:
-        columns = self.parameters.get("columns", ())
-        return bool(self.group_by or (columns and all(map(is_a_total, columns))))
+        return bool(self.group_by or (self.chosen and all(map(is_a_total, self.chosen))))
+
+    @property
+    def totals(self) -> tuple[str, ...]:
+        return tuple(filter(is_a_total, self.chosen))
+
+    @property
+    def plain_columns(self) -> tuple[str, ...]:
+        return tuple(it for it in self.chosen if not is_a_total(it))
+
+    @cached_property
+    def surplus(self) -> tuple[str, ...]:
+        """The chosen columns for which a table has no room."""
+        shown = self.totals if self.is_grouped else self.plain_columns
+        return tuple(it for it in shown if it not in _ALWAYS_FIT)[arguments.COLUMNS.most :]
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        """The form keeps columns and totals alike, and those that fit the view are shown."""
-        chosen = self.parameters.get("columns", ())
+        """Those that are shown, beside the identifying ones or the groups."""
         if self.is_grouped:
-            return tuple(filter(is_a_total, chosen))
-        columns = tuple(it for it in chosen if not is_a_total(it) and it not in IDENTIFYING)
-        if "baseline_batch_id" in self.parameters and not any(map(names_the_baseline, columns)):
-            columns += ("baseline.status",)
-        return columns
+            return tuple(it for it in self.totals if it not in self.surplus)
+        columns = [it for it in self.plain_columns if it not in (*IDENTIFYING, *self.surplus)]
+        if self.baseline_id and not any(map(names_the_baseline, columns)):
+            columns.insert(0, THEIR_STATUS)
+        return tuple(columns)
 
     @cached_property
     def table_arguments(self) -> dict[str, Any]:
         """For the table's routes, which list the same items in the same order."""
         given = {name: value for name, value in self.parameters.items() if name != "q"}
-        given["where"] = (*self.search, *given.get("where", ()))
-        given["columns"] = self.columns if self.is_grouped else (*IDENTIFYING, *self.columns)
+        given["where"] = (*self.search, *self.where)
+        given["columns"] = self.columns
+        if not self.is_grouped:
+            given["columns"] = (*ROW_NAMES, *_side_by_side((*_OUTCOMES, *self.columns)))
         if "sort" in given and not can_sort(given["sort"], self.group_by, grouped=self.is_grouped):
             del given["sort"]  # The form keeps it when the rows become groups, or the reverse.
-        return {name: value for name, value in given.items() if value}
+        return _given(given)
 
     @cached_property
     def query(self) -> Query:
         """The items of a search also have the column `match`, last unless it was chosen."""
         return Query.parse(self.table_arguments).with_the_match()
+
+
+def _given(parameters: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if value}
+
+
+def _side_by_side(columns: Sequence[str]) -> Iterator[str]:
+    """Each of the other batch's columns stands just before the same of this batch."""
+    twins = {f"baseline.{it}" for it in columns}
+    for column in columns:
+        if (theirs := f"baseline.{column}") in columns:
+            yield theirs
+        if column not in twins:
+            yield column

@@ -1,7 +1,7 @@
 """Finding batches."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -37,7 +37,8 @@ class BatchFilter:
     status: str | None = None
     title: str | None = None  # A part of it, in any letter case.
     text: str | None = None  # A part of the title or the id, or a whole thread or user id.
-    or_user_ids: tuple[str, ...] = ()  # Owners that `text` also stands for.
+    # Each is a `text` that has to fit, with the owners that it also stands for.
+    words: Mapping[str, Collection[str]] = field(default_factory=dict)
     unfinished: bool = False
     created_from: datetime | None = None
     created_before: datetime | None = None
@@ -56,14 +57,16 @@ class BatchFilter:
         if self.title:
             batches = batches.filter(Contains("title", self.title))
         if self.text:
-            batches = batches.filter(self._named_by(self.text))
+            batches = batches.filter(_named_by(self.text))
+        for word, owners in self.words.items():
+            batches = batches.filter(_named_by(word) | Q(user_id__in=owners))
         return batches.exclude(status__in=FINISHED_BATCH) if self.unfinished else batches
 
-    def _named_by(self, text: str) -> Q:
-        part = text.strip("….")  # As lists show a short id.
-        by_id = Q(id__contains=part) if len(part) >= MIN_ID_PART_CHARS else Q(id=text)
-        by_owner = Q(user_id__in=(text, *self.or_user_ids))
-        return by_id | by_owner | Q(thread_id=text) | Q(Contains("title", text))
+
+def _named_by(text: str) -> Q:
+    part = text.strip("….")  # As lists show a short id.
+    by_id = Q(id__contains=part) if len(part) >= MIN_ID_PART_CHARS else Q(id=text)
+    return by_id | Q(user_id=text) | Q(thread_id=text) | Q(Contains("title", text))
 
 
 def any_batch(visible: Visible) -> bool:

@@ -1,7 +1,7 @@
 """Reading a condition: comparisons, joined by `and` and `or`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -94,6 +94,25 @@ def parse(text: str, namer: naming.Namer) -> list[Condition]:
     if len(branches) == 1:
         return [Condition(((each,),)) for each in branches[0]]
     return [Condition(tuple(map(tuple, branches)))]
+
+
+def renamed(text: str, rename: Callable[[str], str]) -> str:
+    """The condition with other names for its columns. It stays as it is if none changes."""
+    try:
+        branches = _branches(text)
+    except Unfit:
+        return text
+    changed = [[_renamed(each, rename) for each in branch] for branch in branches]
+    return text if changed == branches else " or ".join(map(" and ".join, changed))
+
+
+def _renamed(comparison: str, rename: Callable[[str], str]) -> str:
+    if (found := ANY_OPERATOR.search(outline(comparison, OPENING))) is None:
+        return comparison
+    left, right = comparison[: found.start()].strip(), comparison[found.end() :].strip()
+    is_a_column = naming.is_baselines(right) or naming.is_baselines(rename(right))
+    sides = rename(left), rename(right) if is_a_column else right
+    return comparison if sides == (left, right) else f"{sides[0]} {found[0]} {sides[1]}"
 
 
 def refusal(why: str) -> InvalidRequest:

@@ -1,0 +1,93 @@
+"""What changed since another batch, with each count leading to its items."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from batch_reader.presentation.pages.links import Links
+from batch_reader.presentation.pages.other_batches import short_title
+from batch_reader.presentation.pages.view import THEIR_STATUS
+from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.summary.changes import Changes, Crossing, has_changed
+from batch_reader.service.summary.profile import Portion
+
+
+@dataclass(frozen=True)
+class LinkedCount:
+    label: str
+    items: int
+    url: str
+    is_a_change: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    changed: LinkedCount
+    values: list[str]
+    rows: list[tuple[str, list[LinkedCount | None]]]  # Then, and a cell for each value now.
+
+
+@dataclass(frozen=True)
+class ComparisonPanel:
+    changes: Changes
+    batch: BatchInfo
+    links: Links
+
+    @property
+    def short_title(self) -> str:
+        return short_title(self.changes.baseline.title, [self.batch.title])
+
+    @property
+    def counts(self) -> list[LinkedCount]:
+        changes = self.changes
+        theirs = {"baseline_batch_id": self.batch.id, "where": changes.only_there.where}
+        return [
+            self._count("Keys in both", changes.shared),
+            self._count("Newly failed", changes.newly_failed),
+            self._count("Newly succeeded", changes.newly_succeeded),
+            self._count("Only in this batch", changes.only_here),
+            LinkedCount(
+                "Only in the other",
+                changes.only_there.items,
+                self.links.items(changes.baseline.id, theirs),
+            ),
+        ]
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [self._grid(crossing) for crossing in self.changes.crossings if crossing.cells]
+
+    def _grid(self, crossing: Crossing) -> Grid:
+        column = crossing.field.column
+        columns = (THEIR_STATUS, f"baseline.{column}", column)
+
+        def cells(then: str | None) -> Iterator[LinkedCount | None]:
+            for now in crossing.values:
+                if (portion := crossing.cells.get((then, now))) is None:
+                    yield None
+                    continue
+                label = f"{_shown(then)} then, {_shown(now)} now"
+                yield self._count(label, portion, columns, is_a_change=has_changed(then, now))
+
+        return Grid(
+            crossing.field.name,
+            self._count("changed", crossing.changed, columns),
+            list(map(_shown, crossing.values)),
+            [(_shown(then), list(cells(then))) for then in crossing.values],
+        )
+
+    def _count(
+        self,
+        label: str,
+        portion: Portion,
+        columns: Sequence[str] = (),
+        *,
+        is_a_change: bool = False,
+    ) -> LinkedCount:
+        view = {"baseline_batch_id": self.changes.baseline.id, "where": portion.where}
+        url = self.links.items(self.batch.id, view | {"columns": columns})
+        return LinkedCount(label, portion.items, url, is_a_change)
+
+
+def _shown(value: str | None) -> str:
+    return "no value" if value is None else value

@@ -1,0 +1,56 @@
+"""A table's rows, each with the link that it leads to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
+from batch_reader.presentation.pages.cells import TableCell, cells_of_a_group, cells_of_an_item
+from batch_reader.presentation.pages.column_headings import ColumnHeading
+from batch_reader.presentation.pages.item import way_to
+from batch_reader.presentation.pages.links import Links
+from batch_reader.presentation.pages.previews import readable
+from batch_reader.presentation.pages.view import View
+from batch_reader.service import Table
+from batch_reader.service.items.listing import ItemRow
+from batch_reader.service.language.query import Query
+from batch_reader.service.language.spelling import equal_to
+
+_PASSAGE_CHARS = 600
+
+
+@dataclass(frozen=True)
+class TableRow:
+    url: str
+    cells: list[TableCell]
+    item: ItemRow | None = None
+    passage: str = ""
+    items: int = 0  # Of a group.
+
+
+def rows_of_items(
+    view: View,
+    query: Query,
+    table: Table,
+    headings: Sequence[ColumnHeading],
+    items: Sequence[ItemRow],
+    links: Links,
+) -> Iterator[TableRow]:
+    by_position = {item.position: item for item in items}
+    match, phrases = query.namer.match, query.phrases
+    for index, (position, row) in enumerate(zip(table.positions, table.rows, strict=True)):
+        if item := by_position.get(position):
+            url = links.item(item.batch_id, position, way_to(view, table.offset + index))
+            cells = list(cells_of_an_item(query, headings, row))
+            found_in = row[query.shown.index(match)] if match else None
+            passage = marked(readable(found_in, _PASSAGE_CHARS), phrases) if found_in else ""
+            yield TableRow(f"{url}#{FIRST_MARK_ID}" if phrases else url, cells, item, passage)
+
+
+def rows_of_groups(
+    view: View, table: Table, headings: Sequence[ColumnHeading]
+) -> Iterator[TableRow]:
+    query = view.query
+    keys = query.spellings[: len(query.shown)]
+    for row in table.rows:
+        url = view.url_of_items(*map(equal_to, keys, row))
+        yield TableRow(url, list(cells_of_a_group(query, headings, row)), items=row[len(keys)])
