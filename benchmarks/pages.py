@@ -2,9 +2,13 @@
 
 from functools import partial
 
+from django.db import connections
+from django.test.utils import CaptureQueriesContext
+
 from batch_reader.service.db.snapshot import answers
-from benchmarks import data
-from benchmarks.timing import faster, interleaved
+from benchmarks import baselines, data
+from benchmarks.timing import as_long, faster, interleaved, report
+from tests.support.hosts import HostDatabase
 
 FILTERED = "where=Risk rating = high&q=has sued&columns=Conclusion&sort=-Annual revenue"
 # The first request, and the one that follows it.
@@ -20,14 +24,41 @@ PAGES = {
 def run(new_host: data.NewHost) -> None:
     host = new_host()
     batch_id = data.add_reviews(host, "Reviews")
+    untidy = data.add_reviews(host, "Untidy reviews", run=2, is_untidy=True)
+    five = host.add_batch(*map(_with_five_fields, range(5_000)))
     data.settle(host)
 
-    def get(route: str, *, afresh: bool = False) -> None:
-        if afresh:
-            answers.forget()
-        url = f"/api/batches/{batch_id}/{route}"
-        assert data.client().get(url, headers={"Accept": "text/html"}).status_code == 200
-
-    for label, (first, then) in PAGES.items():
-        slow, quick = interleaved(partial(get, first, afresh=True), partial(get, then), rounds=5)
+    _findings(host, batch_id, "Batch page, against fetching the reports")
+    _findings(host, five, "The same, with five fields")
+    _findings(host, untidy, "The same, with padded and misplaced values")
+    compared = f"items/?baseline_batch_id={untidy}"
+    for label, (first, then) in (PAGES | {"Comparison": (compared, compared)}).items():
+        pages = partial(_get, batch_id, first, afresh=True), partial(_get, batch_id, then)
+        slow, quick = interleaved(*pages, rounds=5)
         faster(label, quick, slow)
+
+
+def _with_five_fields(n: int) -> dict[str, str]:
+    """The report itself starts with a choice and a number."""
+    labels = f"Grade: {'ABCD'[n % 4]}\nStaff: {n % 900}\nFounded: {1990 + n % 30}-06-01\n"
+    return {"result": labels + data.report(10_000 - len(labels), n % 200)}
+
+
+def _findings(host: HostDatabase, batch_id: str, label: str) -> None:
+    first_view = partial(_get, batch_id, "", afresh=True)
+    fetch = partial(baselines.fetch, host, batch_id, "result")
+    as_long(label, *interleaved(first_view, fetch, rounds=7), at_most=12)
+    with CaptureQueriesContext(connections[host.alias]) as queries:
+        fields = _get(batch_id, "").count(b'class="br-card br-finding"')
+    reads = sum("subagent_batch_items" in query["sql"] for query in queries)
+    report(f"  its {fields} fields again", f"{reads:6} reads of items", fields > 0 and reads == 0)
+
+
+def _get(batch_id: str, route: str, *, afresh: bool = False) -> bytes:
+    if afresh:
+        answers.forget()
+    response = data.client().get(
+        f"/api/batches/{batch_id}/{route}", headers={"Accept": "text/html"}
+    )
+    assert response.status_code == 200
+    return response.content
