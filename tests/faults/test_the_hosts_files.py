@@ -25,7 +25,7 @@ os.setgroups([]); os.setgid(65534); os.setuid(65534)
 os.rename(sys.argv[1], os.environ["BATCH_READER_DATABASE_URL"])
 print(tool.invoke({})[:22])
 environment.set_up_django = lambda *_: None
-check.run()
+check.run(files=[], deerflow=None)
 """
 
 

@@ -104,6 +104,7 @@ class _FieldCounter:
 
     def add(self, chunk: Chunk) -> None:
         self.tally.evidence.before_reports(chunk)
+        self.tally.evidence.of_matches(chunk)
         self.tally.groups.add(chunk)
 
     def profile(self, snapshot: Snapshot, reports: int) -> FieldProfile:

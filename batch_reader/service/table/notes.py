@@ -1,6 +1,7 @@
 """What a reader must know to trust the rows. One field here is all that a note needs."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -44,6 +45,11 @@ def _listed(values: Any) -> str:
     return ", ".join(f"“{each}”" for each in values)
 
 
+def _says_missing(names: Sequence[str], count: int) -> str:
+    are = "is" if len(names) == 1 else "are each"
+    return f"{_listed(names)} {are} missing from {counted(count, 'report')}."
+
+
 @dataclass(frozen=True, kw_only=True)
 class Notes:
     """Each is empty or None unless it applies."""
@@ -63,10 +69,7 @@ class Notes:
         lambda count: f"This is a sample of the {counted(count, 'item')} that match.",
         lambda scanned: scanned.tally.sampled_from,
     )
-    missing: dict[str, int] = by_column(
-        lambda name, count: f"“{name}” is missing from {counted(count, 'report')}.",
-        lambda scanned: scanned.missing,
-    )
+    missing: dict[str, int] = by_column(_says_missing, lambda scanned: scanned.missing)
     nearest: dict[str, list[str]] = by_column(
         lambda name, names: (
             f"No report has “{name}”. The nearest names are: {', '.join(names)}."
@@ -183,9 +186,16 @@ class Notes:
             if not isinstance(value, dict):
                 yield name, RULES[name].says(value)
                 continue
-            for column, each in value.items():
-                if name != "missing" or column not in self.nearest:  # That says the same.
-                    yield name, RULES[name].says(column, each)
+            for columns, each in self._missing_alike() if name == "missing" else value.items():
+                yield name, RULES[name].says(columns, each)
+
+    def _missing_alike(self) -> list[tuple[list[str], int]]:
+        """One empty report lacks every column, which is worth one sentence."""
+        by_count = defaultdict(list)
+        for column, count in self.missing.items():
+            if column not in self.nearest:  # That note says the same.
+                by_count[count].append(column)
+        return [(columns, count) for count, columns in by_count.items()]
 
 
 RULES: dict[str, Rule] = {each.name: each.metadata[Rule] for each in fields(Notes)}
