@@ -122,6 +122,26 @@ def test_a_phrase_with_or_and_a_rare_name_get_a_hint_though_something_matches(sq
     assert table(batch_id, columns="Cost")["hint"] == "Most reports lack Cost; try Cost|Cost level."
 
 
+def test_a_negation_says_how_many_matches_have_no_value(sqlite_host):
+    batch_id = batch_of(sqlite_host, ["Call: buy", "Call: sell", "Call: unsure", "No call.", None])
+    for column, lacking in (("Call", "1 report"), ("choice(Call, buy, sell)", "2 reports")):
+        answer = table(batch_id, where=f"{column} != buy")
+        assert answer["total"] == 4
+        assert answer["hint"] == (
+            f"The matches include {lacking} with no value; to leave those out, "
+            f'add the condition {column} != "".'
+        )
+
+
+def test_a_bound_in_another_unit_than_the_values_gets_a_hint(sqlite_host):
+    batch_id = batch_of(sqlite_host, ["Slip: 15 bps", "Slip: 5-10 basis points"])
+    assert table(batch_id, where="number(Slip) <= 0.2%")["hint"] == (
+        "Units are not converted: 0.2% was compared with numbers in bp. "
+        "To see those, show the column Slip."
+    )
+    assert "hint" not in table(batch_id, where="number(Slip) <= 20 bp")
+
+
 def test_a_shown_value_that_does_not_fit_is_counted_among_the_matches(sqlite_host):
     batch_id = sqlite_host.add_batch(*reports("A: x\nN: none", "A: y\nN: none", "A: y\nN: 1"))
     answer = table(batch_id, columns="number(N)", where="A = y", sort="number(N)")

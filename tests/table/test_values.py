@@ -156,7 +156,18 @@ CHOICES = {
     ),
     **dict.fromkeys(("High - low margins", "High, low margins", "high or so", "high/high"), "high"),
     **dict.fromkeys(("Very high", "very-high", "VERY_HIGH!"), "very high"),
-    **dict.fromkeys(("low to high", "Low/High", "low or high", "low-high", "低高", "低到高"), None),
+    **dict.fromkeys(
+        (
+            "low to high",
+            "low to fairly high",
+            "Low/High",
+            "low or high",
+            "low-high",
+            "低高",
+            "低到高",
+        ),
+        None,
+    ),
     **dict.fromkeys(("Low - High", "low, high", "lower", "not low", "", "1.5", "10"), None),
     **dict.fromkeys(
         ("A", "A.", "(A) B is wrong", "A is right", "Option A", "选项A", "A, because"), "A"

@@ -11,7 +11,7 @@ _OPENING = re.compile(r"""[\s(（\[【{"'“‘「*`]*+""")
 _OPTION = re.compile(r"(?:option|choice|选项)[\s(（]*+", re.IGNORECASE)
 _JOINTS = re.compile(r"_|(?<=[a-z])-(?=[a-z])")
 # What stands between two choices of which neither was chosen: `low to medium`, `A/B`, `中高`.
-_EITHER = re.compile(r"[)\]']? ?(?:(?:to|or|and)\b|[/~&|到至或和、])? ?[(\[']?")
+_EITHER = re.compile(r"[)\]']? ?(?:(?:to|or)(?: \w+ly| very)?\b|and\b|[/~&|到至或和、])? ?[(\[']?")
 _LISTED = re.compile(r"[)\]']? ?[-,] ?[(\[']?")
 _ENDS_AN_ENTRY = re.compile(r"[)\]']?(?:$|[,.;]| (?:or|and) )")
 # "A" and "I" are also words.

@@ -32,6 +32,7 @@ CURRENCIES = {
 
 MEASURES = {
     **dict.fromkeys(("%", "percent"), "%"),
+    **dict.fromkeys(("bp", "bps", "basis point", "basis points", "个基点"), "bp"),
     **{each: each for each in ("mg", "g", "kg", "t", "mm", "cm", "m", "km", "ft", "ms", "x")},
     **{each: each for each in ("KB", "MB", "GB", "TB", "kW", "MW", "GW", "kWh", "°C", "°F")},
     **dict.fromkeys(("lb", "lbs"), "lb"),

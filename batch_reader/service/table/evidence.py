@@ -16,6 +16,7 @@ from batch_reader.service.reports.values import loosely, starts_with_word
 
 BARE_FRACTION = "none"  # As a unit: 0.7, which may be meant as 70%.
 WITHOUT_A_REPORT = "without a report"
+WITHOUT_A_VALUE = "without a value"
 
 _MAX_VALUES = 500  # Different ones of a column, among which the commonest are found.
 _VALUE_CHARS = 60
@@ -66,12 +67,10 @@ class Evidence:
         self._final_uses = _without(
             [*typed, *_totalled_or_sorted(query)], self._early_uses + self._late_uses
         )
-        # A negation is also met by an item that has no report.
+        # A negation is also met by an item that has no report, or no value.
         negations = (it for it in query.comparisons if it.operator.negates and "" not in it.values)
-        is_negated = any(
-            column.reads_reports and not column.joined for it in negations for column in it.subjects
-        )
-        self._report = built_in.REPORT if is_negated else None
+        subjects = dict.fromkeys(column for it in negations for column in it.subjects)
+        self._negated = [it for it in subjects if it.reads_reports and not it.joined]
 
     @property
     def columns(self) -> list[Column]:
@@ -95,8 +94,8 @@ class Evidence:
         self._see(chunk, self._final_uses, ())
         for column in self._counted:
             self.counts[""][column] += sum(map(bool, column.values(chunk)))
-        if self._report:
-            self.counts[""][WITHOUT_A_REPORT] += sum(not it for it in self._report.values(chunk))
+        if self._negated:
+            self._see_what_is_absent(chunk)
 
     def merge(self, later: "Evidence") -> None:
         for name, counts in later.counts.items():
@@ -132,6 +131,15 @@ class Evidence:
                     counts[what] += times
         for comparison in equalities:
             self._see_an_equality(chunk, comparison)
+
+    def _see_what_is_absent(self, chunk: Chunk) -> None:
+        reports = built_in.REPORT.values(chunk)
+        self.counts[""][WITHOUT_A_REPORT] += sum(not report for report in reports)
+        for column in self._negated:
+            if column.found:
+                cells = zip(reports, column.values(chunk), strict=True)
+                lacking = sum(bool(report) and not has_value(cell) for report, cell in cells)
+                self.counts[column.name][WITHOUT_A_VALUE] += lacking
 
     def _see_an_equality(self, chunk: Chunk, comparison: Comparison) -> None:
         column = comparison.subjects[0]

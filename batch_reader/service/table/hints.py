@@ -7,10 +7,10 @@ from typing import NamedTuple
 from batch_reader.service.language.naming import typed_in
 from batch_reader.service.language.operators import STARTS_WITH
 from batch_reader.service.language.spelling import as_choice, as_value
-from batch_reader.service.reports.numbers import only_number
+from batch_reader.service.reports.numbers import first_amount, only_number
 from batch_reader.service.reports.shortening import clipped, counted
 from batch_reader.service.reports.values import loosely
-from batch_reader.service.table.evidence import WITHOUT_A_REPORT
+from batch_reader.service.table.evidence import BARE_FRACTION, WITHOUT_A_REPORT, WITHOUT_A_VALUE
 from batch_reader.service.table.nearest import longer_names
 from batch_reader.service.table.scanned import Scanned
 
@@ -32,6 +32,8 @@ def hint_for(scanned: Scanned) -> Hint | None:
         _padded_groups,
         _padded_values,
         _unmet_value,
+        _another_unit,
+        _without_a_value,
         _without_a_report,
         _mostly_missing,
         _unread,
@@ -106,6 +108,33 @@ def _unmet_value(scanned: Scanned) -> Hint | None:
             meant = as_value(known[close[0]])
             return Hint(f"No {name} is {wanted}; try {meant}.", (wanted, meant))
         return Hint(f"No {name} is {wanted}; = needs the whole value, and contains a part of it.")
+    return None
+
+
+def _another_unit(scanned: Scanned) -> Hint | None:
+    """`Slippage <= 0.2%` compares 0.2 with the 15 of `15 bp`."""
+    for comparison in scanned.query.comparisons:
+        name = comparison.subjects[0].name
+        for value in comparison.values:
+            bound = first_amount(value)
+            if bound is None or not bound.unit:
+                continue
+            units = scanned.evidence.tagged(name, "unit")
+            if others := [it for it in units if it not in (bound.unit, BARE_FRACTION)]:
+                return Hint(
+                    f"Units are not converted: {value} was compared with numbers in "
+                    f"{', '.join(others)}. To see those, show the column "
+                    f"{_plain(_spelled(scanned, name))}."
+                )
+    return None
+
+
+def _without_a_value(scanned: Scanned) -> Hint | None:
+    for name, count in scanned.evidence.per_column(WITHOUT_A_VALUE).items():
+        return Hint(
+            f"The matches include {counted(count, 'report')} with no value; to leave those out, "
+            f'add the condition {_spelled(scanned, name)} != "".'
+        )
     return None
 
 
