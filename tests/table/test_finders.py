@@ -38,6 +38,7 @@ GRADES = {
     '```xml\n<GRADE kind="x">*B*</grade>\n```': "*B*",
     "<grade>B": None,
     # Labels
+    "【Grade】\n（1）有三个要点：甲。\n\n（2）乙。\n\n其他": "（1）有三个要点：甲。\n\n（2）乙。",
     "Grade: A\nGrade: B": "B",
     "> Grade: A\n> Grade: B": "B",
     "- Grade: A\n- Grade: B": "B",

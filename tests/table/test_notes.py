@@ -124,13 +124,20 @@ def test_a_phrase_with_or_and_a_rare_name_get_a_hint_though_something_matches(sq
 
 def test_a_negation_says_how_many_matches_have_no_value(sqlite_host):
     batch_id = batch_of(sqlite_host, ["Call: buy", "Call: sell", "Call: unsure", "No call.", None])
-    for column, lacking in (("Call", "1 report"), ("choice(Call, buy, sell)", "2 reports")):
+    for column, lacking in (("Call", "2 items"), ("choice(Call, buy, sell)", "3 items")):
         answer = table(batch_id, where=f"{column} != buy")
         assert answer["total"] == 4
         assert answer["hint"] == (
             f"The matches include {lacking} with no value; to leave those out, "
             f'add the condition {column} != "".'
         )
+
+
+def test_a_list_of_scores_and_a_repeated_score_are_doubtful(sqlite_host):
+    batch_id = batch_of(sqlite_host, ["【得分】\n(1) 7.5分\n(2) 7分", "得分：0分\n得分：2分"])
+    answer = table(batch_id, columns="number(得分)", where="number(得分) > 0")
+    assert (answer["rows"], answer["numbers_in_prose"]) == ([[7.5], [2]], {"number(得分)": 1})
+    assert answer["hint"].startswith("Only a report's last 得分 was tested")
 
 
 def test_a_bound_in_another_unit_than_the_values_gets_a_hint(sqlite_host):

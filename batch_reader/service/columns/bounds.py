@@ -2,8 +2,10 @@
 
 import operator
 import re
+from collections.abc import Callable
 from datetime import datetime
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 from batch_reader.service.errors import Unfit
@@ -16,6 +18,7 @@ ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operat
 
 A_TIME = "a time such as 2026-03-01 or 2026-03-01T14:30 (UTC, unless it says otherwise)"
 
+_MIRRORED = str.maketrans("<>", "><")
 _YEAR = re.compile(r"(?:1[5-9]|2[01])[0-9]{2}")
 _LIKE_A_TIME = re.compile(
     r"\d{1,2}:\d\d(?!\d)|\d{1,2} ?[ap]m\b|\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?!\d)|\d{4}-\d\d$", re.I
@@ -73,3 +76,10 @@ def is_ordered(found: Any, symbol: str, bound: Any) -> bool:
     if symbol in ("<", ">="):
         return (moment < bound.start) == (symbol == "<")
     return (moment < bound.end) == (symbol == "<=")
+
+
+def ordering_against(symbol: str, bound: Any) -> Callable[[Any], bool]:
+    """`is_ordered` for one bound and many values."""
+    if isinstance(bound, Span):
+        return lambda found: is_ordered(found, symbol, bound)
+    return partial(ORDERINGS[symbol.translate(_MIRRORED)], bound)

@@ -21,7 +21,7 @@ Magnitude = Number | datetime
 
 _SORTED_CHARS = 200  # Of a text. A sort holds this much of each of 100,000 rows.
 _SWITCHES = {"yes": "true", "1": "true", "no": "false", "0": "false"}
-_LIST_NUMBER = re.compile(r"\s*+1[.)、] (?=\S.*\n\s*2[.)、] )")
+_LIST_NUMBER = re.compile(r"\s*+(?:1[.)、] (?=\S.*\n\s*2[.)、] )|[(（]1[)）] ?(?=\w))")
 
 # Labels repeat a few short values thousands of times, and several notes read each value.
 _remembered = lru_cache(maxsize=512)
@@ -137,8 +137,11 @@ class Names(Kind):
         return self.line(value) or None
 
     def amount(self, value: str) -> Amount | None:
-        is_a_list = _LIST_NUMBER.match(value)
-        return _first_amount(self.line(value[is_a_list.end() :] if is_a_list else value))
+        if numbering := _LIST_NUMBER.match(value):
+            # It speaks only of the list's first entry, which is as doubtful as a number in prose.
+            amount = _first_amount(self.line(value[numbering.end() :]))
+            return amount and amount._replace(in_prose=True)
+        return _first_amount(self.line(value))
 
     def number(self, value: Any) -> Number | None:
         amount = self.amount(value)

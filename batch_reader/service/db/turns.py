@@ -3,7 +3,6 @@
 import os
 import threading
 import time
-from collections import Counter
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
@@ -58,6 +57,8 @@ class Turns:
             self._grant()
 
     def has_a_fresh_light_read(self) -> bool:
+        if len(self.running) < 2:  # The scan that asks is alone, and it asks for every report.
+            return False
         since = time.monotonic() - _FRESH_SECONDS
         with self._lock:
             return any(not it.is_a_scan and it.requested_at > since for it in self.running)
@@ -76,11 +77,11 @@ class Turns:
     def _grant(self) -> None:
         """The user with the fewest turns running goes first, and of equals who came first."""
         while self.waiting:
-            held = Counter(turn.user for turn in self.running)
-            ready = [turn for turn in self.waiting if self._may_run(turn, held[turn.user])]
+            holders = [turn.user for turn in self.running]
+            ready = [turn for turn in self.waiting if self._may_run(turn, holders.count(turn.user))]
             if not ready:
                 return
-            turn = min(ready, key=lambda each: held[each.user])
+            turn = min(ready, key=lambda each: holders.count(each.user))
             self.waiting.remove(turn)
             self.running.append(turn)
             turn.granted.set_result(None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from batch_reader.service.columns.bounds import ORDERINGS, is_ordered
+from batch_reader.service.columns.bounds import ORDERINGS, is_ordered, ordering_against
 from batch_reader.service.columns.kinds import TEXT, Bound, Kind, Test, as_text, has_value
 from batch_reader.service.errors import Unfit
 from batch_reader.service.reports.loose import fold
@@ -70,10 +70,12 @@ def equals(kind: Kind, texts: Sequence[str]) -> Test:
 
 
 def is_beyond(symbol: str, bounds: Sequence[Bound]) -> Test:
+    checks = [(read, ordering_against(symbol, limit)) for read, limit in bounds]
+
     def test(value: Any) -> bool:
         if value is not None:
-            for read, limit in bounds:
-                if (found := read(value)) is not None and is_ordered(found, symbol, limit):
+            for read, is_in_order in checks:
+                if (found := read(value)) is not None and is_in_order(found):
                     return True
         return False
 

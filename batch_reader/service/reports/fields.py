@@ -113,6 +113,8 @@ class Report:
         return None
 
     def _finds(self, finder: Finder, name: Name) -> list[Find]:
+        if not finder.applies(self._layout):
+            return []
         return list(islice(filter(None, finder.finds(self._layout, name)), MAX_FINDS))
 
     def _stated(

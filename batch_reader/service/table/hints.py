@@ -36,6 +36,7 @@ def hint_for(scanned: Scanned) -> Hint | None:
         _without_a_value,
         _without_a_report,
         _mostly_missing,
+        _only_the_last_value,
         _unread,
     )
     hint = next(filter(None, (rule(scanned) for rule in rules)), None)
@@ -131,8 +132,9 @@ def _another_unit(scanned: Scanned) -> Hint | None:
 
 def _without_a_value(scanned: Scanned) -> Hint | None:
     for name, count in scanned.evidence.per_column(WITHOUT_A_VALUE).items():
+        count += scanned.evidence.counts[""][WITHOUT_A_REPORT]
         return Hint(
-            f"The matches include {counted(count, 'report')} with no value; to leave those out, "
+            f"The matches include {counted(count, 'item')} with no value; to leave those out, "
             f'add the condition {_spelled(scanned, name)} != "".'
         )
     return None
@@ -157,6 +159,17 @@ def _mostly_missing(scanned: Scanned) -> Hint | None:
         if longer := longer_names(scanned.snapshot, name):
             either = "|".join([name, *longer])
             return Hint(f"Most reports lack {name}; try {either}.", (name, either))
+    return None
+
+
+def _only_the_last_value(scanned: Scanned) -> Hint | None:
+    repeated = scanned.evidence.per_column("repeated")
+    for comparison in scanned.query.comparisons:
+        if (name := comparison.subjects[0].name) in repeated:
+            return Hint(
+                f"Only a report's last {_plain(_spelled(scanned, name))} was tested; "
+                "to look at all of them, use report contains."
+            )
     return None
 
 

@@ -24,6 +24,8 @@ class Finder:
     finds: Callable[[Layout, Name], Iterable[Find | None]]  # The one that counts comes first.
     names: Callable[[Layout], Iterable[str]] = lambda layout: ()  # For the summary to offer.
     reads_sections: bool = False
+    # A quick look that spares most reports the search.
+    applies: Callable[[Layout], object] = lambda layout: True
 
 
 def on_lines(

@@ -26,7 +26,9 @@ def _in_prose(layout: Layout) -> list[JsonObject]:
     return objects
 
 
-def _finder(objects_of: Callable[[Layout], list[JsonObject]]) -> Finder:
+def _finder(
+    objects_of: Callable[[Layout], list[JsonObject]], applies: Callable[[Layout], object]
+) -> Finder:
     def finds(layout: Layout, name: Name) -> Iterator[Find | None]:
         for members in reversed(layout.once(objects_of)):
             named = [each for each in members if name.is_spelled(each.key)]
@@ -38,7 +40,7 @@ def _finder(objects_of: Callable[[Layout], list[JsonObject]]) -> Finder:
         for members in layout.once(objects_of):
             yield from _paths(layout.text, members, _MAX_LISTED_DEPTH)
 
-    return Finder(finds, names)
+    return Finder(finds, names, applies=applies)
 
 
 def _inside(text: str, member: Member) -> JsonObject:
@@ -70,5 +72,5 @@ def _paths(text: str, members: JsonObject, depth: int) -> Iterator[str]:
             yield member.key
 
 
-KEY = _finder(lambda layout: layout.objects)
-KEY_IN_PROSE = _finder(_in_prose)
+KEY = _finder(lambda layout: layout.objects, applies=lambda layout: layout.objects)
+KEY_IN_PROSE = _finder(_in_prose, applies=lambda layout: "{" in layout.text)

@@ -23,7 +23,8 @@ _LABEL = re.compile(
     re.VERBOSE,
 )
 _LINE = re.compile(
-    rf"\n (?P<indent> [ \t>]*+ ) (?P<bullet> {BULLET} )?+ (?P<text> .* )", re.VERBOSE
+    rf"\n (?P<indent> [ \t>]*+ ) (?P<bullet> {BULLET} | [(（]\d{{1,2}}[)）] )?+ (?P<text> .* )",
+    re.VERBOSE,
 )
 _NO_PARAGRAPH = re.compile(r"#{1,6}\s|\0|```|[-*_=]{3,}\s*$")
 _CODE_INDENT = re.compile(r" {4}|\t")

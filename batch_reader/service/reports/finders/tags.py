@@ -39,4 +39,8 @@ def _finds(layout: Layout, name: Name) -> Iterator[Find | None]:
         yield stretch(layout.text, start, end, as_written=True)
 
 
-TAG = Finder(_finds, lambda layout: (name for name, _, _ in layout.once(_pairs)))
+TAG = Finder(
+    _finds,
+    lambda layout: (name for name, _, _ in layout.once(_pairs)),
+    applies=lambda layout: "<" in layout.text,
+)
