@@ -30,7 +30,10 @@ def main() -> None:
         help="JSON lines of `report` and the right `value`: all numbers, or all of a few choices",
     )
     parser.add_argument("--question", default=_QUESTION)
+    parser.add_argument("--slow", action="store_true", help="one request at a time, of ten minutes")
     options = parser.parse_args()
+    if options.slow:
+        os.environ.update(BATCH_READER_ASK_AT_ONCE="1", BATCH_READER_ASK_REQUEST_SECONDS="600")
     cases = [json.loads(line) for line in options.reports.read_bytes().splitlines()]
 
     start = time.perf_counter()
