@@ -33,7 +33,10 @@ GRADES = {
     '{"why": "Fine. Grade: A"}': None,
     'First {"grade": "A"}, then {"x": 1} and {"grade": "B"}.': "B",
     '```python\nx = {"grade": "A"}\n```': None,
+    '{"parts": [[1, [2]], {"grade": "A"}], "grade": "B"}': "B",
+    '```python\n{"grade": "A"}\n```': None,
     # Tags
+    "<grade>A</grade> <grade>B</grade> <grade></grade>": "B",
     "<grade>A</grade> <grade><grade>B</grade></grade>": "B",
     '```xml\n<GRADE kind="x">*B*</grade>\n```': "*B*",
     "<grade>B": None,
@@ -45,6 +48,14 @@ GRADES = {
     "Grade: B\n- Grade: A\n- Grade: C\n- Grade: D": "B",
     "- Grade: A\n- Grade: C\n- Grade: B": "B",
     "- Grade: B\n- Grade: B\n- Grade: B\n\n## Grade\n\nA": "B",
+    "| Grade | B |\n\nFine. Grade: A": "B",
+    "**Grade:**B": "B",
+    "_**Grade:**_ B": "B",
+    "Grade:\nAt 10:30 it was B": "At 10:30 it was B",
+    "Grade:\nB1 x: y": None,
+    "See 【Grade】B": "B",
+    "Intro\n| North | Grade: B | 5 |\nEnd": "B",
+    "Intro\n| North | Grade: B\n| South |": "B",
     "    Grade: A": None,
     "See (the grade: A)": None,
     "Grade: B | at 10:30": "B | at 10:30",
@@ -80,6 +91,10 @@ GRADES = {
     "## Grade\n\nB\n\n### Grade\n": "B\n\n### Grade",
     "### Grade\n\nA\n\n## Grade\n\nB\n\n# End": "B",
     "## Grade ##\n\nB\n\n---": "B",
+    "## Grade\n\nA\n\n## Grade\n\nB\n\n## Grade\n": "B",
+    "## Grade: B: fine\n": "B: fine",
+    "Title\n=====\n\nGrade\n=====\n\nB\n\nPart\n---\n\nC\n\nEnd\n===": "B\n\nPart\n---\n\nC",
+    "## Grade\n\nB\n\nSources": "B\n\nSources",
     "## Grade\n\nB\n\n## Grades by part\n\nA": "B",
     "## Grades by part\n\nA. Grade: B": "B",
     "## Grade\n\nB. Grade: A": "B. Grade: A",
@@ -90,6 +105,13 @@ GRADES = {
     "- Grade\n- Cost": None,
     "```\n**Grade**\n\nB\n```": None,
     # What is no prose
+    "~~~python\n```\nGrade: A\n~~~": None,
+    "```python\n```text\nGrade: A\n```": None,
+    "```python\nx = 1\n```\n```python\n~~~\n```\n```python\nGrade: A\n```": None,
+    "<think>x</think>\n```markdown\n## Grade\n\nB\n```": "B",
+    '<think>x</think>{"grade": "B"}\nGrade: A': "B",
+    "```markdown\n## Grade\n\nB": "B",
+    "```markdown\n```python\nx\n```\n## Grade\n\nB\n```": "B",
     "Grade: A</think>Grade: B": "B",
     "<think>Grade: A": None,
     "<think>x</think>\n```markdown\nGrade: B\n```": "B",
@@ -144,6 +166,8 @@ SCORES = {
     "It needs a score of 1.": None,
     "Last year's score is 1.": None,
     "The score is based on 3 rules.": None,
+    "A score 7 times better.": None,
+    "Score: 7\n\n<score>1</score>": 7,
     "The score isn't 1. The scores is 1. The underscore is 1.": None,
 }
 
@@ -173,6 +197,20 @@ def test_a_box_holds_the_answer_and_nothing_else():
 )
 def test_differing_values_are_repeated(report, repeated):
     assert Report(report).find([Name("Grade")]).repeated is repeated
+
+
+def test_a_sentence_is_never_repeated_and_only_a_heading_gives_a_section():
+    stated = Report("The score is 1. The score is 7.").find_typed(
+        [Name("Score")], AS_A_NUMBER.starts
+    )
+    assert not stated.repeated
+    found = [Report(it).find([Name("A")]).is_a_section for it in ("## A\n\nx", "A: x")]
+    assert found == [True, False]
+
+
+def test_json_that_is_nested_past_reason_stays_text():
+    nested = "[" * 5_000 + "]" * 5_000
+    assert Report(f'{{"a": {nested}}}').find([Name("a")]).value == nested
 
 
 def test_a_field_says_where_it_stands():

@@ -53,6 +53,12 @@ MATCHES = {
     "item_key > 3": [0, 1],
     "truncated = no": [1, 2, 3],
     "truncated > 0": [0],
+    "truncated = true | false": [0, 1, 2, 3],
+    "completed_at <= 2026-03-01T11:59": [],
+    "report contains life or death and taxes or Risk = low": [1],
+    'choice(Risk, low, high) = "" | low': [1, 2, 3],
+    "choice(Risk, low|none, high) = low": [1, 2],
+    "Absent|error = timed out": [3],
     **{"attempt < 1": [0], "attempt ≤ 1": [0, 1], "attempt > 2": [3], "attempt ≥ 2": [2, 3]},
     **{"attempt == 1 | 3": [1, 3], "attempt = 0": [0], "attempt < 1 | 2": [0, 1]},
     **dict.fromkeys(
@@ -116,6 +122,8 @@ AGAINST_A_BASELINE = {
     'baseline.Risk = ""': [3, 5],
     'baseline.Risk != ""': [0, 1, 2, 4],
     "baseline.number(N) > 2 or Risk = low": [1, 2, 3],
+    'baseline.Risk != "" | high': [0, 2, 4],
+    "baseline.Risk = high or Risk = high": [0, 1, 5],
     "report_chars = baseline.report_chars": [],
     "report_chars != baseline.report_chars": [0, 1, 2, 4, 5],
 }
@@ -189,6 +197,40 @@ def test_a_refusal_names_the_form_to_use(given, cause):
     with pytest.raises(InvalidRequest) as refusal:
         Query.parse(given)
     assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("argument", "text"),
+    [
+        ("columns", "max(sum(A))"),
+        ("columns", "sum(number(A, B))"),
+        ("columns", "number(baseline.A)"),
+        ("group_by", "|".join("abcdefghijk")),
+        ("group_by", "number(A"),
+        ("sort", "max(A)"),
+        ("where", "A =< 5"),
+    ],
+)
+def test_a_refusal_names_its_argument(argument, text):
+    with pytest.raises(InvalidRequest) as refusal:
+        Query.parse({argument: text})
+    assert argument in str(refusal.value)
+    assert "None" not in str(refusal.value)
+
+
+def test_a_days_end_belongs_to_the_next_day():
+    midnight = {"completed_at": [datetime(2026, 3, 2, tzinfo=UTC)]}
+    assert meeting("completed_at <= 2026-03-01", [None], **midnight) == []
+    assert meeting("completed_at > 2026-03-01", [None], **midnight) == [0]
+
+
+def test_built_in_columns_are_equal_where_both_lack_a_value():
+    assert meeting("report = baseline.report", [None, "a", None], [None, None, "a"]) == [0]
+
+
+def test_a_value_too_long_to_type_back_is_found_by_its_start():
+    value = "word " * 150
+    assert meeting(equal_to("A", value), [f"A: {value}", "A: word"]) == [0]
 
 
 def test_each_limit_may_be_reached():

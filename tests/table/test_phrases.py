@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+import pytest
 from hypothesis import given, strategies as st
 
 from batch_reader.service.reports.loose import fold
@@ -21,3 +22,18 @@ def test_the_quick_search_finds_what_folding_everything_would(before, text, afte
         if re.fullmatch("[a-z]+", folded):
             is_a_word = bool(re.search(f"(?<![a-z]){folded}(?![a-z])", fold(report)))
             assert Phrase(wanted, whole_words=True).is_in(report) == is_a_word
+
+
+@pytest.mark.parametrize("padding", ["z " * 200, "中文" * 200])
+def test_a_long_text_is_searched_as_a_short_one_is(padding):
+    word = Phrase("sued", whole_words=True)
+    assert word.is_in(f"{padding} issued, then sued, then suede {padding}")
+    assert word.is_in(f"sued {padding}")
+    assert not word.is_in(f"{padding} issued, suede, résued {padding}")
+    spaced = f"{padding} late{' ' * 90}**{' ' * 90}fee {padding}"
+    ((start, end),) = Phrase("late fee").spans(spaced)
+    assert spaced[start:end].split() == ["late", "**", "fee"]
+
+
+def test_every_occurrence_has_its_span():
+    assert list(Phrase("ab").spans("ababab, ab")) == [(0, 2), (2, 4), (4, 6), (8, 10)]
