@@ -16,7 +16,7 @@ demo: .venv/core ## Show real tool calls on sample data
 demo-site: .venv/site ## Serve the sample data, and print how to sign in
 	@$(BIN)/batch-reader serve --demo
 
-read: COLUMNS_SHOWN = --column item_key,status,acceptance,report --cell-chars 80
+read: COLUMNS_SHOWN = --column item_key,status --findings --cell-chars 40 --limit 20
 read: .venv/core ## Summarize and tabulate FILE=results.jsonl (ARGS go to the table)
 	@$(BIN)/batch-reader summary "$${FILE:?name an export, as in: make read FILE=results.jsonl}"
 	@echo

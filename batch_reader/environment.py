@@ -43,7 +43,8 @@ def host_location() -> Location:
     raise ImproperlyConfigured(
         f"{PREFIX}DATABASE_URL is not set. Set it to DeerFlow's PostgreSQL URL, or to the path of "
         f"its SQLite file ({USUAL_FILE}). A command also takes --deerflow FOLDER, "
-        "or DeerFlow's download of a batch, whose name ends in .jsonl."
+        "or DeerFlow's download of a batch, whose name ends in .jsonl. The variable may name such "
+        "a download too, or a folder of them."
     )
 
 

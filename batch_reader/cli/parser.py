@@ -121,6 +121,9 @@ def _add_reading_commands(command: Any) -> None:
     ask.add_argument("--model", metavar="PROVIDER:NAME", help="default: BATCH_READER_MODEL")
     ask.add_argument("--yes", action="store_true", help="ask many reports without confirming")
     _add_table_options(table)
+    table.add_argument(
+        "--findings", action="store_true", help="also show the reports' five leading fields"
+    )
     _add_table_options(ask)
     for each in (batches, summary, table, ask, show):
         each.add_argument("--json", action="store_true", help="print the API's JSON")

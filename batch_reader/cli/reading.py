@@ -10,7 +10,9 @@ from batch_reader.service.catalog.batches import BatchFilter, list_batches
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.items.detail import get_item, position_of
 from batch_reader.service.language.query import Query
+from batch_reader.service.summary.leading_fields import MAX_LEADING_FIELDS, leading_among
 from batch_reader.service.summary.progress import standings_of
+from batch_reader.service.summary.report_fields import report_fields
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import tabulate
 
@@ -44,9 +46,13 @@ def summary(batch: str, json: bool) -> None:
         printing.summary(found)
 
 
-def table(batch: str, baseline: str | None, **given: Any) -> None:
+def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> None:
     output = TableOutput.parse(given)
     session, found, compared = open_batches(batch, baseline)
+    if findings:
+        fields = session.read_batch(found.id, report_fields)
+        shown = leading_among(fields) or fields[:MAX_LEADING_FIELDS]
+        given["columns"] = [*(given["columns"] or ["item_key"]), *(it.column for it in shown)]
     query = Query.parse(given | {"baseline_batch_id": compared and compared.id})
     if output.file:
         output.put(export.found(session, found, query))

@@ -13,7 +13,7 @@ _STATUS_CHARS = 40
 # Fields whose absence changes a count, and what is then shown in their place.
 _SHOWN_WITHOUT = {
     "acceptance_criteria": "an item without a verdict shows as having no criteria",
-    "acceptance_verdict": "all criteria show as UNVERIFIED",
+    "acceptance_verdict": "any criterion shows as UNVERIFIED",
     "attempt": "no item shows as retried",
     "error": "no failure shows a cause",
     "result_truncated": "a report that DeerFlow cut shows as whole",
@@ -86,6 +86,6 @@ class BatchContents:
                 f"It leaves out {counted(self.reports_left_out, 'report')}. "
                 "Those count as truncated, and no field is found in them."
             )
-        for name, shown in _SHOWN_WITHOUT.items():
-            if name in self.never_given:
-                yield f"No line has {name}, so {shown}."
+        if absent := [name for name in _SHOWN_WITHOUT if name in self.never_given]:
+            effects = (f"{name} ({_SHOWN_WITHOUT[name]})" for name in absent)
+            yield f"No line has {', '.join(effects)}."

@@ -156,3 +156,10 @@ def test_the_docs_example_prints_what_they_show(sqlite_host, tmp_path):
     )
     done = cli(*shlex.split(example("files.md", "batch-reader table"))[1:], cwd=tmp_path)
     assert done.stdout + done.stderr == example("files.md", "Items that match")
+
+
+def test_findings_adds_the_leading_fields_to_a_table(tmp_path):
+    texts = (f"Risk: {risk}\nCost: ${n}M" for n, risk in enumerate(["low", "high"] * 3, 1))
+    table = answer("table", write_export(tmp_path / "a.jsonl", *texts), "--findings")
+    assert table["columns"] == ["item_key", "choice(Risk, low, high)", "number(Cost)"]
+    assert table["rows"][1] == ["key-1", "high", 2_000_000]

@@ -99,7 +99,8 @@ class Notes:
     )
     near_misses: dict[str, int] = by_column(
         lambda name, count: (
-            f"“{name}” starts alike but goes on in {counted(count, 'item')}, kept apart here."
+            f"“{name}” has more words after the value in {counted(count, 'item')}, "
+            "which makes it another value."
         ),
         lambda scanned: scanned.near_misses,
     )
@@ -123,12 +124,16 @@ class Notes:
     )
     not_compared: int | None = note(
         lambda count: (
-            f"Left out, for want of a key or a value to compare: {counted(count, 'item')}."
+            f"{counted(count, 'item')} could not be compared: the other batch lacks the key, "
+            "or one side has no value."
         ),
         lambda scanned: scanned.tally.not_compared or None,
     )
     cut_short_items: int | None = note(
-        lambda count: f"Capped or truncated, so partial work: {counted(count, 'item')}.",
+        lambda count: (
+            f"Partial work in {counted(count, 'matching item')}: "
+            "the run hit a cap, or DeerFlow cut the report."
+        ),
         built_in.CUT_SHORT,
     )
     only_in_baseline: int | None = note(
