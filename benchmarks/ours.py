@@ -65,6 +65,11 @@ def groups(batch_id: str) -> Any:
     return table(batch_id, group_by=["Risk rating"])
 
 
+def choices(batch_id: str) -> Any:
+    """With a name that no report has, so that every finder runs."""
+    return table(batch_id, group_by=["choice(Risk rating, low, high)", "Credit outlook"])
+
+
 def workbook(batch_id: str) -> None:
     export(batch_id, "table.xlsx?columns=item_key,Risk rating,report&sort=-Annual revenue")
 

@@ -12,7 +12,7 @@ from benchmarks import data, ours
 from benchmarks.timing import as_long, interleaved, report
 from tests.support.hosts import reading
 
-WORKS = ("summary", "search", "export", "groups", "workbook")
+WORKS = ("summary", "search", "export", "groups", "choices", "workbook")
 LINEAR = 11  # Ten times, and a tenth for the noise between runs.
 
 

@@ -68,6 +68,9 @@ GRADES = {
     "| Grade | Value |\n|---|---|\n| A | 1 |\n| B | 2 |": None,
     "[GRADE] B": "B",
     "Fine [GRADE] B": "B",
+    **dict.fromkeys(
+        (f"{'Fine. ' * 99}{it}: B" for it in ("GRADE", "Gráde", "Gra\u0301de", "Ｇrade")), "B"
+    ),
     "See the [grade] below": None,
     "[Grade](https://example.com)": None,
     "Fine. [Grade: B] So far.": "B",

@@ -36,6 +36,12 @@ FURTHER = [
     labels.LABEL_OF_A_PART,
 ]
 
+# The same finders, in the order of a typed column.
+_LAST = (labels.LABEL_OF_A_PART, sections.PART_OF_A_HEADING)
+_USUAL_SHORT = [it for it in USUAL if not it.reads_sections]
+_OTHER_SHORT = [it for it in FURTHER if not it.reads_sections and it not in _LAST]
+_SECTIONS = [it for it in (*USUAL, *FURTHER) if it.reads_sections and it not in _LAST]
+
 _RIVALS = (keys.KEY, labels.LABEL, tags.TAG)  # Where these disagree, a value is `repeated`.
 _MAX_NAMES = 300  # Of each finder, when a report's names are listed.
 _BEFORE_A_NAME = re.compile(r"^[\s*_`•◦▪–—]+")
@@ -73,14 +79,12 @@ class Report:
 
         `starts` says whether a text starts with a value of the column's type.
         """
-        hit = self._first(names, [it for it in USUAL if not it.reads_sections])
+        hit = self._first(names, _USUAL_SHORT)
         if hit is None and (mentioned := self._mentioned(names)):
-            last = (labels.LABEL_OF_A_PART, sections.PART_OF_A_HEADING)
-            ranked = [it for it in (*FURTHER, *USUAL) if it not in last]
             hit = (
-                self._first(mentioned, [it for it in ranked if not it.reads_sections])
-                or self._first(mentioned, [it for it in reversed(ranked) if it.reads_sections])
-                or self._first(mentioned, last)
+                self._first(mentioned, _OTHER_SHORT)
+                or self._first(mentioned, _SECTIONS)
+                or self._first(mentioned, _LAST)
             )
         if hit and starts(hit.finds[0].value):
             return self._field(hit)

@@ -32,18 +32,23 @@ def on_lines(
     pattern: str,
     value: Callable[[Layout, re.Match[str]], Find | None],
     *,
+    needs_one_of: str = "",
     reads_sections: bool = False,
     is_offered: Callable[[re.Match[str]], bool] = lambda match: True,
 ) -> Finder:
     """A finder from a verbose pattern with a group `name`, tried on the lines that mention it.
 
-    A line starts with the line break before it.
+    A line starts with the line break before it. One without a character in `needs_one_of` is
+    passed over, which is much quicker than trying the pattern.
     """
     compiled = re.compile(pattern, re.VERBOSE)
+    needed = re.compile(f"[{re.escape(needs_one_of)}]" if needs_one_of else "")
 
     def finds(layout: Layout, name: Name) -> Iterator[Find | None]:
         tried = 0
         for start, end in layout.lines_with(name):
+            if not needed.search(layout.prose_and_data, start, end):
+                continue
             matches = compiled.finditer(layout.prose_and_data, start, end)
             named = (match for match in matches if name.is_spelled(match["name"]))
             for match in reversed(deque(named, MAX_FINDS)):

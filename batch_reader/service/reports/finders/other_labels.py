@@ -65,6 +65,7 @@ BRACKETED_LABEL = on_lines(
     (?: [:：] (?P<inside> [^\[\]【】\n]{1,200}+ ) )?
     [\]】] (?![(\]]) (?:\*\*)? (?P<colon>\ ?[:：])?""",
     _after_brackets,
+    needs_one_of="[【",
     is_offered=_is_a_bracketed_label,
 )
 LABEL_IN_MID_LINE = on_lines(
@@ -72,6 +73,7 @@ LABEL_IN_MID_LINE = on_lines(
         | [;；|] | [:：](?:\*\*)? | <br/?> | (?P<comma>[,，]) | (?<=\S)(?=\ \*\*) ) [ \t]{{0,9}}+
     (?= (?P<name> [^\n:：|.!?。！？;；,，\[\]"\0]{{1,60}}+ ) [:：] (?!//) )""",
     _in_mid_line,
+    needs_one_of=":：",
     is_offered=_is_in_mid_line,
 )
 DASHED_LABEL = spelled(
