@@ -1,5 +1,6 @@
 """`batch-reader`. The commands are the operator's, and are not scoped to an owner."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from batch_reader.cli.parser import parse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A report can hold what the locale cannot.
     try:
         # Nothing heavy is imported before this, so that --help starts at once.
         return _run(parse(list(sys.argv[1:] if argv is None else argv)))

@@ -17,10 +17,12 @@ from tests.support.exports import EXPORTS, line, write_export
 from tests.support.hosts import failed, reports
 from tests.support.programs import (
     AS_IN_A_TERMINAL,
+    BATCH_READER,
     cli,
     command_code,
     commands,
     forked_python,
+    run,
     wait_until,
 )
 from tests.support.sites import HTML, serve, session_at
@@ -163,3 +165,9 @@ def test_findings_adds_the_leading_fields_to_a_table(tmp_path):
     table = answer("table", write_export(tmp_path / "a.jsonl", *texts), "--findings")
     assert table["columns"] == ["item_key", "choice(Risk, low, high)", "number(Cost)"]
     assert table["rows"][1] == ["key-1", "high", 2_000_000]
+
+
+def test_a_report_prints_in_a_locale_that_cannot_spell_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = run(BATCH_READER, "show", write_export(tmp_path / "a.jsonl", "风险高"), "key-0")
+    assert "风险高" in done.stdout

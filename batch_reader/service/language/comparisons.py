@@ -13,7 +13,7 @@ from batch_reader.service.columns.kinds import TEXT, CauseIds, Ranks, Statuses, 
 from batch_reader.service.db.scan import Chunk
 from batch_reader.service.errors import Unfit
 from batch_reader.service.language import naming, operators
-from batch_reader.service.language.operators import EQUALS, STARTS_WITH, Operator
+from batch_reader.service.language.operators import EQUALS, STARTS_WITH, Comparator
 from batch_reader.service.language.typed import OPENING
 from batch_reader.service.reports.dates import Span, only_date
 from batch_reader.service.reports.names import name_key
@@ -37,7 +37,7 @@ class ReadAs(Enum):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison:
-    operator: Operator
+    operator: Comparator
     columns: tuple[Column, ...]
     test: Callable[..., Verdict]  # It takes one value of each column.
     subjects: tuple[Column, ...]  # The columns that it names.
@@ -50,7 +50,7 @@ class Comparison:
         return list(map(self.test, *(column.values(chunk) for column in self.columns)))
 
 
-def parse(left: str, operator: Operator, right: str, namer: naming.Namer) -> Comparison:
+def parse(left: str, operator: Comparator, right: str, namer: naming.Namer) -> Comparison:
     special = name_key(unquoted(left))
     if special == naming.GROUP:
         if operator.test != EQUALS:
@@ -64,7 +64,7 @@ def parse(left: str, operator: Operator, right: str, namer: naming.Namer) -> Com
     return _only_where_known(with_values(column, operator, _values(right, operator, column)))
 
 
-def _values(right: str, operator: Operator, column: Column) -> list[str]:
+def _values(right: str, operator: Comparator, column: Column) -> list[str]:
     """With `""` for no value."""
     texts = naming.alternatives(right)
     if not all(texts):
@@ -78,7 +78,7 @@ def _values(right: str, operator: Operator, column: Column) -> list[str]:
     ]
 
 
-def with_values(column: Column, operator: Operator, texts: Sequence[str]) -> Comparison:
+def with_values(column: Column, operator: Comparator, texts: Sequence[str]) -> Comparison:
     name, more = operator.test, dict[str, Any]()
     if name == EQUALS:
         test = operators.equals(column.kind, texts)
@@ -108,7 +108,7 @@ def with_values(column: Column, operator: Operator, texts: Sequence[str]) -> Com
     )
 
 
-def _anywhere(operator: Operator, texts: Sequence[str]) -> Comparison:
+def _anywhere(operator: Comparator, texts: Sequence[str]) -> Comparison:
     if "" in texts:
         raise Unfit('text takes a value. For items without a report, write report = ""')
     on_one = with_values(built_in.REPORT, operator, texts)
@@ -143,7 +143,7 @@ def _only_where_known(comparison: Comparison) -> Comparison:
     return replace(comparison, columns=(column, built_in.HAS_THE_KEY), test=with_the_key)
 
 
-def _is_a_column(right: str, left: str, operator: Operator) -> bool:
+def _is_a_column(right: str, left: str, operator: Comparator) -> bool:
     if naming.is_baselines(right):
         return True
     if OPENING.match(right) and not operator.name[0].isalpha():
@@ -154,7 +154,7 @@ def _is_a_column(right: str, left: str, operator: Operator) -> bool:
     return naming.is_baselines(theirs) and is_the_same_name and not is_quoted(right)
 
 
-def _between(left: str, operator: Operator, right: str, namer: naming.Namer) -> Comparison:
+def _between(left: str, operator: Comparator, right: str, namer: naming.Namer) -> Comparison:
     ours = namer.column(left, "where", like=naming.typed_in(right))
     theirs = namer.column(right, "where", like=naming.typed_in(left))
     is_an_order = operator.test in ORDERINGS

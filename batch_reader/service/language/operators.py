@@ -22,7 +22,7 @@ _NOT = r"(?:(?:does[ _])?not|doesn['’]?t)[ _]++"
 
 
 @dataclass(frozen=True)
-class Operator:
+class Comparator:
     name: str
     pattern: str  # Its other spellings too.
     negates: str = ""
@@ -34,18 +34,18 @@ class Operator:
 
 
 OPERATORS = (
-    Operator("=", "==?|＝"),
-    Operator("!=", "!=|<>|≠", negates=EQUALS),
-    Operator("<", "<(?![=>])|＜"),
-    Operator("<=", "<=|≤"),
-    Operator(">", ">(?!=)|＞"),
-    Operator(">=", ">=|≥"),
-    Operator(CONTAINS, "contains"),
-    Operator(HAS_WORD, "has[ _]++word"),
-    Operator(STARTS_WITH, "starts[ _]*+with"),
-    Operator("not contains", f"{_NOT}contains?", negates=CONTAINS),
-    Operator("not has word", f"{_NOT}ha(?:s|ve)[ _]++word", negates=HAS_WORD),
-    Operator("not starts with", f"{_NOT}starts?[ _]*+with", negates=STARTS_WITH),
+    Comparator("=", "==?|＝"),
+    Comparator("!=", "!=|<>|≠", negates=EQUALS),
+    Comparator("<", "<(?![=>])|＜"),
+    Comparator("<=", "<=|≤"),
+    Comparator(">", ">(?!=)|＞"),
+    Comparator(">=", ">=|≥"),
+    Comparator(CONTAINS, "contains"),
+    Comparator(HAS_WORD, "has[ _]++word"),
+    Comparator(STARTS_WITH, "starts[ _]*+with"),
+    Comparator("not contains", f"{_NOT}contains?", negates=CONTAINS),
+    Comparator("not has word", f"{_NOT}ha(?:s|ve)[ _]++word", negates=HAS_WORD),
+    Comparator("not starts with", f"{_NOT}starts?[ _]*+with", negates=STARTS_WITH),
 )
 BY_NAME = {each.name: each for each in OPERATORS}
 ANY_OPERATOR = re.compile(
@@ -57,7 +57,7 @@ ANY_OPERATOR = re.compile(
 )
 
 
-def operator_of(match: re.Match[str]) -> Operator:
+def operator_of(match: re.Match[str]) -> Comparator:
     return OPERATORS[(match.lastindex or 0) - 1]
 
 
