@@ -41,7 +41,7 @@ format: .venv/development ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: .venv/development ## Measure on both databases (about 25 minutes and 3 GB of disk)
+bench: .venv/development ## Measure on both databases (an hour or more, and 3 GB of disk)
 	@scripts/install-programs postgresql
 	$(BIN)/python -m benchmarks $(ARGS)
 
