@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from batch_reader.service import BatchReader, Scope
+from batch_reader.service import BatchReader, Scope, Unavailable
 from batch_reader.service.columns import built_in
 from batch_reader.service.db import calls, courtesy, scan, turns as turn_rules
 from batch_reader.service.db.turns import MAX_READS, MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
@@ -113,3 +113,10 @@ def test_a_scan_naps_for_a_light_read_but_not_for_ever(monkeypatch, take):
     take("reader", is_a_scan=False)
     courtesy.Courtesy().step_aside()
     assert any(naps)
+
+
+def test_a_loop_that_fetches_nothing_stops_soon_after_its_client_has_gone():
+    seen = []
+    with calls.for_a_request(lambda: len(seen) > 12), pytest.raises(Unavailable):
+        calls.perform(lambda: seen.extend(calls.with_checkpoints(range(100), every=10)))
+    assert len(seen) == 20

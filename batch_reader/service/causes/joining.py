@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from batch_reader.service.causes.patterns import patterns_by_rank
 from batch_reader.service.causes.template_store import TemplateStore
+from batch_reader.service.db.calls import with_checkpoints
 
 NO_GROUP = 0  # In place of a digest, for what there was no time to group.
 
@@ -29,7 +30,7 @@ def joining_rounds(
             return
         joined, changes = TemplateStore(), dict[int, int]()
         gives_up = False
-        for count, (number, template, rank) in enumerate(templates):
+        for count, (number, template, rank) in enumerate(with_checkpoints(templates, every=50)):
             if count % sample_size == 0:
                 gives_up = is_out_of_time() and count > 0
             if gives_up:

@@ -14,6 +14,7 @@ from batch_reader.service.causes.findings import (
 )
 from batch_reader.service.causes.joining import NO_GROUP
 from batch_reader.service.causes.ledger import Ledger, group_id, text_hash
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.reports.shortening import abridge
 from batches.verdicts import Outcome
 
@@ -62,14 +63,15 @@ class _Sample:
 def largest_causes(ledger: Ledger) -> Causes:
     groups = ledger.groups
     sizes, last_counted = dict[int, int](), dict[int, int]()
-    for group, position in zip(groups, ledger.positions, strict=True):
+    for group, position in with_checkpoints(zip(groups, ledger.positions, strict=True)):
         if last_counted.get(group) != position:  # Two like criteria of one item count once.
             last_counted[group] = position
             sizes[group] = sizes.get(group, 0) + 1
     ungrouped_items = sizes.pop(NO_GROUP, 0)
     shown = dict(Counter(sizes).most_common(MAX_GROUPS_SHOWN))
     samples: dict[int, _Sample] = {}
-    for group, position, text in zip(groups, ledger.positions, ledger.texts, strict=True):
+    entries = zip(groups, ledger.positions, ledger.texts, strict=True)
+    for group, position, text in with_checkpoints(entries):
         if group in shown:
             sample = samples.get(group) or samples.setdefault(group, _Sample((position, text)))
             if len(sample.positions) < SAMPLE_POSITIONS:

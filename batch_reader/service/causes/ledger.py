@@ -8,6 +8,7 @@ from itertools import compress
 from batch_reader.service.causes.findings import Finding, findings, templates
 from batch_reader.service.causes.joining import NO_GROUP, joining_rounds
 from batch_reader.service.causes.template_store import TemplateStore, digest
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.scan import Chunk
 from batch_reader.service.db.snapshot import Snapshot
 
@@ -62,7 +63,7 @@ class Ledger:
         """The group of each finding, or NO_GROUP for each finding of an item that was left out."""
         groups = self._templates_or_fallbacks()
         for changes in joining_rounds(self._store, MAX_TEMPLATES, self._is_out_of_time):
-            groups = array("q", (changes.get(group, group) for group in groups))
+            groups = array("q", (changes.get(group, group) for group in with_checkpoints(groups)))
         return self._without_half_grouped_items(groups) if NO_GROUP in groups else groups
 
     def _is_out_of_time(self) -> bool:
@@ -85,7 +86,7 @@ class Ledger:
     def _templates_or_fallbacks(self) -> "array[int]":
         """A finding goes by its fallback where that is some finding's own template."""
         in_use = (set(self._fallbacks) - {_NO_FALLBACK}).intersection(self.template_digests)
-        pairs = zip(self.template_digests, self._fallbacks, strict=True)
+        pairs = with_checkpoints(zip(self.template_digests, self._fallbacks, strict=True))
         return array("q", (fallback if fallback in in_use else own for own, fallback in pairs))
 
     def _without_half_grouped_items(self, groups: "array[int]") -> "array[int]":

@@ -10,10 +10,11 @@ import contextvars
 import os
 import threading
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, suppress
 from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from batch_reader.service.db.courtesy import Courtesy
@@ -119,6 +120,14 @@ class Call:
 def checkpoint() -> None:
     if call := _call.get():
         call.checkpoint()
+
+
+def with_checkpoints(entries: Iterable[_T], *, every: int = 500) -> Iterator[_T]:
+    """For a long loop that fetches nothing, and so would neither stop nor let others in."""
+    remaining = iter(entries)
+    while stretch := list(islice(remaining, every)):
+        checkpoint()
+        yield from stretch
 
 
 def current_call() -> Call:

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 
 from batch_reader.service.columns.kinds import TEXT
 from batch_reader.service.columns.of_reports import AS_A_DATE, AS_A_NUMBER, as_a_choice
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.language.spelling import as_choice, as_column_name
 from batch_reader.service.reports.choices import Choices
@@ -65,7 +66,8 @@ def _fields(sample: Sample) -> tuple[ReportField, ...]:
         if count < least or len(fields) == MAX_FIELDS:
             break
         names = [Name(spelling)]
-        found = [each for report in sample.reports if (each := report.find(names))]
+        reports = with_checkpoints(sample.reports, every=5)
+        found = [each for report in reports if (each := report.find(names))]
         if len(found) >= least:
             fields.append(_field(as_column_name(spelling), found, len(sample.reports)))
     for name in _STATED_NAMES:
@@ -81,9 +83,8 @@ def _with_the_stated(
     others = [each for each in fields if not names[0].is_spelled(each.name)]
     best = max((each.share for each in fields if each not in others), default=0)
     for reading in (_A_LETTER, AS_A_NUMBER):
-        found = [
-            it for report in sample.reports if (it := report.find_typed(names, reading.starts))
-        ]
+        reports = with_checkpoints(sample.reports, every=5)
+        found = [it for report in reports if (it := report.find_typed(names, reading.starts))]
         if len(found) < least:
             continue
         stated = _field(name, found, len(sample.reports))

@@ -8,6 +8,7 @@ from random import Random
 
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import sources_of
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.loose import UNSPACED
@@ -56,7 +57,8 @@ class Sample:
 def sample_of(snapshot: Snapshot, positions: Sequence[int] | None = None) -> Sample:
     """Of the reports at these positions, or else of the items that succeeded."""
     sample = Sample()
-    for text in _sampled_texts(snapshot, _succeeded(snapshot) if positions is None else positions):
+    texts = _sampled_texts(snapshot, _succeeded(snapshot) if positions is None else positions)
+    for text in with_checkpoints(texts, every=1):
         sample.add(Report(text))
     return sample
 
