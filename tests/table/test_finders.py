@@ -54,6 +54,7 @@ GRADES = {
     "Grade:\nAt 10:30 it was B": "At 10:30 it was B",
     "Grade:\nB1 x: y": None,
     "See 【Grade】B": "B",
+    "See [grade]: B": "B",
     "Intro\n| North | Grade: B | 5 |\nEnd": "B",
     "Intro\n| North | Grade: B\n| South |": "B",
     "    Grade: A": None,
@@ -209,6 +210,10 @@ def test_a_sentence_is_never_repeated_and_only_a_heading_gives_a_section():
     assert not stated.repeated
     found = [Report(it).find([Name("A")]).is_a_section for it in ("## A\n\nx", "A: x")]
     assert found == [True, False]
+
+
+def test_a_dotted_name_reaches_two_objects_deep():
+    assert cell_of('{"a": {"b": {"c": "x"}}}', "a.b.c") == "x"
 
 
 def test_json_that_is_nested_past_reason_stays_text():

@@ -224,6 +224,12 @@ def test_a_days_end_belongs_to_the_next_day():
     assert meeting("completed_at > 2026-03-01", [None], **midnight) == [0]
 
 
+def test_has_word_needs_the_baselines_value_as_a_whole_word():
+    now, then = ["A: issued"], ["A: sued"]
+    assert meeting("A contains baseline.A", now, then) == [0]
+    assert meeting("A has word baseline.A", now, then) == []
+
+
 def test_built_in_columns_are_equal_where_both_lack_a_value():
     assert meeting("report = baseline.report", [None, "a", None], [None, None, "a"]) == [0]
 
