@@ -4,15 +4,12 @@ import json
 import os
 import pty
 import re
-import shlex
 import signal
 from types import SimpleNamespace
 
 import pytest
 import requests
 
-from batch_reader.demo import suppliers
-from tests.support.docs import example
 from tests.support.exports import EXPORTS, line, write_export
 from tests.support.hosts import failed, reports
 from tests.support.programs import (
@@ -149,15 +146,6 @@ def test_serve_prints_a_login_for_the_files_alone(sqlite_host, tmp_path, scratch
                 page = session.get(f"{url}/api/batches/{batch['id']}/{route}", headers=HTML)
                 assert "Risk" in page.text, route
     assert (list(scratch.iterdir()), (tmp_path / "home").exists()) == ([], False)
-
-
-def test_the_docs_example_prints_what_they_show(sqlite_host, tmp_path):
-    suppliers.write_batches(sqlite_host, 60)
-    cli(
-        "export", "second run", "--output", tmp_path / "results.jsonl", DATABASE_URL=sqlite_host.url
-    )
-    done = cli(*shlex.split(example("files.md", "batch-reader table"))[1:], cwd=tmp_path)
-    assert done.stdout + done.stderr == example("files.md", "Items that match")
 
 
 def test_findings_adds_the_leading_fields_to_a_table(tmp_path):

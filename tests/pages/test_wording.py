@@ -65,7 +65,7 @@ def test_a_search_in_quotation_marks_finds_the_phrase(sqlite_host, tab):
 def test_partial_work_is_counted_over_all_pages_and_can_be_listed(sqlite_host, tab):
     partial = [{"stop_reason": "turn_capped"}, {"result_truncated": True}]
     sqlite_host.add_batch(*[{}] * 50, *partial, id="b")
-    assert "partial work: 2 items" in tab.open_items("b").text
+    assert "Partial work in 2 matching items" in tab.open_items("b").text
     assert tab.click("List them").total == 2
 
 
