@@ -74,7 +74,7 @@ def read_items(
 def _fields_of(line: bytes) -> dict[str, Any]:
     try:
         fields = msgspec.json.decode(line)
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         fields = _as_the_host_reads(line, str(error))
     if not isinstance(fields, dict):
         raise ValueError(f"expected one JSON object on each line, {_AN_ITEM}.")

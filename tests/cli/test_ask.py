@@ -84,7 +84,8 @@ def test_stopped_it_goes_on_where_it_was(server, variables, sqlite_host, tmp_pat
     os.kill(process.pid, stop)
     assert process.wait() == (130 if stop == signal.SIGINT else -stop)
     if stop == signal.SIGINT:
-        assert (tmp_path / "log").read_text().startswith("Stopped. The answers so far are kept")
+        said = (tmp_path / "log").read_text().strip()
+        assert said.startswith("Stopped. The answers so far are kept")
     modes = {stat.S_IMODE(path.stat().st_mode) for path in variables["HOME"].iterdir()}
     server.go_on.set()
     again = json.loads(ask("b", "Q?", "--json", **variables).stdout)
