@@ -127,6 +127,14 @@ def test_places():
     assert {report: cell_of(report, "Grade") for report in GRADES} == GRADES
 
 
+def test_many_other_labels_change_no_place():
+    """With so many, the whole text is searched, and not line by line."""
+    others = "Other: x\n\n" * 101
+    alone = {report: value for report, value in GRADES.items() if report[0] not in "{`<"}
+    assert {report: cell_of(others + report, "Grade") for report in alone} == alone
+    assert "h" in Report(f"{others}Fine! h: 1").names()
+
+
 def test_the_new_places_rank_in_their_order():
     places = [
         'So {"grade": "1"}.',
@@ -164,6 +172,7 @@ SCORES = {
     "The score is 1. No, the final score is 7. The score is fair.": 7,
     "The score for this essay would be:\n\n**7**": 7,
     "Overall score: 7": 7,
+    "THE SCORE IS 7": 7,
     "I would give it a score of 7/10.": 7,
     "The score, all told, comes to [[7]].": 7,
     "所以score为7": 7,

@@ -48,6 +48,20 @@ def start_of(folded: str) -> str:
 
 def inside(folded: str) -> re.Pattern[str]:
     """Matches inside every spelling of the text, from one of its rarer characters on."""
+    return re.compile(start_of(_from_a_rare_character(folded)))
+
+
+def in_either_case(word: str) -> list[re.Pattern[str]]:
+    """For spellings that differ only in letter case.
+
+    A pattern that starts with one character is ten times as quick as one that starts with a set.
+    """
+    anchor = _from_a_rare_character(word)[:ANCHOR_CHARS]
+    first, after = anchor[0], re.escape(anchor[1:])
+    return [re.compile(f"{re.escape(each)}(?i:{after})") for each in {first, first.upper()}]
+
+
+def _from_a_rare_character(folded: str) -> str:
     starts = [n for n, each in enumerate(folded) if each != " "]
     early = [n for n in starts if n <= len(folded) - ANCHOR_CHARS // 2] or starts[:1]
-    return re.compile(start_of(folded[min(early, key=lambda n: RAREST_FIRST.find(folded[n])) :]))
+    return folded[min(early, key=lambda n: RAREST_FIRST.find(folded[n])) :]

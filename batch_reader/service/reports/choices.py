@@ -35,8 +35,11 @@ class Choices:
         return next((shown for each, _, shown in self._longest_first if each == key), None)
 
     def leading(self, line: str) -> str | None:
-        line = _after(_OPENING, line[:_READ_CHARS]) if not self._start(line) else line[:_READ_CHARS]
-        found = self._start(line) or self._start(line := _after(_OPTION, line))
+        line = line[:_READ_CHARS]
+        found = self._start(line)
+        for lead_in in (_OPENING, _OPTION):
+            if found is None and (rest := _after(lead_in, line)) != line:
+                line, found = rest, self._start(rest)
         if found is None:
             return None
         key, shown = found
@@ -45,7 +48,7 @@ class Choices:
         return None if self._names_another(choice_key(line)[len(key) :], line, shown) else shown
 
     def _start(self, line: str) -> tuple[str, str] | None:
-        folded = choice_key(line[:_READ_CHARS])
+        folded = choice_key(line)
         for key, spelling, shown in self._longest_first:
             has_its_case = len(key) > 1 or line[:1].isupper() == spelling.isupper()
             if has_its_case and starts_with_word(folded, key):

@@ -71,7 +71,7 @@ class Report:
         """The value of the first of these names that the report has."""
         hit = self._first(names, USUAL)
         if hit is None or hit.finder is sections.PART_OF_A_HEADING:
-            hit = self._first(self._mentioned(names), FURTHER) or hit
+            hit = self._first(self._labelled(names), FURTHER) or hit
         return hit and self._field(hit)
 
     def find_typed(self, names: Sequence[Name], starts: Callable[[str], bool]) -> Field | None:
@@ -79,13 +79,12 @@ class Report:
 
         `starts` says whether a text starts with a value of the column's type.
         """
-        hit = self._first(names, _USUAL_SHORT)
-        if hit is None and (mentioned := self._mentioned(names)):
-            hit = (
-                self._first(mentioned, _OTHER_SHORT)
-                or self._first(mentioned, _SECTIONS)
-                or self._first(mentioned, _LAST)
-            )
+        hit = (
+            self._first(names, _USUAL_SHORT)
+            or self._first(self._labelled(names), _OTHER_SHORT)
+            or self._first(names, _SECTIONS)
+            or self._first(names, _LAST)
+        )
         if hit and starts(hit.finds[0].value):
             return self._field(hit)
         # `Answer: the answer is (C)` says it in a sentence. A heading that merely contains the
@@ -106,8 +105,8 @@ class Report:
             for name in islice(finder.names(self._layout), _MAX_NAMES):
                 yield _BEFORE_A_NAME.sub("", name).rstrip(" \t*_`:：")
 
-    def _mentioned(self, names: Sequence[Name]) -> list[Name]:
-        return [name for name in names if self._layout.lines_with(name)]
+    def _labelled(self, names: Sequence[Name]) -> list[Name]:
+        return [name for name in names if self._layout.labelled_lines(name)]
 
     def _first(self, names: Sequence[Name], finders: Sequence[Finder]) -> _Hit | None:
         for name in names:

@@ -11,12 +11,16 @@ from batch_reader.service.reports.names import Name
 
 _MAX_LINES = 200  # Of those that mention one name, the last so many are read.
 _MAX_OBJECTS = 1_000
+_MARKS = ":：|[【*<"  # A name that stands in mid-line is no label without one of these.
+_MAX_MARKED_LINES = 100  # With more, it is quicker to search the whole text.
 _LEADING_THOUGHT = re.compile(r"\s*+<think")
 _OPENS_AN_OBJECT = re.compile(r"[\s\ufeff]*+(?=\{)")
 _JSON_FENCES = ("", "json", "jsonc", "json5")
 _DATA_FENCES = (*_JSON_FENCES, "yaml", "yml", "xml", "text", "txt", "plaintext", "markdown", "md")
 
 _T = TypeVar("_T")
+
+Line = tuple[int, int]  # From the line break before it, to its end.
 
 
 class Layout:
@@ -64,16 +68,48 @@ class Layout:
             self._worked_out[key] = work(self, *arguments)
         return self._worked_out[key]  # type: ignore[no-any-return]
 
-    def lines_with(self, name: Name) -> list[tuple[int, int]]:
-        """Each line that may hold the name, from the line break before it. The last is first."""
+    def lines_with(self, name: Name) -> list[Line]:
+        """Each line that may hold the name. The last is first."""
         return self.once(Layout._lines_with, name)
 
-    def _lines_with(self, name: Name) -> list[tuple[int, int]]:
+    def _lines_with(self, name: Name) -> list[Line]:
         text, lines, end = self.prose_and_data, [], 0
         while hit := name.anchor.search(text, end):
             end = line_end(text, hit.start() + 1)
             lines.append((text.rfind("\n", 0, hit.start() + 1), end))
         return lines[: -_MAX_LINES - 1 : -1]
+
+    def labelled_lines(self, name: Name) -> list[Line]:
+        """Those of them on which it may be a label. Running text is seldom searched for this."""
+        return self.once(Layout._labelled_lines, name)
+
+    def _labelled_lines(self, name: Name) -> list[Line]:
+        if self.marked_lines is None:
+            return self.lines_with(name)
+        text, search = self.prose_and_data, name.anchor.search
+        lines = {line for line in self.marked_lines if search(text, *line)}
+        lines.update((it, line_end(text, it + 1)) for it in self.starts_of(name, text))
+        return sorted(lines, reverse=True)[:_MAX_LINES]
+
+    @cached_property
+    def marked_lines(self) -> list[Line] | None:
+        """In their order, or None if there are many."""
+        text, lines = self.prose_and_data, set[Line]()
+        for mark in _MARKS:
+            end = 0
+            while (at := text.find(mark, end)) >= 0:
+                end = line_end(text, at)
+                lines.add((text.rfind("\n", 0, at), end))
+                if len(lines) > _MAX_MARKED_LINES:
+                    return None
+        return sorted(lines)
+
+    def starts_of(self, name: Name, text: str) -> list[int]:
+        """The line break before each line that may start with the name, in one of its texts."""
+        key = (name, text is self.prose)
+        if key not in self._worked_out:
+            self._worked_out[key] = [match.start() for match in name.line_start.finditer(text)]
+        return self._worked_out[key]  # type: ignore[no-any-return]
 
     def _without(self, blocks: list[Block]) -> str:
         if not blocks and self._body == slice(1, len(self.text)):

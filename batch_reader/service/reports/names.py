@@ -65,6 +65,14 @@ class Name:
         words = "[-_ ]".join(map(re.escape, self.key.split()))
         return re.compile(rf"(?<![a-z]){words}(?![a-z])", re.IGNORECASE)
 
+    def may_be_words_of(self, text: str) -> bool:
+        """A quick look, for what `as_words` matches."""
+        return any(pattern.search(text) for pattern in self._plain_anchors)
+
+    @cached_property
+    def _plain_anchors(self) -> list[re.Pattern[str]]:
+        return anchors.in_either_case(max(self.key.split(), key=len))
+
     @cached_property
     def anchor(self) -> re.Pattern[str]:
         """Matches on every line that could hold the name."""

@@ -46,7 +46,7 @@ def on_lines(
 
     def finds(layout: Layout, name: Name) -> Iterator[Find | None]:
         tried = 0
-        for start, end in layout.lines_with(name):
+        for start, end in layout.labelled_lines(name):
             if not needed.search(layout.prose_and_data, start, end):
                 continue
             matches = compiled.finditer(layout.prose_and_data, start, end)
@@ -57,7 +57,9 @@ def on_lines(
                     return
 
     def names(layout: Layout) -> Iterator[str]:
-        return (it["name"] for it in compiled.finditer(layout.prose_and_data) if is_offered(it))
+        text, lines = layout.prose_and_data, layout.marked_lines
+        for start, end in lines if needs_one_of and lines is not None else [(0, len(text))]:
+            yield from (it["name"] for it in compiled.finditer(text, start, end) if is_offered(it))
 
     return Finder(finds, names, reads_sections)
 

@@ -47,9 +47,9 @@ def _is_a_label(match: re.Match[str]) -> bool:
     return not is_code and name.rfind("[") <= name.rfind("]") and name.rfind("(") <= name.rfind(")")
 
 
-def _named(prose: str, name: Name) -> list[re.Match[str]]:
+def _named(layout: Layout, prose: str, name: Name) -> list[re.Match[str]]:
     """The labels with this name, the last first."""
-    lines = reversed([match.start() for match in name.line_start.finditer(prose)])
+    lines = reversed(layout.starts_of(name, prose))
     labels = filter(None, (_label_at(prose, line) for line in lines))
     named = (each for each in labels if name.is_spelled(each["name"] or each["head"]))
     return list(islice(named, MAX_FINDS))
@@ -57,7 +57,7 @@ def _named(prose: str, name: Name) -> list[re.Match[str]]:
 
 def _sorted_by_kind(layout: Layout, name: Name) -> tuple[list[Find], list[Find]]:
     """The labels that speak of the whole, and the list items that speak of its parts."""
-    finds = [(it, find) for it in _named(layout.prose, name) if (find := _value(it))]
+    finds = [(it, find) for it in _named(layout, layout.prose, name) if (find := _value(it))]
     if len(finds) < 2:
         return [find for _, find in finds], []
     listed = [find for label, find in finds if label["bullet"]]
@@ -69,7 +69,7 @@ def _sorted_by_kind(layout: Layout, name: Name) -> tuple[list[Find], list[Find]]
 
 def _in_fences(layout: Layout, name: Name) -> Iterator[Find | None]:
     if layout.prose_and_data is not layout.prose:
-        labels = _named(layout.prose_and_data, name)
+        labels = _named(layout, layout.prose_and_data, name)
         yield from (_value(it) for it in labels if layout.prose[it.start() + 1] == "\0")
 
 

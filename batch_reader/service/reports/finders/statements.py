@@ -40,7 +40,7 @@ _NEAR = 70  # Characters that are looked at before the name.
 
 def _finds(layout: Layout, name: Name) -> Iterator[Find | None]:
     text, tried = layout.prose_and_data, 0
-    for line, end in layout.lines_with(name):
+    for line, end in layout.lines_with(name) if name.may_be_words_of(text) else ():
         for mention in reversed(deque(name.as_words.finditer(text, line, end), MAX_FINDS)):
             yield _stated(
                 text, text[max(line + 1, mention.start() - _NEAR) : mention.start()], mention.end()

@@ -38,7 +38,7 @@ def _entries(text: str, line: int) -> Iterator[tuple[str, Find | None]]:
 
 
 def _finds(layout: Layout, name: Name) -> Iterator[Find | None]:
-    lines = layout.lines_with(name)
+    lines = layout.labelled_lines(name)
     entries = (each for line, _ in lines for each in _entries(layout.prose_and_data, line))
     return islice((value for spelling, value in entries if name.is_spelled(spelling)), MAX_FINDS)
 
