@@ -119,7 +119,25 @@ def test_what_is_doubtful_is_noted(host):
 def test_a_phrase_with_or_and_a_rare_name_get_a_hint_though_something_matches(sqlite_host):
     batch_id = batch_of(sqlite_host, ["Cost: VWAP or TWAP", "Cost level: VWAP", "Cost level: 1"])
     assert table(batch_id, where="report contains VWAP or TWAP")["hint"].endswith("VWAP | TWAP.")
-    assert table(batch_id, columns="Cost")["hint"] == "Most reports lack Cost; try Cost|Cost level."
+    hint = table(batch_id, columns="Cost")["hint"]
+    assert hint == "Some reports give Cost a longer name; try Cost|Cost level."
+
+
+def test_a_longer_name_is_offered_only_where_it_stands_in_for_the_short_one(sqlite_host):
+    texts = ["Final call: buy\nFinal call date: May"] * 8
+    batch_id = batch_of(sqlite_host, texts + ["FINAL TRADING CALL: sell"] * 2)
+    assert table(batch_id, columns="Final call")["hint"].endswith("call|FINAL TRADING CALL.")
+    assert "hint" not in table(batch_of(sqlite_host, [*texts, "None."]), columns="Final call")
+
+
+@pytest.mark.parametrize("labelled", [0, 2])
+def test_a_plain_column_points_to_the_numbers_that_only_sentences_state(sqlite_host, labelled):
+    batch_id = batch_of(sqlite_host, ["Score: 1"] * labelled + ["The score is 7.", "None."])
+    for asked in ({"columns": "mean(Score)"}, {"where": 'Score = ""'}):
+        assert table(batch_id, **asked)["hint"] == (
+            "Some reports give Score only in a sentence; number(Score) reads those too."
+        )
+    assert "hint" not in table(batch_id, columns="mean(number(Score))")
 
 
 def test_a_negation_says_how_many_matches_have_no_value(sqlite_host):

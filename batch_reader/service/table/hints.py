@@ -4,6 +4,7 @@ import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from batch_reader.service.columns.column import Column
 from batch_reader.service.language.naming import typed_in
 from batch_reader.service.language.operators import STARTS_WITH
 from batch_reader.service.language.spelling import as_choice, as_value
@@ -11,11 +12,13 @@ from batch_reader.service.reports.numbers import first_amount, only_number
 from batch_reader.service.reports.shortening import clipped, counted
 from batch_reader.service.reports.values import loosely
 from batch_reader.service.table.evidence import BARE_FRACTION, WITHOUT_A_REPORT, WITHOUT_A_VALUE
-from batch_reader.service.table.nearest import longer_names
+from batch_reader.service.table.nearest import longer_names, state_a_number
 from batch_reader.service.table.scanned import Scanned
 
 _MAX_CHOICES = 8
 _HINT_CHARS = 300
+_MAX_SEARCHED_COLUMNS = 3
+_OFTEN = 0.05  # Where this share of the reports lacks a name, a sample is searched for why.
 _RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
 _TWO_VALUES = re.compile(r",? (or|and) |, ", re.IGNORECASE)
 
@@ -27,6 +30,7 @@ class Hint(NamedTuple):
 
 def hint_for(scanned: Scanned) -> Hint | None:
     rules = (
+        _stated_in_sentences,
         _absent_name,
         _two_values,
         _padded_groups,
@@ -35,12 +39,36 @@ def hint_for(scanned: Scanned) -> Hint | None:
         _another_unit,
         _without_a_value,
         _without_a_report,
-        _mostly_missing,
+        _under_a_longer_name,
         _only_the_last_value,
         _unread,
     )
     hint = next(filter(None, (rule(scanned) for rule in rules)), None)
     return hint and hint._replace(sentence=clipped(hint.sentence, _HINT_CHARS))
+
+
+def _often_missing(scanned: Scanned) -> list[tuple[Column, str]]:
+    """This batch's report columns, each with the names that it looks for."""
+    found, fields = scanned.evidence.per_column("found"), scanned.query.namer.fields
+    columns = []
+    for column in scanned.query.named_columns:
+        lacking = scanned.missing.get(column.name, 0)
+        is_often = lacking > _OFTEN * (lacking + found.get(column.name, 0))
+        if is_often and column in fields and not column.joined:
+            columns.append((column, fields[column]))
+    return columns[:_MAX_SEARCHED_COLUMNS]
+
+
+def _stated_in_sentences(scanned: Scanned) -> Hint | None:
+    """`mean(Score)` leaves out every report that says `The score is 7`."""
+    for column, name in _often_missing(scanned):
+        if not column.read_from and state_a_number(scanned.reports_without(name), name):
+            typed = f"number({name})"
+            return Hint(
+                f"Some reports give {name} only in a sentence; {typed} reads those too.",
+                (name, typed),
+            )
+    return None
 
 
 def _absent_name(scanned: Scanned) -> Hint | None:
@@ -149,16 +177,12 @@ def _without_a_report(scanned: Scanned) -> Hint | None:
     return None
 
 
-def _mostly_missing(scanned: Scanned) -> Hint | None:
+def _under_a_longer_name(scanned: Scanned) -> Hint | None:
     """Other runs of one prompt may have given the field a longer name."""
-    found, fields = scanned.evidence.per_column("found"), scanned.query.namer.fields
-    for column, name in fields.items():
-        lacking = scanned.missing.get(column.name, 0)
-        if column.joined or not 0 < found.get(column.name, 0) < lacking:
-            continue
-        if longer := longer_names(scanned.snapshot, name):
+    for _, name in _often_missing(scanned):
+        if longer := longer_names(scanned.reports_without(name), name):
             either = "|".join([name, *longer])
-            return Hint(f"Most reports lack {name}; try {either}.", (name, either))
+            return Hint(f"Some reports give {name} a longer name; try {either}.", (name, either))
     return None
 
 

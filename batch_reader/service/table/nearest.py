@@ -1,19 +1,23 @@
 """What may have been meant by a name or a key that does not exist."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher, get_close_matches
 
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import sources_of
+from batch_reader.service.columns.of_reports import AS_A_NUMBER
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.language.naming import report_names
 from batch_reader.service.language.spelling import as_column_name
+from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import name_key
-from batch_reader.service.table.sampling import sample_of
+from batch_reader.service.table.sampling import Sample, sample_of
 
 _NEAREST = 4
 _KNOWN_NAMES = 200
+_STRAY_SHARE = 0.1
 _CANDIDATE_KEYS = 50  # Found quickly among all, and then compared slowly.
 
 
@@ -43,12 +47,19 @@ def nearest_names(snapshot: Snapshot, absent: Mapping[str, str]) -> dict[str, li
     return nearest
 
 
-def longer_names(snapshot: Snapshot, text: str) -> list[str]:
+def state_a_number(reports: Sequence[Report], text: str) -> bool:
+    """Whether `number()` would read these names in more than a stray few of the reports."""
+    names, starts = report_names(text, "columns"), AS_A_NUMBER.starts
+    fields = (report.find_typed(names, starts) for report in with_checkpoints(reports, every=5))
+    return sum(starts(field.value) for field in fields if field) > _STRAY_SHARE * len(reports)
+
+
+def longer_names(reports: Sequence[Report], text: str) -> list[str]:
     """The common ones that hold all the words of one of these names."""
     keys = [name.key for name in report_names(text, "columns")]
     longer = [
         as_column_name(spelling)
-        for spelling, count in sample_of(snapshot).commonest(_KNOWN_NAMES)
+        for spelling, count in Sample.of(reports).commonest(_KNOWN_NAMES)
         if count > 1 and name_key(spelling) not in keys
         if any(set(key.split()) <= set(name_key(spelling).split()) for key in keys)
     ]

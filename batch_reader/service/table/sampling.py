@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import Self
 
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import sources_of
@@ -44,7 +45,14 @@ class Sample:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     spellings: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def add(self, report: Report) -> None:
+    @classmethod
+    def of(cls, reports: Iterable[Report]) -> Self:
+        sample = cls()
+        for report in with_checkpoints(reports, every=1):
+            sample._add(report)
+        return sample
+
+    def _add(self, report: Report) -> None:
         self.reports.append(report)
         names = {(sign_of(it), name_key(it)): it for it in filter(_is_a_name, report.names())}
         self.counts.update(names.keys())
@@ -56,11 +64,12 @@ class Sample:
 
 def sample_of(snapshot: Snapshot, positions: Sequence[int] | None = None) -> Sample:
     """Of the reports at these positions, or else of the items that succeeded."""
-    sample = Sample()
+    return Sample.of(sampled_reports(snapshot, positions))
+
+
+def sampled_reports(snapshot: Snapshot, positions: Sequence[int] | None = None) -> Iterator[Report]:
     texts = _sampled_texts(snapshot, _succeeded(snapshot) if positions is None else positions)
-    for text in with_checkpoints(texts, every=1):
-        sample.add(Report(text))
-    return sample
+    return map(Report, with_checkpoints(texts, every=1))
 
 
 def _is_a_name(spelling: str) -> bool:

@@ -5,12 +5,15 @@ from functools import cached_property
 
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import sources_of
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.language.naming import ANSWER
+from batch_reader.service.language.naming import ANSWER, report_names
 from batch_reader.service.language.query import Query
+from batch_reader.service.reports.fields import Report
 from batch_reader.service.table.evidence import BARE_FRACTION, Evidence, Readings
 from batch_reader.service.table.nearest import nearest_keys, nearest_names
 from batch_reader.service.table.replies import Replies
+from batch_reader.service.table.sampling import sampled_reports
 from batch_reader.service.table.tally import Tally
 
 _VALUES_SHOWN = 5
@@ -50,6 +53,15 @@ class Scanned:
             if absent and snapshot:
                 nearest |= nearest_names(snapshot, absent)
         return nearest
+
+    def reports_without(self, text: str) -> list[Report]:
+        """The sampled ones that have none of these names."""
+        names = report_names(text, "columns")
+        return [it for it in with_checkpoints(self._sampled, every=5) if it.find(names) is None]
+
+    @cached_property
+    def _sampled(self) -> list[Report]:
+        return list(sampled_reports(self.snapshot))
 
     @cached_property
     def unmet(self) -> dict[str, tuple[str, ...]]:
