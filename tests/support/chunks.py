@@ -18,12 +18,17 @@ def cell_of(report, column):
 
 
 def meeting(where, reports, baseline=None, **columns):
-    """The positions that meet it. A baseline's report is False for a key that it lacks."""
+    """The positions that meet it."""
+    verdicts = zip(*verdicts_of(where, reports, baseline, **columns), strict=True)
+    return [position for position, each in enumerate(verdicts) if all(each)]
+
+
+def verdicts_of(where, reports, baseline=None, **columns):
+    """Of each of its conditions. A baseline's report is False for a key that it lacks."""
     query = Query.parse({"where": [where], "baseline_batch_id": baseline and "old"})
     chunk, theirs = chunk_of(reports, **columns), chunk_of([it or None for it in baseline or ()])
     named = [column for condition in query.conditions for column in condition.columns]
     for column in {joined for each in named for joined in each.joined}:
         values = zip(column.in_baseline.values(theirs), baseline, strict=True)
         chunk.columns[column] = [None if report is False else value for value, report in values]
-    verdicts = zip(*(condition.verdicts(chunk) for condition in query.conditions), strict=True)
-    return [position for position, each in enumerate(verdicts) if all(each)]
+    return [condition.verdicts(chunk) for condition in query.conditions]

@@ -35,6 +35,10 @@ GRADES = {
     '```python\nx = {"grade": "A"}\n```': None,
     '{"parts": [[1, [2]], {"grade": "A"}], "grade": "B"}': "B",
     '```python\n{"grade": "A"}\n```': None,
+    '```json\n{"grade": "B"': "B",
+    '{"grade": "a\\tb\nc"}': "a\tb\nc",
+    '{"a": ?? ??} So {"grade": "B"}': "B",
+    "So {\"why\": \"cut at {'grade': 'A'}": None,
     # Tags
     "<grade>A</grade> <grade>B</grade> <grade></grade>": "B",
     "<grade>A</grade> <grade><grade>B</grade></grade>": "B",
@@ -67,7 +71,25 @@ GRADES = {
     "Grade:\nB,\nso far\n\nOther": "B,\nso far",
     "| Grade | B \\| C |": "B | C",
     "| Grade | Value |\n|---|---|\n| A | 1 |\n| B | 2 |": None,
+    "Grade: B\nOwner: Ports | Cost: 5": "B",
+    "**_Grade: B_**": "B",
+    "**Grade**: **B** or **C**": "B or C",
+    "Grade: _B_, `C`, *`D`*": "B, C, D",
+    "Grade: _C_": "C",
+    "Grade: `C`": "C",
+    "Grade:\n\nB\nOwner of port: x": "B",
+    "Grade:\n  B\n\n  Other": "B",
+    "Grade:\nAt 9:30 it was B": "At 9:30 it was B",
+    "- Grade: A\n- Grade: B\n- Grade: A\n\n## Grade\n\nB": "B",
     "[GRADE] B": "B",
+    "Intro\nMore\n- [Grade] B": "B",
+    "[Grade] B\nOwner [x]: 1": "B",
+    "Fine. Grade: B\nOwner: Ports, Cost: 5": "B",
+    "Fine. Grade: A\nBetter. Grade: B": "B",
+    "| Cost | 1 | 2 |\n| Grade | B | 2 |\n| Size | 1 | 2 |": "B",
+    "| Cost | Grade | Size | Age |\n|---|---|---|---|\n| 1 | B \\| C |": "B | C",
+    "| Cost | Grade | Size |\n|---|---|---|\n| 1 | | 2 |": None,
+    "| Cost | Size | Grade |\n|---|---|---|\n| 1\n\nA | B | C": None,
     "Fine [GRADE] B": "B",
     **dict.fromkeys(
         (f"{'Fine. ' * 99}{it}: B" for it in ("GRADE", "Gráde", "Gra\u0301de", "Ｇrade")), "B"
@@ -97,6 +119,12 @@ GRADES = {
     "## Grade ##\n\nB\n\n---": "B",
     "## Grade\n\nA\n\n## Grade\n\nB\n\n## Grade\n": "B",
     "## Grade: B: fine\n": "B: fine",
+    "## Grade: C ## \n": "C",
+    "## Grade: C##": "C",
+    "## Grade: C#": "C#",
+    "## Grade: C\n\n## Why\n\nFine. Grade: A": "C",
+    "## Grades: A\n\nB": "B",
+    "## Grade\n\nSources\n[1] https://example.com": None,
     "Title\n=====\n\nGrade\n=====\n\nB\n\nPart\n---\n\nC\n\nEnd\n===": "B\n\nPart\n---\n\nC",
     "## Grade\n\nB\n\nSources": "B\n\nSources",
     "## Grade\n\nB\n\n## Grades by part\n\nA": "B",
@@ -118,6 +146,12 @@ GRADES = {
     "```markdown\n```python\nx\n```\n## Grade\n\nB\n```": "B",
     "Grade: A</think>Grade: B": "B",
     "<think>Grade: A": None,
+    "Grade: B\n<think>Grade: A</think>": "B",
+    "Grade: B\n<think>\nGrade: A": "B",
+    "Grade: B\n~~~python\nGrade: A\n~~~": "B",
+    "```python\n<think>\n```\nGrade: B\n```python\nGrade: A\n```": "B",
+    "```python\nx\n```\n```markdown\n## Grade\n\nA\n```": None,
+    "```markdown\nIntro\n```\n## Grade\n\nB\n```python\nx\n```": "B\n```python\nx\n```",
     "<think>x</think>\n```markdown\nGrade: B\n```": "B",
     "~~~python\nGrade: A\n~~~\nUse ```x``` then.\nGrade: B": "B",
 }
@@ -173,6 +207,9 @@ SCORES = {
     "The score for this essay would be:\n\n**7**": 7,
     "Overall score: 7": 7,
     "THE SCORE IS 7": 7,
+    "The score is 1.\nThe score is 7.\nThe score is fair.": 7,
+    f"The score is 7.\n{'The score is fair. ' * 19}": 7,
+    "Score:the score is 7": 7,
     "I would give it a score of 7/10.": 7,
     "The score, all told, comes to [[7]].": 7,
     "所以score为7": 7,
@@ -187,6 +224,13 @@ SCORES = {
 
 def test_a_typed_column_tries_headings_late_and_a_sentence_last():
     assert {report: cell_of(report, "number(Score)") for report in SCORES} == SCORES
+
+
+def test_a_name_with_brackets_or_a_colon():
+    assert cell_of("Cost (a) (b): 5\nCost [a] [b]: 6", "Cost (a) (b)") == "5"
+    assert cell_of("Cost [a] [b]: 6", "Cost [a] [b]") == "6"
+    assert cell_of("Cost: 5", "Cost:") == "5"
+    assert not list(Report("Cost (a) (b: 5\nSize [a] [b: 6\n    code: 7").names())
 
 
 def test_a_box_holds_the_answer_and_nothing_else():
@@ -245,6 +289,8 @@ def test_every_place_offers_its_names():
     offered = {name for name in Report(report).names() if not {'"', "!"} & set(name)}
     assert offered == {"a.b", *"cdefghijk"}
     assert list(Report(report).headings()) == ["d", "k"]
+    deep = '{"a": {"b": {"c": {"d": 1}}}, "e": "{\'f\': 1}"}'
+    assert {name for name in Report(deep).names() if '"' not in name} == {"a.b.c", "e"}
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime
 import pytest
 
 from batch_reader.service import InvalidRequest
-from batch_reader.service.language.query import Query
+from batch_reader.service.language.conditions import renamed
+from batch_reader.service.language.query import Query, can_sort
 from batch_reader.service.language.spelling import as_choice, as_column_name, equal_to
 from tests.support.cases import cases
-from tests.support.chunks import cell_of, chunk_of, meeting
+from tests.support.chunks import cell_of, chunk_of, meeting, verdicts_of
 
 REPORTS = [
     "Risk: High - two suits\nCost: $9M\nSince: 2014-11\nA matter of life or death.",
@@ -59,6 +60,17 @@ MATCHES = {
     'choice(Risk, low, high) = "" | low': [1, 2, 3],
     "choice(Risk, low|none, high) = low": [1, 2],
     "Absent|error = timed out": [3],
+    "Absent|Risk = none": [2],
+    "Risk|error = none": [2],
+    "Verdict = A>B or Risk = none": [1, 2],
+    "Cost (a, b) = 5 or (c) = 6": [],
+    "report contains x, y = z": [],
+    'choice(Risk, low or less, x = y, high) = high or Risk = "none"': [0, 2],
+    "choice(Risk, low or less, x = y, high) = high": [0],
+    "choice(Risk, [low, high]) = high": [0],
+    "choice(Risk, [low], [high]) = high": [0],
+    "completed_at contains 03-02T12": [1],
+    "Risk starts with low or Cost starts with 40": [1, 2],
     **{"attempt < 1": [0], "attempt ≤ 1": [0, 1], "attempt > 2": [3], "attempt ≥ 2": [2, 3]},
     **{"attempt == 1 | 3": [1, 3], "attempt = 0": [0], "attempt < 1 | 2": [0, 1]},
     **dict.fromkeys(
@@ -133,7 +145,64 @@ def test_conditions_on_a_baseline():
     assert {it: meeting(it, NOW, THEN) for it in AGAINST_A_BASELINE} == AGAINST_A_BASELINE
 
 
+def verdicts(where):
+    return verdicts_of(where, NOW, THEN)[0]
+
+
+def test_what_cannot_be_compared_is_neither_true_nor_false():
+    assert verdicts("baseline.Risk = high") == [False, True, False, None, False, None]
+    assert verdicts('baseline.Risk != "" | high') == [True, False, True, None, True, False]
+    assert verdicts("baseline.N > 2 or N < 2") == [False, True, True, None, None, False]
+    assert verdicts("Risk = baseline.report") == [False, False, False, None, None, False]
+    assert verdicts("report = baseline.Risk") == [False, False, False, None, None, None]
+    assert verdicts("report_chars < baseline.report_chars") == [
+        True,
+        True,
+        False,
+        None,
+        None,
+        False,
+    ]
+
+
+def test_columns_of_the_baseline_or_of_two_names_stay_apart():
+    columns = ["baseline.status", "baseline.error", "A|error", "B|error"]
+    columns += ["number(A)", "date(A)", "choice(A, x, y)", "choice(A, y, x)"]
+    assert Query.parse({"columns": columns, "baseline_batch_id": "old"}).headings == (*columns,)
+    quoted = Query.parse({"columns": ['"baseline.A"', '"a"|"b"'], "baseline_batch_id": "old"})
+    assert quoted.headings == ("baseline.A", '"a"|"b"')
+
+
+def test_only_a_passage_that_was_looked_for_is_a_match():
+    for where in ("report starts with a", "report not contains a"):
+        assert Query.parse({"where": where}).with_the_match().headings[-1] == "status"
+    assert Query.parse({"where": "report has word a"}).with_the_match().headings[-1] == "match"
+
+
+def test_a_condition_takes_other_names_for_its_columns_and_keeps_its_values():
+    names = {"Execution": "status", "Then": "baseline.status"}
+    changes = {
+        "Execution=Execution": "status = Execution",
+        "A=1 and Execution != Then || B>2": "A=1 and status != baseline.status or B>2",
+        "baseline.A = baseline.A && B=1": "baseline.A = baseline.A && B=1",
+        "Execution": "Execution",
+        "Execution > 1 and < 2": "Execution > 1 and < 2",
+    }
+    assert {it: renamed(it, lambda name: names.get(name, name)) for it in changes} == changes
+
+
+def test_rows_and_groups_sort_by_different_things():
+    sorts = ("G", "-g", "N", "items", "-max(N)", "count(*)")
+    assert [it for it in sorts if not can_sort(it, ["G"], grouped=True)] == ["N"]
+    assert [it for it in sorts if can_sort(it, [], grouped=False)] == ["G", "-g", "N"]
+    assert can_sort("baseline.G", ["baseline.G"], grouped=True)
+
+
 REFUSALS = [
+    *(({"where": f"attempt > {it}"}, "takes a number") for it in ("14:00", "June 2017")),
+    ({"columns": ["count(A)"]}, "without count(X)"),
+    ({"columns": ["A", "max(B)"]}, "columns must be only sum(X)"),
+    ({"columns": [f"c{n}" for n in range(20)] + ["max(A)"]}, "at most 20"),
     *(
         ({"where": it}, "join whole conditions")
         for it in ("A = x | B > 5", "A=x|B>5", "A = x, B > 5", "A = x>y | B = z")
@@ -209,6 +278,19 @@ def test_a_refusal_names_the_form_to_use(given, cause):
         ("group_by", "number(A"),
         ("sort", "max(A)"),
         ("where", "A =< 5"),
+        ("where", "number(A, B) = 5"),
+        ("where", "baseline.A = 5"),
+        ("where", "A = baseline.A"),
+        ("where", "baseline.A = A"),
+        ("columns", "count(A)"),
+        ("columns", "sum(completed_at)"),
+        ("columns", "B|number(A)"),
+        ("columns", "group"),
+        ("columns", "error|group"),
+        ("columns", [f"c{n}" for n in range(21)]),
+        ("group_by", "max(A)"),
+        ("sort", "max(group)"),
+        ("sort", "group"),
     ],
 )
 def test_a_refusal_names_its_argument(argument, text):
@@ -222,6 +304,17 @@ def test_a_days_end_belongs_to_the_next_day():
     midnight = {"completed_at": [datetime(2026, 3, 2, tzinfo=UTC)]}
     assert meeting("completed_at <= 2026-03-01", [None], **midnight) == []
     assert meeting("completed_at > 2026-03-01", [None], **midnight) == [0]
+    assert meeting("completed_at = 2026-03-01", [None], **midnight) == []
+
+
+def test_seconds_are_to_the_millisecond_and_need_both_times():
+    start = datetime(2026, 3, 2, tzinfo=UTC)
+    times = {"started_at": [start] * 2, "completed_at": [start.replace(microsecond=1_234), None]}
+    assert meeting("seconds = 0.001", [None, None], **times) == [0]
+
+
+def test_a_blank_report_is_no_value():
+    assert meeting('report = ""', [" \n", "", "x"]) == [0, 1]
 
 
 def test_has_word_needs_the_baselines_value_as_a_whole_word():
@@ -255,6 +348,7 @@ def total(name, *values, **columns):
 
 def test_totals():
     assert total("sum(N)", 0.1, 0.2, 1, "x") == 1.3
+    assert total("sum(N)", "June 2017: 5", 1) == 6
     assert total("max(N)", "12,345,678,901.23", 5) == 12_345_678_901.23
     assert total("AVERAGE(N)", 1, 1, 2) == 1.33333333333
     assert total("mean(N)", "123,456,789,012.25", "123,456,789,012.25") == 123_456_789_012.25

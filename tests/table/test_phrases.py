@@ -30,6 +30,11 @@ def test_a_long_text_is_searched_as_a_short_one_is(padding):
     assert word.is_in(f"{padding} issued, then sued, then suede {padding}")
     assert word.is_in(f"sued {padding}")
     assert not word.is_in(f"{padding} issued, suede, résued {padding}")
+    assert not word.is_in(f"{padding} suedé suedж жsued {padding}")
+    assert word.is_in(f"{padding} “sued”, “issued” {padding}")
+    assert Phrase("fine").is_in(f"{padding} ﬁne {padding}")
+    assert Phrase("affix").is_in(f"{padding} aﬃx {padding}")
+    assert list(Phrase("office").spans(f"{padding}oﬃce")) == [(400, 404)]
     spaced = f"{padding} late{' ' * 90}**{' ' * 90}fee {padding}"
     ((start, end),) = Phrase("late fee").spans(spaced)
     assert spaced[start:end].split() == ["late", "**", "fee"]
@@ -37,3 +42,8 @@ def test_a_long_text_is_searched_as_a_short_one_is(padding):
 
 def test_every_occurrence_has_its_span():
     assert list(Phrase("ab").spans("ababab, ab")) == [(0, 2), (2, 4), (4, 6), (8, 10)]
+
+
+def test_folding_keeps_the_marks_that_make_another_letter():
+    assert fold("Straße\u2028ŁÓDŹ ǿ ŉ") == "strasse lodz o 'n"
+    assert [fold(each) for each in "が한≠"] == ["が", "한", "≠"]

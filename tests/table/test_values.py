@@ -7,7 +7,7 @@ import pytest
 from batch_reader.service.columns.kinds import NAME, TEXT
 from batch_reader.service.columns.order import in_order
 from batch_reader.service.language.typed import parse_choices
-from batch_reader.service.reports.dates import only_date
+from batch_reader.service.reports.dates import only_date, whole_year
 
 NUMBERS = {
     **{
@@ -156,12 +156,17 @@ def test_a_date_stands_for_all_of_its_month_or_day(text, end):
     assert only_date(f"{text} or so") is only_date("9999-12-31") is None
 
 
+def test_a_year_stands_for_all_of_it():
+    assert whole_year(2017) == (datetime(2017, 1, 1, tzinfo=UTC), datetime(2018, 1, 1, tzinfo=UTC))
+
+
 CHOICES = {
     **dict.fromkeys(
         ("Low", "LOW.", "low-risk", "(low) for now", '"Low", since', "低", "低，因为"), "low"
     ),
     **dict.fromkeys(("High - low margins", "High, low margins", "high or so", "high/high"), "high"),
     **dict.fromkeys(("Very high", "very-high", "VERY_HIGH!"), "very high"),
+    **dict.fromkeys(("OK", "ok", "Ok then"), "ok"),
     **dict.fromkeys(
         (
             "low to high",
@@ -191,7 +196,7 @@ CHOICES = {
 
 
 def test_choices():
-    choices = parse_choices(["low|低", "high|高", "very high", "A", "B", "B+", "1", '"(x)"'])
+    choices = parse_choices(["low|低", "high|高", "very high", "ok", "A", "B", "B+", "1", '"(x)"'])
     assert {text: choices.leading(text) for text in CHOICES} == CHOICES
 
 
@@ -208,6 +213,8 @@ def test_choices():
             "🔴 high",
             '"high"',
             "(high)",
+            "(high).",
+            "high  \nlow",
         ],
         [
             "high",
@@ -224,6 +231,8 @@ def test_choices():
             "high [[1]](https://example.com)",
             "> high",
         ],
+        ["1234.5", "1,234.5", "1.234,5"],
+        ["1234567", "1,234,567"],
         ["1200", "1,200", "$1.2k", "1200.0.", "1200 [1]"],
         ["2017-06-05", "2017-06-05T00:00Z", "2017-06-05T02:00+02:00"],
     ],
@@ -252,6 +261,8 @@ def test_what_differs_stays_apart():
     values += ["[[a]] [[b]]", "a", "(a) and (b)", "a) and (b", "June 2017", "2017-06-01", "?", "!"]
     assert len(set(map(TEXT.identity, values))) == len(values)
     assert [TEXT.label(it) for it in ("[1]", "✅", "($7)", " \n")] == ["[1]", "✅", "($7)", None]
+    assert TEXT.label("[1].") == "[1]."
+    assert TEXT.identity(" \n") is None
     assert len({NAME.identity(key) for key in ("3.1", "3.10", "a[1]", "a[2]", "A[1]")}) == 4
 
 
@@ -270,4 +281,5 @@ def test_numbers_come_first_then_times_then_text_and_no_value_last():
 def test_dates_sort_as_dates_with_years_among_them():
     expected = ["September 1993", "2001", "opened in June 2017", "2017-07-10", "5 years ago"]
     assert ordered(TEXT, *reversed(expected)) == expected
+    assert ordered(TEXT, "June 2017", "5") == ["5", "June 2017"]
     assert ordered(TEXT, "by June 2017, 70%", "60%") == ["60%", "by June 2017, 70%"]

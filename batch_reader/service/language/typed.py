@@ -35,8 +35,8 @@ def parse_typed(text: str) -> Typed | None:
         raise Unfit(f"write {FORMS}")
     if not rest:
         return Typed(inner, _READINGS[function], (function,))
-    if rest[0].startswith("[") and rest[-1].endswith("]") and "]" not in rest[0][:-1]:
-        rest = split(",".join(rest)[1:-1], ",")
+    if rest[0].startswith("[") and rest[-1].endswith("]"):  # As a list, or each in its brackets.
+        rest = [each.strip("[] ") for each in rest]
     choices = parse_choices(rest)
     return Typed(inner, as_a_choice(choices), (function, *rest))
 

@@ -66,7 +66,7 @@ class Outline:
         body = without_trailer(self._text[match.end() : end])
         end = match.end() + len(body)
         if heading.rest is not None and (
-            rest := plain(self._text[heading.rest : match.end("title")])
+            rest := plain(_without_closing_marks(self._text[heading.rest : match.end("title")]))
         ):
             return Find(rest + body, heading.rest, end)
         return Find(shown, end - len(shown), end) if (shown := body.lstrip()) else None
@@ -78,7 +78,11 @@ class Outline:
 
 
 def _title(match: re.Match[str]) -> str:
-    title = match["title"][:_MAX_TITLE_CHARS].rstrip()
+    return _without_closing_marks(match["title"][:_MAX_TITLE_CHARS])
+
+
+def _without_closing_marks(title: str) -> str:
+    title = title.rstrip()
     unclosed = title.rstrip("#")  # `## Title ##`, but not `## C#`.
     return title if unclosed[-1:].isalpha() and title[-2:] != "##" else unclosed.rstrip()
 
