@@ -7,6 +7,7 @@ from typing import NamedTuple
 from batch_reader.service.causes.folding import SLOT
 from batch_reader.service.causes.places import MANY_NAMES, is_a_name, varying_places
 from batch_reader.service.causes.template_store import RankedTemplate
+from batch_reader.service.db.calls import with_checkpoints
 
 _LEAST_SHARED_LETTERS = 4  # Texts that are little more than the name have nothing in common.
 
@@ -70,12 +71,14 @@ def _best_patterns(templates: Collection[str]) -> set[tuple[NamePattern, int]]:
     sharers = Counter(surroundings)
     named = [
         (place, surrounding)
-        for place, surrounding in zip(places, surroundings, strict=True)
+        for place, surrounding in with_checkpoints(
+            zip(places, surroundings, strict=True), every=100
+        )
         if sharers[surrounding] >= MANY_NAMES and is_a_name(*place)
     ]
     names = Counter(surrounding for _, surrounding in named)
     best: dict[str, tuple[NamePattern, int]] = {}
-    for (text, start, end), surrounding in named:
+    for (text, start, end), surrounding in with_checkpoints(named, every=100):
         slotted = text[:start] + SLOT + text[end:]
         if names[surrounding] >= MANY_NAMES and slotted != text and _says_enough(slotted):
             found = NamePattern(names[surrounding], len(slotted), slotted), start

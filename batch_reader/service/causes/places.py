@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from batch_reader.service.causes.vocabulary import names_a_fault
+from batch_reader.service.db.calls import checkpoint, with_checkpoints
 from batch_reader.service.reports.loose import UNSPACED
 
 MANY_NAMES = 5  # Fewer different words in one place may well be as many different causes.
@@ -44,7 +45,7 @@ def varying_places(templates: Collection[str]) -> Iterator[tuple[str, int, int]]
     """
     from_the_left = _forks(templates)
     from_the_right = _forks([template[::-1] for template in templates])
-    for template in templates:
+    for template in with_checkpoints(templates, every=50):
         text_start = template.find("\n") + 1  # The first line holds the finding's kind.
         starts = [fork for fork in from_the_left[template] if fork >= text_start]
         ends = [len(template) - fork for fork in from_the_right[template[::-1]]]
@@ -67,6 +68,7 @@ def _forks(texts: Collection[str]) -> defaultdict[str, list[int]]:
         branch = branches.pop()
         if len(branch) < MANY_NAMES:
             continue
+        checkpoint()
         fork = _shared_length(branch[0], branch[-1])  # Being sorted, all share what these two do.
         for text in branch:
             forks[text].append(fork)

@@ -8,7 +8,7 @@ import time
 
 from batch_reader.service.db.turns import turns
 
-_STRETCH_SECONDS = 0.004  # Of work, after which a scan lets go of the lock.
+_STRETCH_SECONDS = 0.002  # Of work, after which a scan lets go of the lock.
 _NAP_SECONDS = 0.001
 _FIRST_NAPS_SECONDS = 0.05
 

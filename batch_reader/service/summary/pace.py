@@ -1,23 +1,24 @@
-"""How long a batch really worked, within a stretch of time."""
+"""How long a batch really worked, within a stretch of time. All times are in seconds."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import median_low
 
+from batch_reader.service.db.calls import with_checkpoints
+
 # A wait for the next item to end is a pause if it is longer than both of these.
-_SHORTEST_PAUSE = timedelta(minutes=5)
+_SHORTEST_PAUSE = 5 * 60
 _USUAL_WAITS_IN_A_PAUSE = 5
 
 
 def time_at_work(
-    runs: Sequence[tuple[datetime | None, datetime]], since: datetime, now: datetime
-) -> timedelta:
-    """`runs` has the start and the end of each item that ended. A pause counts as a usual wait."""
-    endings = sorted(min(max(end, since), now) for _, end in runs)
-    waits = [later - earlier for earlier, later in pairwise([since, *endings])]
+    endings: Sequence[float], durations: Sequence[float], since: float, now: float
+) -> float:
+    """From when items ended, and how long they ran. A pause counts as a usual wait."""
+    moments = sorted(min(max(end, since), now) for end in with_checkpoints(endings))
+    waits = [later - earlier for earlier, later in with_checkpoints(pairwise([since, *moments]))]
     # Items that start together end together, and between two such waves nothing is wrong.
-    durations = [end - start for start, end in runs if start] or [timedelta()]
-    usual = max(median_low(waits), median_low(durations))
+    usual = max(median_low(waits), median_low(durations or [0]))
     longest = max(_SHORTEST_PAUSE, _USUAL_WAITS_IN_A_PAUSE * usual)
-    return sum((usual if wait > longest else wait for wait in waits), now - endings[-1])
+    worked = sum(usual if wait > longest else wait for wait in with_checkpoints(waits))
+    return worked + now - moments[-1]

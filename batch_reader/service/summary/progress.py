@@ -8,6 +8,8 @@ from datetime import UTC, datetime, timedelta
 from django.db.models import Count, Max, Q
 
 from batch_reader.service.catalog.batches import get_batches
+from batch_reader.service.columns.built_in import COMPLETED_AT, STARTED_AT
+from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.snapshot import Snapshot, scanning
 from batch_reader.service.db.visible import Visible
@@ -70,11 +72,17 @@ def progress_of(snapshot: Snapshot, counts: dict[str, int]) -> Progress | None:
 
 
 def _estimate(snapshot: Snapshot, recently: Q, left: int, now: datetime) -> datetime | None:
-    stored = snapshot.counted_items.filter(recently).values_list("started_at", "completed_at")
-    if not (runs := [(start, end) for start, end in stored if end]):
+    endings, durations = list[float](), list[float]()
+    items = snapshot.counted_items.filter(recently)
+    for chunk in snapshot.scan.whole(items, sources_of([STARTED_AT, COMPLETED_AT])):
+        runs = list(zip(STARTED_AT.values(chunk), COMPLETED_AT.values(chunk), strict=True))
+        endings += [end.timestamp() for _, end in runs if end]
+        durations += [(end - start).total_seconds() for start, end in runs if start and end]
+    if not endings:
         return None
     since = min(max(now - _HOUR, snapshot.batch.created_at), now)
-    return (now + time_at_work(runs, since, now) * left / len(runs)).replace(microsecond=0)
+    worked = time_at_work(endings, durations, since.timestamp(), now.timestamp())
+    return now + timedelta(seconds=int(worked * left / len(endings)))
 
 
 def standings_of(visible: Visible, listed: Sequence[BatchInfo]) -> list[Standing]:
