@@ -39,6 +39,8 @@ GRADES = {
     '{"grade": "a\\tb\nc"}': "a\tb\nc",
     '{"a": ?? ??} So {"grade": "B"}': "B",
     "So {\"why\": \"cut at {'grade': 'A'}": None,
+    'Grade: A\n```json\n{"grade": "B", "why": "cut': "B",
+    '{"grade": "B", "grade": null}': "B",
     # Tags
     "<grade>A</grade> <grade>B</grade> <grade></grade>": "B",
     "<grade>A</grade> <grade><grade>B</grade></grade>": "B",
@@ -81,6 +83,9 @@ GRADES = {
     "Grade:\n  B\n\n  Other": "B",
     "Grade:\nAt 9:30 it was B": "At 9:30 it was B",
     "- Grade: A\n- Grade: B\n- Grade: A\n\n## Grade\n\nB": "B",
+    "1. Grade: A\n2. Grade: C\n3. Grade: D\n\n**Grade** – B": "B",
+    "Fine. Grade: B\n*Grade* is a word": "B",
+    "[Grade]: B\nSee the [grade] below": "B",
     "[GRADE] B": "B",
     "Intro\nMore\n- [Grade] B": "B",
     "[Grade] B\nOwner [x]: 1": "B",
@@ -266,6 +271,7 @@ def test_a_sentence_is_never_repeated_and_only_a_heading_gives_a_section():
 
 
 def test_a_dotted_name_reaches_two_objects_deep():
+    assert cell_of('{"a.b": 1}', "a.b") == "1"
     assert cell_of('{"a": {"b": {"c": "x"}}}', "a.b.c") == "x"
 
 

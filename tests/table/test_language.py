@@ -1,10 +1,13 @@
 """What a query means, and what is refused, without a database."""
 
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import pytest
 
 from batch_reader.service import InvalidRequest
+from batch_reader.service.columns.built_in import REPLY
+from batch_reader.service.columns.kinds import TEXT
 from batch_reader.service.language.conditions import renamed
 from batch_reader.service.language.query import Query, can_sort
 from batch_reader.service.language.spelling import as_choice, as_column_name, equal_to
@@ -61,6 +64,8 @@ MATCHES = {
     "choice(Risk, low|none, high) = low": [1, 2],
     "Absent|error = timed out": [3],
     "Absent|Risk = none": [2],
+    "report contains :( or Risk = low or report contains :)": [1],
+    "report contains :( | death | :)": [0],
     "Risk|error = none": [2],
     "Verdict = A>B or Risk = none": [1, 2],
     "Cost (a, b) = 5 or (c) = 6": [],
@@ -153,6 +158,7 @@ def test_what_cannot_be_compared_is_neither_true_nor_false():
     assert verdicts("baseline.Risk = high") == [False, True, False, None, False, None]
     assert verdicts('baseline.Risk != "" | high') == [True, False, True, None, True, False]
     assert verdicts("baseline.N > 2 or N < 2") == [False, True, True, None, None, False]
+    assert verdicts_of("A > baseline.A", ["A: May 2020"], ["A: soon"]) == [[None]]
     assert verdicts("Risk = baseline.report") == [False, False, False, None, None, False]
     assert verdicts("report = baseline.Risk") == [False, False, False, None, None, None]
     assert verdicts("report_chars < baseline.report_chars") == [
@@ -177,6 +183,21 @@ def test_only_a_passage_that_was_looked_for_is_a_match():
     for where in ("report starts with a", "report not contains a"):
         assert Query.parse({"where": where}).with_the_match().headings[-1] == "status"
     assert Query.parse({"where": "report has word a"}).with_the_match().headings[-1] == "match"
+    grouped = Query.parse({"where": "report has word a", "group_by": "status"})
+    assert grouped.with_the_match().headings == ("status", "items")
+
+
+def test_a_field_of_the_baseline_counts_as_reading_reports():
+    query = Query.parse({"columns": "baseline.A, baseline.status", "baseline_batch_id": "old"})
+    assert [column.reads_reports for column in query.shown] == [True, False]
+
+
+def test_a_question_shows_its_answer_and_the_quote():
+    query = Query.parse({}, answers=TEXT)
+    chunk = chunk_of(["x", "y"], item_key=["a", "b"])
+    chunk.columns[REPLY] = [SimpleNamespace(answer="yes", quote="x"), None]
+    cells = {column.name: column.values(chunk) for column in query.shown}
+    assert cells == {"item_key": ["a", "b"], "answer": ["yes", None], "quote": ["x", None]}
 
 
 def test_a_condition_takes_other_names_for_its_columns_and_keeps_its_values():
@@ -231,7 +252,7 @@ REFUSALS = [
     ({"where": 'text = ""'}, 'report = ""'),
     *(
         ({"where": f"group {it}"}, "report.Group")
-        for it in ("= sales", "contains 3fa85f6457174562")
+        for it in ("= sales", "> 5", "contains 3fa85f6457174562")
     ),
     ({"where": " or ".join(["A = x"] * 21)}, "at most 20"),
     ({"where": f"report contains {'|'.join('x' * 21)}"}, "at most 20"),
@@ -348,6 +369,7 @@ def total(name, *values, **columns):
 
 def test_totals():
     assert total("sum(N)", 0.1, 0.2, 1, "x") == 1.3
+    assert total("max(N)", "by June 2017, 70%", "60%") == 70
     assert total("sum(N)", "June 2017: 5", 1) == 6
     assert total("max(N)", "12,345,678,901.23", 5) == 12_345_678_901.23
     assert total("AVERAGE(N)", 1, 1, 2) == 1.33333333333

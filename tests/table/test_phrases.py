@@ -33,6 +33,7 @@ def test_a_long_text_is_searched_as_a_short_one_is(padding):
     assert not word.is_in(f"{padding} suedé suedж жsued {padding}")
     assert word.is_in(f"{padding} “sued”, “issued” {padding}")
     assert Phrase("fine").is_in(f"{padding} ﬁne {padding}")
+    assert Phrase("quaffing").is_in(f"{padding} quaﬃng {padding}")
     assert Phrase("affix").is_in(f"{padding} aﬃx {padding}")
     assert list(Phrase("office").spans(f"{padding}oﬃce")) == [(400, 404)]
     spaced = f"{padding} late{' ' * 90}**{' ' * 90}fee {padding}"

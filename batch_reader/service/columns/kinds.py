@@ -272,9 +272,6 @@ class CauseIds(Kind):
             raise Unfit(self.USE)
         return lambda ids: not ids.isdisjoint(texts)
 
-    def bound(self, text: str) -> Bound:
-        raise Unfit(self.USE)
-
 
 def _alphabetical(line: str) -> str | None:
     return fold(line[:_SORTED_CHARS]).strip() or None
