@@ -106,10 +106,11 @@ class Layout:
 
     def starts_of(self, name: Name, text: str) -> list[int]:
         """The line break before each line that may start with the name, in one of its texts."""
-        key = (name, text is self.prose)
-        if key not in self._worked_out:
-            self._worked_out[key] = [match.start() for match in name.line_start.finditer(text)]
-        return self._worked_out[key]  # type: ignore[no-any-return]
+        return self.once(Layout._starts_of, name, text is self.prose)
+
+    def _starts_of(self, name: Name, in_prose: bool) -> list[int]:
+        text = self.prose if in_prose else self.prose_and_data
+        return [match.start() for match in name.line_start.finditer(text)]
 
     def _without(self, blocks: list[Block]) -> str:
         if not blocks and self._body == slice(1, len(self.text)):

@@ -1,7 +1,7 @@
 """What may have been meant by a name or a key that does not exist."""
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher, get_close_matches
 
 from batch_reader.service.columns import built_in
@@ -13,7 +13,7 @@ from batch_reader.service.language.naming import report_names
 from batch_reader.service.language.spelling import as_column_name
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import name_key
-from batch_reader.service.table.sampling import Sample, sample_of
+from batch_reader.service.table.sampling import Sample
 
 _NEAREST = 4
 _KNOWN_NAMES = 200
@@ -21,12 +21,12 @@ _STRAY_SHARE = 0.1
 _CANDIDATE_KEYS = 50  # Found quickly among all, and then compared slowly.
 
 
-def nearest_names(snapshot: Snapshot, absent: Mapping[str, str]) -> dict[str, list[str]]:
+def nearest_names(reports: Iterable[Report], absent: Mapping[str, str]) -> dict[str, list[str]]:
     """From a heading and the names that it looks for, to the closest, or else the commonest.
 
     One that some sampled report has is left out: only the items that were read lack it.
     """
-    sample = sample_of(snapshot)
+    sample = Sample.of(reports)
     common = {name_key(it): as_column_name(it) for it, _ in sample.commonest(_KNOWN_NAMES)}
     known = {key: column.name for key, column in built_in.BY_KEY.items()} | common
     nearest = {}

@@ -51,7 +51,8 @@ class Scanned:
                 and bool(column.joined) == in_baseline
             }
             if absent and snapshot:
-                nearest |= nearest_names(snapshot, absent)
+                reports = sampled_reports(snapshot) if in_baseline else self._sampled
+                nearest |= nearest_names(reports, absent)
         return nearest
 
     def reports_without(self, text: str) -> list[Report]:

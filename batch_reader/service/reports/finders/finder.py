@@ -39,7 +39,8 @@ def on_lines(
     """A finder from a verbose pattern with a group `name`, tried on the lines that mention it.
 
     A line starts with the line break before it. One without a character in `needs_one_of` is
-    passed over, which is much quicker than trying the pattern.
+    passed over, which is much quicker than trying the pattern. Each of those characters must be
+    among the layout's marks.
     """
     compiled = re.compile(pattern, re.VERBOSE)
     needed = re.compile(f"[{re.escape(needs_one_of)}]" if needs_one_of else "")
