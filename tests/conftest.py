@@ -1,8 +1,9 @@
 import gc
 import os
 from contextlib import ExitStack
-from functools import cache
+from unittest.mock import patch
 
+import bcrypt
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -12,18 +13,22 @@ from hypothesis import HealthCheck, settings as hypothesis_settings
 from batch_reader.models import OwnerLink
 from tests.support import corpus as recorded, postgres
 from tests.support.factories import SCOPE
-from tests.support.hosts import as_the_host, fill, open_filled_host, open_host
+from tests.support.hosts import as_the_host, open_filled_host
+from tests.support.reused_databases import PostgresDatabases, SQLiteFiles
 from tests.support.sites import signed_in
 
 hypothesis_settings.register_profile(
-    "seeded",
+    "quick",
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=20,
     suppress_health_check=list(HealthCheck),
 )
-hypothesis_settings.load_profile("seeded")
+hypothesis_settings.register_profile(
+    "thorough", hypothesis_settings.get_profile("quick"), max_examples=60
+)
+hypothesis_settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -34,6 +39,12 @@ def _databases(django_db_blocker):
         call_command("migrate", verbosity=0)
         yield
         connections.close_all()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cheap_password_hashes():
+    with patch("bcrypt.gensalt", return_value=bcrypt.gensalt(4)):
+        yield
 
 
 @pytest.fixture
@@ -53,17 +64,9 @@ def postgres_url():
 
 
 @pytest.fixture(scope="session")
-def _copy_of_a_template(postgres_url):
-    """Each script runs once, and each test gets a copy of the database that it made."""
-    with ExitStack() as templates:
-
-        @cache
-        def template(script):
-            url = templates.enter_context(postgres.new_database(postgres_url))
-            fill(url, script)
-            return url
-
-        yield lambda script: postgres.new_database(postgres_url, copy_of=template(script))
+def _postgres_databases(postgres_url):
+    with PostgresDatabases(postgres_url) as databases:
+        yield databases
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgres"])
@@ -74,13 +77,12 @@ def vendor(request):
 @pytest.fixture(scope="session")
 def new_host(request, tmp_path_factory):
     """Opens a host database that lasts as long as the given stack."""
+    files = SQLiteFiles(tmp_path_factory)
 
     def open_on(stack, vendor, script=None):
-        if vendor == "sqlite":
-            path = tmp_path_factory.mktemp("host") / "deerflow.db"
-            return stack.enter_context(open_host(path, script))
-        copy = request.getfixturevalue("_copy_of_a_template")(script)
-        return stack.enter_context(open_filled_host(stack.enter_context(copy)))
+        databases = files if vendor == "sqlite" else request.getfixturevalue("_postgres_databases")
+        location = stack.enter_context(databases.filled_by(script))
+        return stack.enter_context(open_filled_host(location))
 
     return open_on
 
@@ -122,7 +124,8 @@ def sqlite_corpus(new_host):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in ("browser", "faults") or item.path.name == "test_serve.py":
+        repeats_a_journey = item.path.parent.name == "browser" and "postgres" in item.name
+        if repeats_a_journey or item.path.name == "test_serve.py":
             item.add_marker("once")
 
 

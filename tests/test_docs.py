@@ -18,7 +18,7 @@ from batch_reader.service.columns import built_in
 from batch_reader.service.table.notes import RULES
 from tests.support.corpus import json_lines
 from tests.support.docs import PAGES, example
-from tests.support.programs import BATCH_READER, ROOT, free_port, python, run
+from tests.support.programs import BATCH_READER, ROOT, forked_python, free_port, python, run
 from tests.support.sites import HTML, ROUTES, SMALL_DEMO, serve, server, with_logins
 
 NAMES = "user_id, thread_id, batch_id = 'user-1', 'thread-1', 'b'\n"
@@ -82,6 +82,7 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
+@pytest.mark.once
 def test_a_new_project_with_a_custom_user_model_under_asgi(host, tmp_path):
     host.add_batch({"result": "a report"}, id="b")
     there = {"cwd": tmp_path, "DATABASE_URL": host.url}
@@ -129,7 +130,7 @@ from batch_reader.service import BatchReader, Scope
 window = BatchReader().read_window(Scope("user-1", "thread-1"), "b")
 print(User.objects.create_user("me").pk, window.position)
 """
-    assert python(code).stdout == "1 0\n"
+    assert forked_python(code).stdout == "1 0\n"
 
 
 def test_deerflows_config_names_real_tools():
@@ -148,7 +149,10 @@ model = ScriptedModel(script=what_failed())
     code = (
         NAMES + model + example("agents.md", "create_agent") + "print(state['messages'][-1].text)"
     )
-    assert python(code, cwd=ROOT, DATABASE_URL=sqlite_host.url).stdout == '[1, [[1, "Timed ou"]]]\n'
+    done = forked_python(
+        f"import sys; sys.path.append('')\n{code}", cwd=ROOT, DATABASE_URL=sqlite_host.url
+    )
+    assert done.stdout == '[1, [[1, "Timed ou"]]]\n'
 
 
 def test_the_table_lists_every_built_in_column_and_note():

@@ -55,5 +55,5 @@ print(threading.active_count())
 
 
 def test_tools_imported_without_any_django_answer_unavailable():
-    done = forked_python(READ.replace("standalone", "tools"))
+    done = python(READ.replace("standalone", "tools"))
     assert done.stdout == '{"status": "unavailable"}\n'

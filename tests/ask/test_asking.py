@@ -15,7 +15,7 @@ from tests.support.factories import CANARY, SCOPE
 from tests.support.graphs import CONTEXT, asking, tool_graph
 from tests.support.hosts import failed, reports
 from tests.support.model_server import SECRET, saying
-from tests.support.programs import forked_python, wait_until
+from tests.support.programs import python, wait_until
 
 SUED = "The port was sued twice by its tenants."
 YES = saying("Answer: yes\nQuote: Its tenants sued the port twice.")
@@ -246,7 +246,7 @@ from batch_reader.standalone import BatchReaderToolkit
 tools = BatchReaderToolkit().get_tools()
 print(len(tools), {"openai", "langchain_openai", "langchain"} & set(sys.modules))
 """
-    assert forked_python(code).stdout == "6 set()\n"
+    assert python(code).stdout == "6 set()\n"
     assert "ask_batch" not in BatchReaderToolkit().guidance
     with pytest.raises(ValueError, match="with a model"):
         BatchReaderToolkit(include=["ask_batch"])

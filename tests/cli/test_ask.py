@@ -13,7 +13,6 @@ from batch_reader.cli import answer_file
 from batch_reader.cli.answer_file import AnswerFile
 from batch_reader.specs import SPECS
 from tests.support.exports import write_export
-from tests.support.forks import Launcher
 from tests.support.model_server import SECRET, model_server, saying
 from tests.support.programs import (
     AS_IN_A_TERMINAL,
@@ -22,13 +21,10 @@ from tests.support.programs import (
     command_code,
     environment,
     wait_until,
+    with_langchain,
 )
 
 YES = saying("Answer: yes\nQuote: sued twice by its tenants")
-with_a_client = Launcher(
-    ("batch_reader.service", "langchain.chat_models", "langchain_openai", "openai.resources.chat"),
-    environment,
-)
 
 
 @pytest.fixture
@@ -47,7 +43,7 @@ def variables(server, tmp_path):
 
 def ask(*words, typed="", **variables):
     keyboard = f"import io, sys; sys.stdin = io.StringIO({typed!r})"
-    return with_a_client.run(keyboard + command_code(), "ask", *words, **variables)
+    return with_langchain.run(keyboard + command_code(), "ask", *words, **variables)
 
 
 def test_a_file_that_is_asked_twice_is_paid_for_once(server, variables, tmp_path):
@@ -79,7 +75,7 @@ def test_stopped_it_goes_on_where_it_was(server, variables, sqlite_host, tmp_pat
     variables |= {"DATABASE_URL": sqlite_host.url, "ASK_AT_ONCE": 1}
     code = AS_IN_A_TERMINAL + command_code()
     with (tmp_path / "log").open("w") as log:
-        process = with_a_client.start(code, "ask", "b", "Q?", stdout=log, stderr=log, **variables)
+        process = with_langchain.start(code, "ask", "b", "Q?", stdout=log, stderr=log, **variables)
     wait_until(lambda: server.count == 3)
     os.kill(process.pid, stop)
     assert process.wait() == (130 if stop == signal.SIGINT else -stop)
@@ -97,7 +93,7 @@ def test_a_missing_extra_model_or_key_is_named(server, tmp_path, monkeypatch):
     assert "needs a model" in cli("ask", *asked, HOME=tmp_path).stderr
     asked += ("--model", "openai:m")
     without_the_extra = "import sys; sys.modules['langchain'] = None" + command_code()
-    done = with_a_client.run(without_the_extra, "ask", *asked, HOME=tmp_path)
+    done = with_langchain.run(without_the_extra, "ask", *asked, HOME=tmp_path)
     assert "batch-reader[ask]" in done.stderr
     monkeypatch.delenv("OPENAI_API_KEY")
     assert "its key in OPENAI_API_KEY" in ask(*asked, HOME=tmp_path).stderr

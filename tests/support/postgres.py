@@ -40,7 +40,7 @@ class Cluster:
         assert not (check and done.returncode), done.stdout + done.stderr
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off -c autovacuum=off"
         self.run("pg_ctl", "-D", self.data, "-l", "log", "-o", options, "-w", "start")
 
     def stop(self):
@@ -110,13 +110,10 @@ def sql(url, statement):
 
 
 @contextmanager
-def new_database(server_url, copy_of=None):
-    """Its URL. It is empty, unless `copy_of` is the URL of another on that server."""
+def new_database(server_url):
+    """The URL of an empty one."""
     name = f"batch_reader_{uuid4().hex}"
-    with psycopg.connect(server_url, autocommit=True) as connection:
-        template = f"TEMPLATE {urlsplit(copy_of).path[1:]}" if copy_of else ""
-        quickly = "STRATEGY FILE_COPY" if connection.info.server_version >= 15_00_00 else ""
-        connection.execute(f"CREATE DATABASE {name} {template} {quickly}")
+    sql(server_url, f"CREATE DATABASE {name}")
     try:
         yield with_parts(server_url, database=name)
     finally:

@@ -63,11 +63,13 @@ def run(*command, cwd=None, text=True, **variables):
     return subprocess.run(command, env=environment(**variables), **options)
 
 
-# None of these reads Django's settings on import. Every command imports the service first.
-_DJANGO = ("django.core.management", "django.db.backends.postgresql.base")
+# None of these reads Django's settings on import.
+_SERVICE = ("batch_reader.service", "django.core.management", "django.db.backends.postgresql.base")
 _SITE = ("django.contrib.admin", "django.db.migrations", "gunicorn.app.base", "unittest.mock")
-commands = Launcher(("batch_reader.service", *_DJANGO, *_SITE, "rich.table", "yaml"), environment)
-_with_langchain = Launcher((*_DJANGO, "langchain_core.tools.base"), environment)
+_PRINTING = ("batch_reader.cli.reading", "rich.progress", "rich.table", "yaml")
+commands = Launcher((*_SERVICE, *_SITE, *_PRINTING), environment)
+_LANGCHAIN = ("batch_reader.tools", "langchain.agents", "langchain_openai", "openai.resources.chat")
+with_langchain = Launcher((*_SERVICE, *_LANGCHAIN), environment)
 
 _COMMAND = """
 import sys
@@ -109,7 +111,7 @@ def python(code, **options):
 
 
 def forked_python(code, *arguments, **options):
-    """Like `python`, but Django and LangChain are imported already. None of our modules is."""
-    done = _with_langchain.run(code, *arguments, **options)
+    """Like `python`, but the service, the tools and LangChain are imported already."""
+    done = with_langchain.run(code, *arguments, **options)
     assert done.returncode == 0, done.stderr
     return done

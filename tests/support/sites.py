@@ -90,10 +90,15 @@ def site_on(host, home):
     return {"DATABASE_URL": host.url, "HOME": home}
 
 
+@cache
+def _cheap_hash():
+    with patch("bcrypt.gensalt", return_value=bcrypt.gensalt(4)):
+        return hash_as_host(logins.PASSWORD)
+
+
 def with_logins(host, home):
     """As `site_on`, and with the demo's owner as `user-1`."""
-    with patch("bcrypt.gensalt", partial(bcrypt.gensalt, 4)):
-        logins.write_owner(host, hash_as_host(logins.PASSWORD), SCOPE.user_id)
+    logins.write_owner(host, _cheap_hash(), SCOPE.user_id)
     return site_on(host, home)
 
 
