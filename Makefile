@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
 # Or each process that a test starts would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo demo-site read test coverage test-wheel lint format bench programs
+.PHONY: help demo demo-site read test test-all coverage test-wheel lint format bench programs
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -23,12 +24,15 @@ read: .venv/core ## Summarize and tabulate FILE=results.jsonl (ARGS go to the ta
 	@$(BIN)/batch-reader table "$$FILE" $(or $(ARGS),$(COLUMNS_SHOWN))
 
 test: .venv/development programs ## Test on SQLite, PostgreSQL and Chromium (ARGS go to pytest)
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(PYTEST) -m 'not once' $(ARGS)
 
-coverage: ## Test, and report branch coverage
-	$(MAKE) test ARGS="-q --cov $(ARGS)"
+test-all: .venv/development programs ## Also run the long tests, and more random examples
+	$(PYTEST) --hypothesis-profile thorough $(ARGS)
 
-test-wheel: .venv/development programs ## Test the built wheel on other versions of its dependencies
+coverage: ## Test everything, and report branch coverage
+	$(MAKE) test-all ARGS="-q --cov $(ARGS)"
+
+test-wheel: .venv/development programs ## Smoke-test the built wheel on other versions of its dependencies
 	scripts/test-wheel $(ARGS)
 
 lint: .venv/development ## Run ruff, mypy and import-linter

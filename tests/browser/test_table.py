@@ -111,6 +111,7 @@ ADMINS_PAGES = [
 ]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("vendor", ["sqlite"], indirect=True)
 def test_every_page_is_accessible_and_fits_a_phone(page, site):
     page.goto(f"{site}/accounts/login/")

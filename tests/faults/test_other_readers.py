@@ -150,6 +150,7 @@ def test_stalled_downloads_are_limited(sqlite_host, tmp_path):
         assert requests.get(f"{url}/api/batches/b/items/", headers=TOKEN, timeout=20).ok
 
 
+@pytest.mark.once
 def test_stalled_downloads_are_dropped(sqlite_host, tmp_path):
     with stalling(sqlite_host, tmp_path, MAX_DOWNLOADS_OF_ONE_USER, seconds=1) as (url, heads):
         assert all(head.startswith(b"HTTP/1.1 200") for head in heads)
