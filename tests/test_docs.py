@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 import batch_reader
 from batch_reader.demo.rows import verdict
 from batch_reader.service.columns import built_in
-from batch_reader.service.table.notes import RULES
+from batch_reader.service.table.notes import SAYS
 from tests.support.corpus import json_lines
 from tests.support.docs import PAGES, example
 from tests.support.programs import BATCH_READER, ROOT, forked_python, free_port, python, run
@@ -157,7 +157,7 @@ model = ScriptedModel(script=what_failed())
 
 def test_the_table_lists_every_built_in_column_and_note():
     text = "".join((ROOT / "docs" / page).read_text() for page in ("table.md", "asking.md"))
-    assert {column.name for column in built_in.BUILT_IN} | RULES.keys() <= set(
+    assert {column.name for column in built_in.BUILT_IN} | SAYS.keys() <= set(
         re.findall(r"`(\w+)`", text)
     )
 

@@ -17,7 +17,7 @@ class BatchAdmin(HostAdmin):
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
         links = self.links if request.user.has_perm("batches.view_batchitem") else None
-        page = BatchOverview.read(session, links, unquote(object_id))
+        page = BatchOverview.read(session, links, unquote(object_id), request)
         batch = page.summary.batch
         if links:
             audit.record(request, "viewed the summary", batch)

@@ -77,7 +77,7 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
         if listed.listing:
             data = serializers.TableSerializer(listed.listing.table).data
         else:
-            data = {"detail": listed.problems[-1].sentence}
+            data = {"detail": str(listed.reading or listed.problems[-1].sentence)}
         page = Page(data, "items", heading="Items", batch=batch, list=listed)
-        page.status_code = 200 if listed.listing else 400
+        page.status_code = 200 if listed.listing or listed.reading else 400
         return page

@@ -19,7 +19,7 @@ from rest_framework.serializers import (
     ListField,
 )
 
-from batch_reader.service.table.notes import RULES, Notes
+from batch_reader.service.table.notes import SAYS, Notes
 from batches.verdicts import Outcome
 
 _OUTCOMES = list(map(str, Outcome))
@@ -118,18 +118,33 @@ class ProgressSerializer(Serializer):
 
 
 class ReportFieldSerializer(Serializer):
-    only_when_given = ("values",)
+    only_when_given = (
+        *("values", "sampled_from", "reports", "other_values", "numbers", "lowest", "highest"),
+    )
 
     name = CharField()
+    column = CharField(help_text="How to name it in a table, with its other names.")
+    kind = ChoiceField(["number", "choice", "list", "date", "text"])
     share = FloatField()
     example = CharField()
-    column = CharField(help_text="How to name it in a table: typed where its values fit.")
-    values = _counts(required=False, help_text="Of a choice: its counts in the sample.")
+    values = _counts(required=False, help_text="A choice's counts, or a list's commonest.")
     ordered = BooleanField(help_text="Whether those form a well-known scale, lowest first.")
+    sampled_from = IntegerField(required=False, help_text="If only a sample was counted.")
+    reports = IntegerField(required=False, help_text="How many give it. Only if it leads.")
+    other_values = IntegerField(required=False, help_text="How many more values a choice has.")
+    numbers = DictField(required=False, help_text="min, median, mean, max and unit.")
+    lowest = ListField(child=CharField(), required=False, help_text="Keys.")
+    highest = ListField(child=CharField(), required=False, help_text="Keys.")
+
+
+class WithoutFieldsSerializer(Serializer):
+    items = IntegerField()
+    positions = ListField(child=IntegerField())
+    example = CharField()
 
 
 class SummarySerializer(Serializer):
-    only_when_given = ("progress",)
+    only_when_given = ("progress", "sampled_from", "scorecard", "sources", "without_fields")
 
     batch_id = CharField()
     title = CharField()
@@ -145,6 +160,10 @@ class SummarySerializer(Serializer):
     token_usage = _counts(help_text="Sums over each item's last attempt only.")
     progress = ProgressSerializer(required=False)
     report_fields = ReportFieldSerializer(many=True)
+    sampled_from = IntegerField(required=False, help_text="If the findings are of a sample.")
+    scorecard = DictField(child=FloatField(), required=False, help_text="Means, lowest first.")
+    sources = _counts(required=False, help_text="The reports that cite each domain.")
+    without_fields = WithoutFieldsSerializer(required=False)
     unmet_criteria = CriterionGroupSerializer(many=True)
     errors = ErrorGroupSerializer(many=True)  # type: ignore[assignment]
     unfinished_errors = ErrorGroupSerializer(many=True)
@@ -160,7 +179,7 @@ class SummarySerializer(Serializer):
 
 
 class TableSerializer(Serializer):
-    only_when_given = (*RULES, "cut_short")
+    only_when_given = (*SAYS, "cut_short")
 
     status = CharField(default="ok")
     total = IntegerField(help_text="How many items match.")
@@ -171,7 +190,11 @@ class TableSerializer(Serializer):
     ignored = _ignored()
 
     def get_fields(self) -> dict[str, Any]:
-        notes = {it.name: _field_for(it.type, required=False) for it in dataclasses.fields(Notes)}
+        notes = {
+            it.name: _field_for(it.type, required=False)
+            for it in dataclasses.fields(Notes)
+            if it.repr
+        }
         return super().get_fields() | notes
 
 

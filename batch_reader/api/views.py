@@ -139,7 +139,7 @@ class BatchViewSet(OwnerViewSet):
         return downloads.download(request._request, self.owner, self.session, id, file)
 
     def _at_a_glance(self, batch_id: str) -> Page:
-        page = BatchOverview.read(self.session, ApiLinks(), batch_id)
+        page = BatchOverview.read(self.session, ApiLinks(), batch_id, self.request._request)
         batch = page.summary.batch
         found = page.summary if self.action == "summary" else batch
         return self.present(found, "batch", heading=batch.title, batch=batch, page=page)

@@ -13,6 +13,7 @@ from batch_reader.loader.paths import ENDING, as_path, is_export_name
 from batch_reader.service import BatchReader, InvalidRequest, Operator
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.db.calls import patient
 from batch_reader.service.scopes import Viewer
 from batch_reader.service.session import Session
 from batches.database import host_database
@@ -93,11 +94,15 @@ def _id_of_the_file(loaded: LoadedExports, name: str) -> str | None:
 
 @contextmanager
 def progress(text: str, *, wanted: bool = True) -> Iterator[Callable[[str], None]]:
-    """A line on standard error while work goes on, if that is a terminal."""
+    """A line on standard error while work goes on, if that is a terminal. It has no limit."""
     if not (wanted and sys.stderr.isatty()):
-        yield lambda text: None
+        with patient():
+            yield lambda text: None
         return
     from rich.console import Console
 
-    with Console(stderr=True).status(text) as status:
+    with (
+        Console(stderr=True).status(text) as status,
+        patient(on_progress=lambda done, total: status.update(f"{text}: {done:,} of {total:,}")),
+    ):
         yield status.update

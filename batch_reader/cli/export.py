@@ -32,8 +32,8 @@ def run(batch: str, extension: str | None, output: str | None, **filters: Any) -
 
 
 def found(session: Session, batch: BatchInfo, query: Query) -> Export:
-    with progress("Finding the items") as update:
-        return session.export(batch.id, query, lambda at: update(f"Finding the items: at {at:,}"))
+    with progress("Finding the items"):
+        return session.export(batch.id, query)
 
 
 def write(export: Export, name: str, output: str | None) -> None:
@@ -47,7 +47,7 @@ def write(export: Export, name: str, output: str | None) -> None:
         sys.stdout.writelines(printable(chunk.decode()) for chunk in chunks)
     else:
         sys.stdout.buffer.writelines(chunks)
-    printing.notes(export.selection.notes)
+    printing.notes(export.notes)
     if writing.cut_cells:
         print(
             f"batch-reader: warning: cells cut to Excel's limit: {writing.cut_cells:,}. "

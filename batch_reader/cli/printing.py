@@ -3,19 +3,22 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from textwrap import fill
 from typing import Any
 
-from batch_reader.presentation.terminal import rendered_table
+from batch_reader.presentation.pages.findings import FindingsPanel
+from batch_reader.presentation.terminal import rendered_bars, rendered_table
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary, Table
 from batch_reader.service.items.detail import ItemDetail
-from batch_reader.service.reports.shortening import abridge, printable
+from batch_reader.service.reports.shortening import abridge, counted, printable
 from batch_reader.service.summary.progress import Standing
 from batch_reader.service.table.notes import Notes
 
 _GROUPS_SHOWN = 15
 _EXAMPLE_CHARS = 200
 _SHORT_ID_CHARS = 8
+_TEXT_WIDTH = 100
 
 
 def batches(standings: Sequence[Standing], next_before: str | None) -> None:
@@ -58,6 +61,7 @@ def summary(found: Summary) -> None:
             facts["May finish"] = f"{moving.estimated_finish:%Y-%m-%d %H:%M} UTC"
     _say(found.title)
     _facts(facts)
+    _findings(found)
     for heading, errors in (
         ("Why items failed", found.errors),
         ("Errors of unfinished items", found.unfinished_errors),
@@ -71,8 +75,38 @@ def summary(found: Summary) -> None:
         print(f"\n{found.omitted:,} smaller groups are left out.")
     if found.ungrouped_items:
         print(f"\nTime ran out for grouping. Items in no group: {found.ungrouped_items:,}.")
-    fields = [(it.column, f"{it.share:.0%}", it.example) for it in found.report_fields]
-    _section("Columns in the reports", ("column", "share", "example"), fields)
+
+
+def _findings(found: Summary) -> None:
+    reports = found.counted_reports
+    if found.leading or found.sources:
+        sample = f", an even sample of {found.sampled_from:,}" if found.sampled_from else ""
+        print(f"\nWhat {counted(reports, 'report')} found{sample}")
+    for card in FindingsPanel(found).cards:
+        lacking = f" (missing or unclear in {card.lacking.items:,})" if card.lacking.items else ""
+        _say(f"\n{card.field.column}{lacking}")
+        if card.figures:
+            _say("  " + ", ".join(f"{each.name.lower()} {each.value}" for each in card.figures))
+        _bars({bar.label: bar.items for bar in (*card.choices, *card.bins)})
+        _facts({f"  {each.name.lower()}": ", ".join(each.keys) for each in card.figures})
+    if found.scorecard:
+        print("\nThe other scores: means, lowest first")
+        _bars(found.scorecard, found.top_score)
+    if found.sources:
+        print("\nThe most cited domains")
+        _bars(found.sources)
+    if lost := found.without_fields:
+        positions = ", ".join(f"#{position}" for position in lost.positions)
+        _say(
+            f"\nSucceeded, but without these fields: {lost.items:,} ({positions})\n  {lost.example}"
+        )
+    if others := [field.column for field in found.report_fields if field.reports is None]:
+        _say("\n" + fill(f"Other fields: {', '.join(others)}", _TEXT_WIDTH, subsequent_indent="  "))
+
+
+def _bars(counts: Mapping[str, float], most: float = 0) -> None:
+    if counts:
+        print(rendered_bars(counts, most))
 
 
 def table(page: Table) -> None:
@@ -87,8 +121,9 @@ def table(page: Table) -> None:
 
 def notes(found: Notes) -> None:
     sys.stdout.flush()
-    for _, sentence in found.sentences():
-        print(f"batch-reader: {printable(sentence)}", file=sys.stderr)
+    for name, sentence in found.sentences():
+        if name != "read_as":
+            print(f"batch-reader: {printable(sentence)}", file=sys.stderr)
 
 
 def item(found: ItemDetail) -> None:

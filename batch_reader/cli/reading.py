@@ -10,9 +10,9 @@ from batch_reader.service.catalog.batches import BatchFilter, list_batches
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.items.detail import get_item, position_of
 from batch_reader.service.language.query import Query
-from batch_reader.service.summary.leading_fields import MAX_LEADING_FIELDS, leading_among
+from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.progress import standings_of
-from batch_reader.service.summary.report_fields import report_fields
+from batch_reader.service.summary.ranking import MAX_LEADING
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import tabulate
 
@@ -50,8 +50,8 @@ def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> Non
     output = TableOutput.parse(given)
     session, found, compared = open_batches(batch, baseline)
     if findings:
-        fields = session.read_batch(found.id, report_fields)
-        shown = leading_among(fields) or fields[:MAX_LEADING_FIELDS]
+        outline = session.read_batch(found.id, outline_of)
+        shown = outline.leading or outline.fields[:MAX_LEADING]
         given["columns"] = [*(given["columns"] or ["item_key"]), *(it.column for it in shown)]
     query = Query.parse(given | {"baseline_batch_id": compared and compared.id})
     if output.file:

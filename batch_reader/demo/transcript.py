@@ -7,7 +7,8 @@ from typing import Any
 
 from batch_reader.demo.research import THREAD_ID, USER_ID
 from batch_reader.demo.suppliers import SECOND_TITLE
-from batch_reader.presentation.terminal import rendered_table
+from batch_reader.presentation.terminal import rendered_bars, rendered_table
+from batch_reader.presentation.wording import figure
 from batch_reader.service import Scope
 from batch_reader.service.reports.shortening import abridge, printable
 from batch_reader.tools import BatchReaderToolkit
@@ -34,24 +35,23 @@ class Transcript:
         print("\nWhat did the supplier review find?")
         batches = self.call("list_batches")["batches"]
         batch_id = next(each["batch_id"] for each in batches if each["title"] == SECOND_TITLE)
-        fields = self.call("summarize_batch", batch_id=batch_id)["report_fields"]
-        columns = {field["name"].lower(): field["column"] for field in fields}
-        risk, revenue = columns["risk rating"], columns["annual revenue"]
-        _say(f"the reports hold: {risk}, {revenue}, {columns['supplier since']}, …")
-        print("\nAs the models wrote it")
-        self.tabulate(batch_id, columns=["Risk rating", "Annual revenue"], limit=5, cell_chars=44)
-        print("\nAnd read as the summary suggests")
-        self.tabulate(
-            batch_id, group_by=[risk], columns=[f"median({revenue})", "mean(total_tokens)"]
-        )
+        risk, revenue, *_ = self.call("summarize_batch", batch_id=batch_id)["report_fields"]
+        _say(f"{risk['name']}, in {risk['reports']} reports")
+        for line in rendered_bars(risk["values"]).splitlines():
+            _say(line)
+        median = figure(revenue["numbers"]["median"], revenue["numbers"]["unit"])
+        _say(f"{revenue['name']}: median {median}, highest at {revenue['highest'][0]}")
         print("\nWhich high-risk suppliers are being sued, largest first?")
         self.tabulate(
             batch_id,
-            columns=["item_key", "Country", revenue],
-            where=[f"{risk} = high", "report has word sued"],
-            sort=f"-{revenue}",
+            columns=["item_key", "Risk rating", "Annual revenue"],
+            where=["Risk rating = high", "report has word sued"],
+            sort="-Annual revenue",
             limit=4,
+            cell_chars=36,
         )
+        print("\nEach value is shown as the model wrote it, and counted as it was meant")
+        self.tabulate(batch_id, group_by=["Risk rating"], columns=["median(Annual revenue)"])
 
     def tabulate(self, batch_id: str, **arguments: Any) -> None:
         table = self.call("tabulate_batch", batch_id=batch_id, **arguments)

@@ -1,15 +1,18 @@
-"""A table on a terminal."""
+"""Tables and bars on a terminal."""
 
 import io
+import math
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from batch_reader.presentation.wording import rounded
-from batch_reader.service.reports.shortening import printable
+from batch_reader.service.reports.shortening import clipped, printable
 
 _PIPED_WIDTH = 200
+_BAR_CHARS = 30
+_LABEL_CHARS = 44
 _GROUPED_FROM = 10_000  # A smaller number may be a year.
 
 
@@ -32,6 +35,19 @@ def rendered_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> st
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
+def rendered_bars(counts: Mapping[str, float], most: float = 0) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    labels = [printable(clipped(" ".join(label.split()), _LABEL_CHARS)) for label in counts]
+    width, most = max(map(cell_len, labels)), most or max(counts.values()) or 1
+    digits = max(len(_shown(count)) for count in counts.values())
+    return "\n".join(
+        f"  {set_cell_size(label, width)}  {_shown(count):>{digits}}  "
+        f"{'█' * math.ceil(_BAR_CHARS * count / most)}".rstrip()
+        for label, count in zip(labels, counts.values(), strict=True)
+    )
+
+
 def _shown(value: Any) -> str:
     if value is None:
         return "–"
@@ -39,4 +55,4 @@ def _shown(value: Any) -> str:
         return f"{rounded(value):,}"
     if isinstance(value, float):
         return str(rounded(value))
-    return str(value)
+    return ", ".join(value) if isinstance(value, list) else str(value)

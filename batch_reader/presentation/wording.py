@@ -1,5 +1,8 @@
 """The words that pages and commands use for the service's values."""
 
+from batch_reader.service.summary.histograms import Bin
+
+_SIGNS_BEFORE = ("$", "€", "£", "¥", "₹", "₩")
 _WORDS = {
     "does_not_hold": "does not hold",
     "unverified": "UNVERIFIED",
@@ -25,3 +28,17 @@ def compact(number: float) -> str:
         if abs(number) >= size:
             return f"{rounded(number / size):,}{letter}"
     return f"{rounded(number):,}" if abs(number) >= 10_000 else str(rounded(number))
+
+
+def figure(number: float, unit: str) -> str:
+    if unit in _SIGNS_BEFORE:
+        return f"{'-' if number < 0 else ''}{unit}{compact(abs(number))}"
+    is_attached = unit in ("", "%") or unit.startswith("/")
+    return f"{compact(number)}{'' if is_attached else ' '}{unit}"
+
+
+def stretch_of(stretch: Bin, unit: str) -> str:
+    unit = "" if unit.startswith("/") else unit
+    bounds = {"from": stretch.start, "under": stretch.end}
+    given = [f"{word} {figure(bound, unit)}" for word, bound in bounds.items() if bound is not None]
+    return " to ".join(given) or "all values"

@@ -66,6 +66,20 @@ class Busy(Unavailable):
         return "Too many large reads are running right now. Try again in a few seconds."
 
 
+class StillReading(Unavailable):
+    """The reports take longer than one call may. What was read is remembered."""
+
+    def __init__(self, done: int, total: int, *, is_remembered: bool = True) -> None:
+        super().__init__(done, total)
+        self.done, self.total, self.is_remembered = done, total, is_remembered
+
+    def __str__(self) -> str:
+        read = f"{self.done:,} of {self.total:,} reports are read so far."
+        if self.is_remembered:
+            return f"{read} The same call goes on from there."
+        return f"{read} So many fields cannot be remembered: ask for fewer, or export the table."
+
+
 class Explained(Unavailable):
     """Something other than the database failed, and the caller may be told what."""
 
@@ -84,4 +98,4 @@ class TableNote(UserWarning):
 
 
 class Unfit(Exception):
-    """A value does not suit its column or operator. The parser words it as an `InvalidRequest`."""
+    """A value does not suit its column or operator. The table words it as an `InvalidRequest`."""

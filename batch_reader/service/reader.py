@@ -15,7 +15,7 @@ from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.respondent import Respondent
 from batch_reader.service.catalog.batches import BatchFilter, BatchPage, list_batches
 from batch_reader.service.catalog.naming import find_batch
-from batch_reader.service.db.calls import aperform, blocking, in_steps
+from batch_reader.service.db.calls import aperform, blocking, in_steps, patient
 from batch_reader.service.errors import NotFound, TableNote
 from batch_reader.service.items.windows import Window, WindowRequest, read_window
 from batch_reader.service.language.query import Query
@@ -24,7 +24,7 @@ from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.session import Session
 from batch_reader.service.summary.summary import Summary, summarize
 from batch_reader.service.table.exports import Export
-from batch_reader.service.table.notes import COSTS
+from batch_reader.service.table.notes import NO_DOUBTS
 from batch_reader.service.table.page import PageRequest, Table, cell, tabulate
 
 Texts = Sequence[str] | str
@@ -310,7 +310,8 @@ class BatchReader:
         def export(batch: str, baseline: str) -> Export:
             return session.export(batch, Query.parse(given | {"baseline_batch_id": baseline}))
 
-        return _by_any_name(session, batch_id, baseline_id, export)
+        with patient():
+            return _by_any_name(session, batch_id, baseline_id, export)
 
 
 def _given(columns: Texts, where: Texts, group_by: Texts, sort: str, sample: int) -> Given:
@@ -345,7 +346,7 @@ def _as_a_dict(export: Export, row: Sequence[Any]) -> dict[str, Any]:
 
 
 def _warn_of_notes(export: Export) -> None:
-    if sentences := [it for name, it in export.selection.notes.sentences() if name not in COSTS]:
+    if sentences := [text for name, text in export.notes.sentences() if name not in NO_DOUBTS]:
         warnings.warn(printable(" ".join(sentences)), TableNote, stacklevel=3)
 
 

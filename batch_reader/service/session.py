@@ -19,7 +19,7 @@ from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import unavailable
 from batch_reader.service.language.query import Query
 from batch_reader.service.scopes import Viewer, require_identity, user_of
-from batch_reader.service.table.exports import Export, Exporter
+from batch_reader.service.table.exports import Export
 from batches.router import host_alias
 
 _P = ParamSpec("_P")
@@ -60,11 +60,9 @@ class Session:
         self, batch_id: str, question: PutQuestion, given: Mapping[str, Any], respondent: Respondent
     ) -> Asking:
         """A question for each report that the table's arguments select. Nothing is read yet."""
-        exporter = Exporter(Query.parse(given, question.kind), partial(self.read_batch, batch_id))
-        return Asking(exporter, question, respondent, user_of(self.viewer))
+        query, read_batch = Query.parse(given, asks=True), partial(self.read_batch, batch_id)
+        return Asking(read_batch, query, question, respondent, user_of(self.viewer))
 
-    def export(
-        self, batch_id: str, query: Query, on_progress: Callable[[int], None] = lambda _: None
-    ) -> Export:
+    def export(self, batch_id: str, query: Query) -> Export:
         """All that the query matches, in as many reads as that takes."""
-        return Exporter(query, partial(self.read_batch, batch_id), on_progress).export()
+        return Export.of(partial(self.read_batch, batch_id), query)

@@ -45,7 +45,7 @@ SPEC = Spec(
     name="read_batch_result",
     purpose=(
         "Read one batch item's report, error and verdict, as a JSON document in windows. "
-        f"{_CONTINUING} {wording.NOT_ACCEPTANCE}"
+        f"{_CONTINUING} {wording.NOT_ACCEPTANCE} {wording.UNTRUSTED}"
     ),
     guidance=(
         "Read only the few items that matter, with read_batch_result, by position or item_key. "

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from batch_reader.service import InvalidRequest, ReaderError
-from batch_reader.service.errors import Explained, NoSuchKey
+from batch_reader.service.errors import Explained, NoSuchKey, StillReading
 
 _T = TypeVar("_T")
 
@@ -31,7 +31,7 @@ def encode(value: Any, *, spaced: bool = False) -> str:
 def error_response(error: ReaderError, limit: int) -> str:
     """The bare status is sent whatever the limit, as the host does."""
     fields: dict[str, Any] = {"status": error.status}
-    if isinstance(error, InvalidRequest | Explained):
+    if isinstance(error, InvalidRequest | Explained | StillReading):
         fields["detail"] = str(error)
     elif isinstance(error, NoSuchKey):
         fields |= {"detail": "The batch has no such item_key.", "nearest": error.nearest}

@@ -41,9 +41,7 @@ def present(call: ToolCall, export: Export, request: PageRequest, saving: Saving
 async def _tabulate(call: ToolCall, save_as: str | None, **asked: Any) -> str:
     if (saving := await in_steps(partial(saving_for, call, save_as, asked["offset"]))) is None:
         return await aperform(partial(table.answer, call, **asked), user_of(call.session.viewer))
-    export = await in_steps(
-        partial(call.session.export, asked["batch_id"], Query.parse(asked), saving.check)
-    )
+    export = await in_steps(partial(call.session.export, asked["batch_id"], Query.parse(asked)))
     return await in_steps(partial(present, call, export, table.page_request(call, asked), saving))
 
 

@@ -75,7 +75,7 @@ class Spec:
     answer: Callable[..., Any]  # From a `ToolCall` and clean arguments to the `ok` response.
 
     def description(self, reach: str = wording.IN_A_THREAD) -> str:
-        text = f"{self.purpose} {wording.GROUND_RULES}"
+        text = self.purpose
         if reach != wording.IN_A_THREAD and wording.REACH not in text:
             text += f" It reads {wording.REACH}."
         return text.replace(wording.REACH, reach)

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from batch_reader.service import Summary
 from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
 from batch_reader.service.reports.shortening import abridge
-from batch_reader.service.summary.report_fields import ReportField
 from batch_reader.service.summary.summary import summarize
 from batch_reader.specs import wording
-from batch_reader.specs.responses import encode, largest_fitting
+from batch_reader.specs.responses import BudgetTooSmall, encode, largest_fitting
 from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall
 
 # No text takes more than this share of the budget, so a long one cannot crowd out the rest.
@@ -16,32 +16,54 @@ _TEXTS_PER_BUDGET = 25
 _MIN_TEXT_CHARS = 60
 
 _LISTS = ("unmet_criteria", "errors", "unfinished_errors")
-# What goes, in this order, when even the answer without groups does not fit.
+_LARGEST_GROUPS = 3  # These are worth more than the findings.
+# What goes, in this order, when the answer does not fit even so.
 _DISPENSABLE = (
+    "sources",
+    "scorecard",
     "report_fields",
+    "without_fields",
     "acceptance_of_succeeded",
     "progress",
     "stop_reasons",
     "empty_reports",
     "unfinished_errors",
     "omitted_items",
+    "omitted_fields",
 )
 
 
 def answer(call: ToolCall, batch_id: str) -> str:
-    summary = call.session.read_batch(batch_id, summarize)
+    return fitted(call, call.session.read_batch(batch_id, summarize), {})
+
+
+def fitted(call: ToolCall, summary: Summary, more: dict[str, Any]) -> str:
+    """The fields that do not lead go first, and then the smallest causes."""
     width = max(_MIN_TEXT_CHARS, call.budget // _TEXTS_PER_BUDGET)
     groups = sorted(_groups(summary), key=lambda pair: -pair[1].items)
+    most = min(len(groups), call.budget // _MIN_TEXT_CHARS)  # No group is shorter than that.
+    leading, every = len(summary.leading), len(summary.report_fields)
 
-    def present(without: int, width: int, count: int) -> str:
-        fields = _fields(summary, groups, count, width)
-        return call.ok({k: v for k, v in fields.items() if k not in _DISPENSABLE[:without]})
+    def present(without: int, width: int, count: int, offered: int = leading) -> str:
+        fields = _fields(
+            summary,
+            groups,
+            count,
+            width,
+            0 if "report_fields" in _DISPENSABLE[:without] else offered,
+        )
+        return call.ok(
+            {name: value for name, value in fields.items() if name not in _DISPENSABLE[:without]}
+            | more
+        )
 
+    with suppress(BudgetTooSmall):
+        return largest_fitting(partial(present, 0, width, most), leading, every, call.budget)
     for without in range(len(_DISPENSABLE) + 1):
-        if len(present(without, width, 0)) <= call.budget:
-            # No group is shorter than a few dozen characters.
-            most = min(len(groups), call.budget // _MIN_TEXT_CHARS)
-            return largest_fitting(partial(present, without, width), 0, most, call.budget)
+        has_findings = "report_fields" not in _DISPENSABLE[:without] and leading
+        least = min(most, _LARGEST_GROUPS) if has_findings else 0
+        with suppress(BudgetTooSmall):
+            return largest_fitting(partial(present, without, width), least, most, call.budget)
     return largest_fitting(lambda less: present(len(_DISPENSABLE), less, 0), 0, width, call.budget)
 
 
@@ -50,10 +72,19 @@ def _groups(summary: Summary) -> Iterator[tuple[str, ErrorGroup | CriterionGroup
         yield from ((name, group) for group in getattr(summary, name))
 
 
-def _fields(summary: Summary, groups: list[Any], count: int, width: int) -> dict[str, Any]:
+def _fields(
+    summary: Summary, groups: list[Any], count: int, width: int, offered: int
+) -> dict[str, Any]:
     shown, left_out = groups[:count], groups[count:]
     progress = {"progress": vars(summary.progress)} if summary.progress else {}
     ungrouped = {"ungrouped_items": summary.ungrouped_items} if summary.ungrouped_items else {}
+    found = {
+        "omitted_fields": len(summary.report_fields[offered:]),
+        "sampled_from": summary.sampled_from,
+        "scorecard": summary.scorecard,
+        "sources": summary.sources,
+        "without_fields": summary.without_fields and vars(summary.without_fields),
+    }
     return {
         "batch_id": summary.batch_id,
         "title": _clip(summary.title, width),
@@ -68,16 +99,13 @@ def _fields(summary: Summary, groups: list[Any], count: int, width: int) -> dict
         "empty_reports": summary.empty_reports,
         "token_usage": summary.token_usage,
         **progress,
-        "report_fields": list(map(_offered, summary.report_fields)),
+        "report_fields": [field.given for field in summary.report_fields[:offered]],
+        **{name: value for name, value in found.items() if value},
         **{name: [_entry(it, width) for of, it in shown if of == name] for name in _LISTS},
         "omitted": summary.omitted + len(left_out),
         "omitted_items": summary.omitted_items + sum(group.items for _, group in left_out),
         **ungrouped,
     }
-
-
-def _offered(field: ReportField) -> dict[str, Any]:
-    return {name: value for name, value in vars(field).items() if value != {}}
 
 
 def _entry(group: ErrorGroup | CriterionGroup, width: int) -> dict[str, Any]:
@@ -103,16 +131,17 @@ def _clip(text: str, width: int) -> str:
 SPEC = Spec(
     name="summarize_batch",
     purpose=(
-        "Start here for a whole batch: exact counts by status and by acceptance, progress, and "
-        "errors and unmet criteria grouped by cause, each with one example (variants > 1: its "
-        "text varies). report_fields has each field's column for the batch's table; "
-        "its values count a sample only. Tokens cover last "
-        f"attempts only. {wording.NOT_ACCEPTANCE}"
+        "Start here: what a batch found, and what failed and why. report_fields names what the "
+        "reports hold, the main result first; one with `reports` is counted in all of them "
+        "(lowest, highest: keys), unless it has sampled_from. scorecard: the other scores' means, "
+        "lowest first. sources: reports citing each domain. without_fields: succeeded, but likely "
+        "an error or a refusal. Errors and unmet criteria are grouped by cause, each with one "
+        f"example. Tokens cover last attempts only. {wording.NOT_ACCEPTANCE}"
     ),
     guidance=(
-        "Start with summarize_batch. It answers how many items failed or missed their criteria, "
-        "and why; `omitted` counts the groups that did not fit. Its report_fields names what the "
-        "reports hold, from a sample: count with the table."
+        "Start with summarize_batch. It says what the reports found, and how many items failed or "
+        "missed their criteria, and why; `omitted` counts the groups that did not fit. To rerun "
+        "are the failed items and those in without_fields."
     ),
     arguments=THE_BATCH,
     answer=answer,

@@ -26,10 +26,7 @@ from batch_reader.specs.responses import BudgetTooSmall, largest_fitting
 from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall
 
 _SHORTEST_USEFUL_CELL = 40
-_EXAMPLE = (
-    'columns=["item_key","number(Revenue)"], where=["choice(Risk, low, medium, high) = high"], '
-    'sort="-number(Revenue)"'
-)
+_EXAMPLE = 'columns=["item_key","Revenue"], where=["Risk = high"], sort="-Revenue"'
 
 
 def answer(call: ToolCall, **asked: Any) -> str:
@@ -68,31 +65,34 @@ def fitted(call: ToolCall, table: Table, cell_chars: int, more: dict[str, Any]) 
 SPEC = Spec(
     name="tabulate_batch",
     purpose=(
-        "Count, filter, sort, group or compare what a batch's items found, one row an item. "
-        f"Columns: {', '.join(column.name for column in BUILT_IN)}, match (the passage found). "
-        "Any other name is a JSON key, tag, label or heading in each report; Conclusion|结论 takes "
-        "the first found. Values are padded, so use the summary's report_fields[].column: "
-        "number(X), date(X) or choice(X, low, medium|moderate, high), which also orders them. "
-        f"Example: {_EXAMPLE}. total counts all matches, unless scanned_to is given: then go on "
-        'with "position > N". Other fields say what is doubtful (cut_short: capped or '
-        "truncated work; not_compared: no value in one batch): follow hint, and tell the user. "
-        f"{wording.NOT_ACCEPTANCE}"
+        "Count, filter, rank, group or compare what a batch's items found, one row an item. "
+        f"Columns: {', '.join(column.name for column in BUILT_IN)}, match (the passage that met "
+        "contains). Any other name is a key, label, table row or heading in each report: see the "
+        "summary's report_fields. A|B takes the first found; A.B is B inside A, such as a table "
+        "row's column. A field is shown as written and counted as meant: 'High - sued' equals "
+        "high, $1.2B is a number, low sorts before high, and a list is grouped by each entry. "
+        "read_as says how. To overrule: text(X), number(X), number(X, $), date(X), unit(X); "
+        "each(X) splits at commas; domains(report) lists linked hosts; part(item_key, /, 1) is the "
+        f"key up to its first /. Example: {_EXAMPLE}. total counts all matches. Later fields count "
+        "what is empty or partial (cut_short: capped or truncated work): tell the user, and follow "
+        f"hint. {wording.NOT_ACCEPTANCE}"
     ),
     guidance=(
-        "For what the batch found, and for counts, rankings and lists of keys, call "
-        f"tabulate_batch with each field spelled as its `column` in report_fields: {_EXAMPLE}. "
-        'group_by counts each value, and where=["group = ID"] lists a cause. With '
+        "For counts, rankings and lists of keys, call tabulate_batch with the fields' names: "
+        f'{_EXAMPLE}. group_by counts each value, and where=["group = ID"] lists a cause. With '
         'baseline_batch_id, where=["status = failed","baseline.status = succeeded"] is what newly '
-        'failed, and ["choice(Risk, low, medium, high) > baseline.Risk"] what got worse. Every '
-        "field after next_offset is a note that makes the answer partial or doubtful: follow "
-        "`hint`, and tell the user of what remains."
+        'failed, and ["Risk > baseline.Risk"] what got worse. The fields after next_offset say how '
+        "a column was read, and what is empty or partial: follow `hint`, and tell the user."
     ),
     arguments=THE_BATCH
     | {
-        COLUMNS: f"Column names. Or totals, with or without group_by: {aggregates.listed()}.",
+        COLUMNS: "Names, or X as Heading. Or totals, with or without group_by: "
+        f"{aggregates.listed()}.",
         WHERE: 'All must hold. "column op value", op: '
-        f"{', '.join(operator.name for operator in OPERATORS)}. Loose; a | b is either value; "
-        '"" is no value. Join whole conditions with or, and. Also "group = ID", "text contains x".',
+        f"{', '.join(operator.name for operator in OPERATORS)}. Letter case is ignored; "
+        'a | b is either value; an empty field meets only = "". '
+        "Join whole conditions with or, and. Also "
+        '"group = ID", "text contains x".',
         GROUP_BY: "One row per value, with its count of items.",
         SORT: "A column; -column descends.",
         SAMPLE: "Keep so many matches, drawn evenly.",

@@ -17,11 +17,12 @@ from batch_reader.presentation.pages.batch import CAUSES_SHOWN
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.previews import preview_of
 from batch_reader.presentation.wording import rounded, words
-from batch_reader.service.language.spelling import equal_to
+from batch_reader.service.language.spelling import as_label, equal_to
 from batch_reader.service.reports.shortening import abridge, counted
 
 register = template.Library()
 register.filter(words)
+register.filter(as_label)
 register.filter(counted)
 register.filter(abridge)
 register.filter("preview", preview_of)

@@ -26,7 +26,7 @@ def test_the_exports_are_whole_in_order_and_not_bounded(host, owner, monkeypatch
     def get(route):
         return owner.get(f"/api/batches/b/{route}", ASKED)
 
-    assert get("table/").json()["scanned_to"] == 4
+    assert get("table/").json()["rows"] == expected[1:]
     assert list(csv.reader(io.StringIO(body(get("table.csv")).decode("utf-8-sig")))) == expected
     assert [list(it.values()) for it in json_lines(body(get("table.jsonl")))] == expected[1:]
     cells = [[cell.value for cell in row] for row in sheet(get("table.xlsx"))]
@@ -48,7 +48,7 @@ def test_a_workbook_keeps_text_as_text(sqlite_host, owner):
 
 def test_a_csv_runs_no_formula_and_keeps_numbers(sqlite_host, owner):
     sqlite_host.add_batch(*reports("N: -1.5", "N: -5+A1"), id="b")
-    content = body(owner.get("/api/batches/b/table.csv?group_by=N&columns=sum(N)"))
+    content = body(owner.get("/api/batches/b/table.csv?group_by=text(N)&columns=sum(N)"))
     assert content.decode("utf-8-sig").splitlines()[1:] == [
         '"-1.5","1","-1.5"',
         '"\'-5+A1","1","-5"',

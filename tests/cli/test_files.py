@@ -151,8 +151,8 @@ def test_serve_prints_a_login_for_the_files_alone(sqlite_host, tmp_path, scratch
 def test_findings_adds_the_leading_fields_to_a_table(tmp_path):
     texts = (f"Risk: {risk}\nCost: ${n}M" for n, risk in enumerate(["low", "high"] * 3, 1))
     table = answer("table", write_export(tmp_path / "a.jsonl", *texts), "--findings")
-    assert table["columns"] == ["item_key", "choice(Risk, low, high)", "number(Cost)"]
-    assert table["rows"][1] == ["key-1", "high", 2_000_000]
+    assert table["columns"] == ["item_key", "Risk", "Cost"]
+    assert table["rows"][1] == ["key-1", "high", "$2M"]
 
 
 def test_a_report_prints_in_a_locale_that_cannot_spell_it(tmp_path, monkeypatch):

@@ -7,10 +7,11 @@ import time
 import pytest
 
 from batch_reader.service import BatchReader, Scope, Unavailable
-from batch_reader.service.columns import built_in
 from batch_reader.service.db import calls, courtesy, scan, turns as turn_rules
 from batch_reader.service.db.turns import MAX_READS, MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
-from batch_reader.service.table import exports
+from batch_reader.service.fields import reading
+from batch_reader.service.reports import fields
+from batch_reader.service.reports.phrases import Phrase
 from tests.support.factories import SCOPE
 from tests.support.hosts import call, failed, reports, table, tool
 from tests.support.programs import wait_until
@@ -33,8 +34,8 @@ def take():
 
 
 def when_parsing(monkeypatch, act):
-    parse = built_in.Report
-    monkeypatch.setattr(built_in, "Report", lambda text: (act(), parse(text))[1])
+    parse = fields.Layout
+    monkeypatch.setattr(fields, "Layout", lambda text: (act(), parse(text))[1])
 
 
 @pytest.mark.parametrize("status", ["completed", "running"])
@@ -43,16 +44,17 @@ def test_finding_a_group_does_not_use_up_the_scans_bound(host, monkeypatch, stat
     group = call("summarize_batch", batch_id=batch_id)["errors"][0]["group"]
     monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 100_000)
     answer = table(batch_id, columns="position", where=f"group = {group}")
-    assert (answer["total"], "scanned_to" in answer) == (200, False)
+    assert answer["total"] == 200
 
 
-def test_a_table_of_slow_reports_answers_in_part_before_its_deadline(host, monkeypatch):
-    batch_id, parsed = host.add_batch(*reports(*["x" * 600_000] * 12)), []
-    when_parsing(monkeypatch, lambda: parsed.append(1))
-    seconds_left = property(lambda call: calls.CALL_SECONDS - 3 * len(parsed))
-    monkeypatch.setattr(calls.Call, "seconds_left", seconds_left)
-    answer = table(batch_id, columns=TWENTY_COLUMNS)
-    assert (answer["total"], answer["scanned_to"], answer["next_offset"]) == (7, 6, 1)
+def test_a_table_of_slow_reports_is_whole_though_one_turn_could_not_read_them(host, monkeypatch):
+    batch_id, slow = host.add_batch(*reports(*["x"] * 12)), 0.05
+    when_parsing(monkeypatch, lambda: time.sleep(slow))
+    monkeypatch.setattr(reading, "STEP_SECONDS", slow / 2)
+    attempts, attempt = [], calls.Call.attempt
+    monkeypatch.setattr(calls.Call, "attempt", lambda *given: attempts.append(1) or attempt(*given))
+    assert table(batch_id, columns=TWENTY_COLUMNS)["total"] == 12
+    assert len(attempts) >= 12
 
 
 def test_a_read_that_works_long_needs_a_scans_turn(sqlite_host, monkeypatch, take):
@@ -73,7 +75,7 @@ async def test_one_user_cannot_hold_all_the_turns(sqlite_host, take):
 
 
 @pytest.mark.parametrize(("waiter", "is_partial"), [(SCOPE.user_id, True), ("greedy", False)])
-def test_a_scan_ends_early_for_a_waiter_who_could_take_its_place(
+def test_a_listing_ends_early_for_a_waiter_who_could_take_its_place(
     sqlite_host, monkeypatch, take, waiter, is_partial
 ):
     batch_id = sqlite_host.add_batch(*reports(*["N: 1"] * 99))
@@ -81,15 +83,16 @@ def test_a_scan_ends_early_for_a_waiter_who_could_take_its_place(
         take(user)
     monkeypatch.setattr(calls, "TURN_SECONDS", 0)
     monkeypatch.setattr(scan, "LIGHT_ROWS", 0)
-    when_parsing(monkeypatch, lambda: turns.waiting or take(waiter))
-    assert ("scanned_to" in table(batch_id, where="N = 1")) == is_partial
+    monkeypatch.setattr(Phrase, "is_in", lambda *_: not (turns.waiting or take(waiter)))
+    listed = call("list_batch_items", batch_id=batch_id, where="report contains y")
+    assert (listed["next_after_position"] is not None) == is_partial
 
 
 async def test_an_export_lets_a_waiter_in_between_its_steps(sqlite_host, monkeypatch, take):
     batch_id = sqlite_host.add_batch(*reports(*["N: 1"] * 99))
     for n in range(MAX_SCANS - 1):
         take(f"other-{n}")
-    monkeypatch.setattr(exports, "STEP_SECONDS", 0)
+    monkeypatch.setattr(reading, "STEP_SECONDS", 0)
     monkeypatch.setattr(scan, "LIGHT_ROWS", 0)
     parsed = []
     when_parsing(monkeypatch, lambda: parsed.append(parsed[0] if parsed else take("waiter")))

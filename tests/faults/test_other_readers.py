@@ -88,14 +88,16 @@ def test_large_texts_need_a_scans_turn_however_few_they_are(host, monkeypatch):
     assert call("search_batch_results", batch_id=large, text="y")["status"] == "ok"
 
 
-def test_a_scan_near_its_deadline_answers_with_what_it_has(host, monkeypatch):
+def test_near_its_deadline_a_listing_hands_out_its_cursor_and_a_table_stays_whole(
+    host, monkeypatch
+):
     batch_id = host.add_batch(*[{"result": "x"}] * 100)
     monkeypatch.setattr(calls.Call, "seconds_left", 4)
-    partial = table(batch_id, where="report contains x")
-    assert partial["total"] == partial["scanned_to"] + 1 < 100
+    asked = {"batch_id": batch_id, "where": "report contains y"}
+    assert call("list_batch_items", **asked)["next_after_position"] == 63
+    assert table(batch_id, where="report contains x")["total"] == 100
     monkeypatch.setattr(calls.Call, "seconds_left", 6)
-    whole = table(batch_id, where="report contains x")
-    assert (whole["total"], "scanned_to" in whole) == (100, False)
+    assert call("list_batch_items", **asked)["next_after_position"] is None
 
 
 def test_every_call_has_a_deadline(host, monkeypatch):

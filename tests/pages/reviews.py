@@ -3,7 +3,6 @@
 from tests.support.hosts import failed
 
 RISKS = ("low", "low", "low", "medium - two lawsuits", "🔴 High")
-RISK = "choice(Risk, low, medium, high)"
 
 
 def review(n):

@@ -27,10 +27,10 @@ def test_a_comparison_counts_what_changed_and_shows_it_side_by_side(sqlite_host,
     ]
     tab.click("low then, High now")
     assert tab.headings[2:] == [
-        *("Execution (then)in Spring", "Execution", "Acceptance"),
-        *("Risk (then)in Spring", "Risk"),
+        *("baseline.statusin Spring", "status", "acceptance"),
+        *("baseline.Riskin Spring", "Risk"),
     ]
-    assert [row[-2:] for row in tab.rows] == [["low", "High"]]
+    assert [row[-2:] for row in tab.rows] == [["low", "🔴 High"]]
     assert "/old/4/" in tab.click("key-4").link("Spring").replace("/items/", "/")
 
 
@@ -47,7 +47,7 @@ def test_each_count_leads_to_exactly_its_items(host, tab):
 def test_a_comparison_is_switched_off_with_all_that_needs_it(sqlite_host, tab):
     add_both(sqlite_host)
     tab.open_items("b", q="dry").submit("Apply", baseline_batch_id="old")
-    tab.click("Execution (then)").submit("Add", column="Risk (then)", value="low")
+    tab.click("baseline.status").submit("Add", column="baseline.Risk", value="low")
     assert (tab.total, tab.query["sort"]) == (12, ["baseline.status"])
     tab.submit("Apply", baseline_batch_id="")
     assert (tab.total, tab.headings[-2:], "baseline" in tab.url) == (20, ["Risk", "Cost"], False)

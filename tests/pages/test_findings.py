@@ -5,8 +5,8 @@ from django.contrib.auth.models import Permission, User
 from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
-from batch_reader.service.db import scan
-from tests.pages.reviews import RISK, add_reviews
+from batch_reader.service.summary import findings
+from tests.pages.reviews import add_reviews
 from tests.support.hosts import reports
 from tests.support.sites import signed_in
 from tests.support.tabs import Tab, name_of, words_in
@@ -17,25 +17,38 @@ def test_a_batch_opens_with_one_line_and_then_what_was_found(sqlite_host, either
     text = either_tab.open_batch("b").text
     assert (
         "22 items: 21 succeeded, 1 failed. What 21 reports found "
-        "Risk low 12 57% medium 4 19% High 4 19% Missing or unclear in 1 report. "
-        "Cost Least$1MMedian$10.5MGreatest$20M"
+        "None of these fields stands in 1 succeeded report, which often means an error or a "
+        "refusal. #20 says: Nothing to say. Risk low 12 57% medium 4 19% High 4 19% "
+        "Missing or unclear in 1 report. "
+        "Cost Least$1MMedian$10.5MMean$10.5MGreatest$20M"
     ) in text
     assert text.index("reports found") < text.index("Why items failed")
 
 
 def test_each_bar_and_each_lack_leads_to_exactly_its_items(host, tab):
-    values = [("-0.3", "May 2019"), ("0.1", "2020-01-01"), ("0.3", "5 June 2021"), ("-", "never")]
-    texts = [f"Grade: {'AAB'[n % 3]}\nShift: {a}\nOpened: {b}" for n, (a, b) in enumerate(values)]
-    host.add_batch(*reports(*texts[:3] * 3, texts[3]), id="b")
-    cards = tab.open_batch("b").all("br-finding")
-    assert len(cards) == 3
-    for card in cards:
-        counted = 0
-        for link in card.iter("a"):
+    values = [("-$0.3", "a.example"), ("$0.1", "a.example"), ("$0.3", "b.example")]
+    texts = [
+        f"Grade: {'AAB'[n]}\nShift: {shift}\n\n## Faults\n- Rust\n- Leak {n}\n\nhttps://{site}"
+        for n, (shift, site) in enumerate(values)
+    ]
+    host.add_batch(*reports(*texts * 3, "Shift: -"), id="b")
+    counts = []
+    for card in tab.open_batch("b").all("br-finding"):
+        links = [link for link in card.iter("a") if "sort=" not in link.get("href")]
+        for link in links:
             total = tab.client.get(link.get("href").replace("/items/", "/table/")).json()["total"]
             assert str(total) in name_of(link).split()
-            counted += total
-        assert counted == 10
+        counts.append(len(links))
+    assert counts == [3, 4, 5, 2]
+
+
+def test_the_least_and_the_greatest_and_the_reports_without_fields_lead_to_their_items(
+    sqlite_host, tab
+):
+    add_reviews(sqlite_host)
+    assert tab.open_batch("b").click("Least: $1M").rows[0][1] == "key-0"
+    assert tab.open_batch("b").click("Greatest: $20M").rows[0][1] == "key-19"
+    assert [row[1] for row in tab.open_batch("b").click("1 succeeded report").rows] == ["key-20"]
 
 
 def test_the_first_view_takes_one_scan_of_the_reports_and_the_second_none(sqlite_host, tab):
@@ -44,20 +57,18 @@ def test_the_first_view_takes_one_scan_of_the_reports_and_the_second_none(sqlite
             assert len(tab.open_batch("b").all("br-finding")) == 5
         return [each["sql"] for each in queries if "subagent_batch_items" in each["sql"]]
 
-    text = "".join(f"{name}: {{0}}\n" for name in ("Cost", "Staff", "Age", "Size", "Debt", "Rank"))
+    text = "".join(f"{name}: ${{0}}\n" for name in ("Cost", "Staff", "Age", "Size", "Debt", "Rank"))
     sqlite_host.add_batch(*reports(*map(text.format, range(1, 9))), id="b")
     of_reports = [sql for sql in reads_of_items() if '"result" AS' in sql]
     assert len(of_reports) == 2  # The sample, and the scan.
     assert reads_of_items() == []
 
 
-def test_counts_that_the_scan_limit_cut_short_say_so(sqlite_host, tab, monkeypatch):
-    monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 200)
+def test_a_large_batch_is_counted_from_a_sample_and_says_so(sqlite_host, tab, monkeypatch):
+    monkeypatch.setattr(findings, "MAX_COUNTED_CHARS", 500)
     add_reviews(sqlite_host)
-    add_reviews(sqlite_host, id="old")
-    assert "What 5 reports found Partial:" in tab.open_batch("b").text
-    assert "cover the items up to #4 only" in tab.text
-    assert "Partial:" in words_in(tab.open_items("b", baseline_batch_id="old").part("comparison"))
+    assert "an even sample of all 21 reports" in tab.open_batch("b").text
+    assert tab.click("low").total == 12
 
 
 def test_a_name_that_stands_elsewhere_is_not_offered_instead(sqlite_host, tab):
@@ -67,10 +78,10 @@ def test_a_name_that_stands_elsewhere_is_not_offered_instead(sqlite_host, tab):
     assert "Conclusion in 60% " in tab.open_batch("b").text
 
 
-def test_mixed_units_are_said_and_none_is_shown(sqlite_host, tab):
-    sqlite_host.add_batch(*reports("Cost: $1", "Cost: $2", "Cost: €9"), id="b")
-    assert "Least1Median2Greatest9" in tab.open_batch("b").text
-    assert "“Cost” mixes units, which are not converted: $ (2), € (1)." in tab.text
+def test_mixed_units_are_never_counted_together(sqlite_host, tab):
+    sqlite_host.add_batch(*reports("Cost: $1", "Cost: $3", "Cost: €9"), id="b")
+    assert "Least$1Median$2Mean$2Greatest$3" in tab.open_batch("b").text
+    assert tab.click("1 report").rows[0][-1] == "€9"
 
 
 def test_a_counts_only_admin_sees_no_finding(sqlite_host, our_database):
@@ -82,23 +93,24 @@ def test_a_counts_only_admin_sees_no_finding(sqlite_host, our_database):
     assert [word for word in ("Risk", "Cost", "found", "Compare") if word in text] == []
 
 
-def test_the_table_starts_with_the_typed_columns_and_its_workbook_agrees(sqlite_host, admins_tab):
+def test_the_table_starts_with_the_leading_fields_and_its_workbook_agrees(sqlite_host, admins_tab):
     add_reviews(sqlite_host)
     tab = admins_tab.open_items("b")
-    assert tab.headings == ["#", "Item", "Execution", "Acceptance", "Risk", "Cost"]
-    assert tab.rows[3][4:] == ["medium", "4,000,000"]
+    assert tab.headings == ["#", "item_key", "status", "acceptance", "Risk", "Cost"]
+    assert tab.rows[3][4:] == ["medium - two lawsuits", "about $4M [1]"]
+    tab.submit("Show columns", columns=["Risk", "number(Cost)"])
     book = openpyxl.load_workbook(io.BytesIO(tab.download("Download 22 items as Excel")))
     headings, *rows = book.active.values
-    assert list(headings) == [*tab.headings, "error", "report"]
+    assert list(headings) == ["position", *tab.headings[1:]]
     assert sum(row[5] or 0 for row in rows) == 210_000_000
     first_line = tab.download("Download 22 items as CSV").decode("utf-8-sig").splitlines()[0]
-    assert first_line.replace('"', "").split(",") == tab.headings
+    assert first_line.replace('"', "").split(",") == list(headings)
     assert b'"item_key"' in tab.download("Download 22 items as JSONL")
 
 
 def test_a_groups_bar_is_its_share_of_the_whole(sqlite_host, tab):
     add_reviews(sqlite_host)
-    largest = tab.open_items("b", group_by=RISK).all("br-share")[0]
+    largest = tab.open_items("b", group_by="Risk").all("br-share")[0]
     assert (words_in(largest), largest.find(".//rect").get("width")) == ("55%", "54.55%")
 
 
@@ -107,9 +119,9 @@ def test_a_section_is_shown_rendered_and_whole_with_the_name_that_others_have(sq
     english = f"## Method\n\n{'We looked. ' * 900}\n\n## Conclusion\n\n{body}"
     chinese = f"## 方法\n\n{'我们查看了。' * 20}\n\n## 结论\n\n成立。"
     sqlite_host.add_batch(*reports(*[english] * 6, *[chinese] * 4), id="b")
-    assert "Conclusion in 60%, or with 结论" in tab.open_batch("b").text
+    assert "Conclusion or 结论 in 100%" in tab.open_batch("b").text
     cell = tab.click("Conclusion").all("br-folds")[0]
     first, _, last = map(words_in, cell.iter("p"))
     assert (first, last) == ("It holds.", "The end <b>here</b>.")
     assert cell.find(".//strong").text == "holds"
-    assert tab.click("Read “结论” too").rows[-1][-1] == "成立。"
+    assert tab.rows[-1][-1] == "成立。"

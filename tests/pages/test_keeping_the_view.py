@@ -56,9 +56,9 @@ def test_ticking_every_column_shows_those_that_fit(sqlite_host, tab):
     tab.open_items("b", baseline_batch_id="old")
     boxes = [it.get("value") for it in tab.main.iter("input") if it.get("type") == "checkbox"]
     tab.submit("Show columns", columns=boxes)
-    assert "room for 20 columns beside the built-in ones. Left out: 60." in tab.text
+    assert "room for 20 columns beside the built-in ones. Left out: 40." in tab.text
     assert tab.download("Download 2 items as Excel").startswith(b"PK")
-    assert "Left out: 40." in tab.click("Show those instead").text
+    assert "Left out: 20." in tab.click("Show those instead").text
 
 
 def test_the_bar_names_an_item_and_says_that_it_is_partial(sqlite_host, tab):

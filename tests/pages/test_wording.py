@@ -5,7 +5,7 @@ import pytest
 
 from batch_reader.demo import logins
 from tests.pages.reviews import add_reviews
-from tests.support.hosts import call, failed, reports
+from tests.support.hosts import failed, reports
 
 ITEMS = "/admin/batches/batchitem/"
 
@@ -13,9 +13,9 @@ ITEMS = "/admin/batches/batchitem/"
 @pytest.mark.parametrize(
     ("column", "operator", "value", "total"),
     [
-        ("Execution", "=", "failed", 1),
-        ("ITEM", "starts with", "key-2", 3),
-        ("#", "<", "4", 4),
+        ("status", "=", "failed", 1),
+        ("item_key", "starts with", "key-2", 3),
+        ("position", "<", "4", 4),
         ("Risk", "=", "medium", 4),
         ("Risk", ">", "low", 8),
         ("Risk", "contains", "lawsuits", 4),
@@ -26,14 +26,6 @@ def test_a_heading_works_in_the_form(sqlite_host, tab, column, operator, value, 
     add_reviews(sqlite_host)
     tab.open_items("b", column=column, operator=operator, value=value)
     assert tab.total == total
-
-
-def test_the_pages_words_are_not_the_languages_and_yield_to_a_reports_own(sqlite_host, tab):
-    add_reviews(sqlite_host)
-    sqlite_host.add_batch(*reports("Execution: slow", "Execution: quick"), id="own")
-    assert tab.open_items("b", where="Execution = failed or # = 0").total == 2
-    assert call("tabulate_batch", batch_id="b", where=["Execution = failed"])["total"] == 0
-    assert tab.open_items("own", where="Execution = slow").total == 1
 
 
 def test_a_refusal_is_a_sentence_and_its_link_drops_only_what_is_wrong(sqlite_host, admins_tab):
@@ -65,13 +57,16 @@ def test_a_search_in_quotation_marks_finds_the_phrase(sqlite_host, tab):
 def test_partial_work_is_counted_over_all_pages_and_can_be_listed(sqlite_host, tab):
     partial = [{"stop_reason": "turn_capped"}, {"result_truncated": True}]
     sqlite_host.add_batch(*[{}] * 50, *partial, id="b")
-    assert "Partial work in 2 matching items" in tab.open_items("b").text
-    assert tab.click("List them").total == 2
+    assert "Partial work in 2 items" in tab.open_items("b").text
+    assert tab.click("List all such items").total == 2
 
 
 def test_a_year_has_no_comma(sqlite_host, tab):
     sqlite_host.add_batch(*reports("Year: 2019\nStaff: 5200", "Year: 2020\nStaff: 7"), id="b")
-    assert tab.open_items("b").rows[0][-2:] == ["2019", "5,200"]
+    assert tab.open_items("b", columns="number(Year),number(Staff)").rows[0][-2:] == [
+        "2019",
+        "5,200",
+    ]
 
 
 def test_every_time_has_its_zone_and_a_running_batch_says_as_of_when(sqlite_host, tab, settings):

@@ -1,15 +1,10 @@
-from datetime import date
-
 import pytest
 from hypothesis import given, strategies as st
 
 from batch_reader.service.summary.histograms import MAX_BINS, histogram
 
 
-@given(
-    st.lists(st.integers(-(10**15), 10**15) | st.floats(-1e9, 1e9), min_size=1)
-    | st.lists(st.dates(), min_size=1)
-)
+@given(st.lists(st.integers(-(10**15), 10**15) | st.floats(-1e9, 1e9), min_size=1))
 def test_a_histogram_has_each_value_in_the_bin_that_its_bounds_name(values):
     bins = histogram(values)
     assert len(bins) <= MAX_BINS
@@ -24,7 +19,6 @@ def test_a_histogram_has_each_value_in_the_bin_that_its_bounds_name(values):
     [
         ([1, 2, 3, 3, 4, 10**9], [None, 2, 3, 4]),
         ([0.1, 0.2, 0.35], [None, 0.15, 0.2, 0.25, 0.3, 0.35]),
-        ([date(2020, 1, 5), date(2020, 3, 9)], [None, date(2020, 2, 1), date(2020, 3, 1)]),
     ],
 )
 def test_bins_start_at_round_values_and_an_outlier_squeezes_none(values, starts):

@@ -73,10 +73,10 @@ def test_text_behind_a_nul_is_found_and_previewed(sqlite_host):
 
 def test_a_call_scans_a_bounded_amount_and_the_cursor_goes_on(host, monkeypatch):
     monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 2_500)
-    batch_id = host.add_batch(*[{"result": "é" * 500}] * 7, {"result": "needle"})
+    batch_id = host.add_batch(*[{"result": "é" * 500}] * 20, {"result": "needle"})
     first = call("search_batch_results", batch_id=batch_id, text="needle")
-    assert first == {"status": "ok", "matches": [], "next_after_position": 2}
-    assert [match["position"] for match in find(batch_id, "needle")] == [7]
+    assert first == {"status": "ok", "matches": [], "next_after_position": 7}
+    assert [match["position"] for match in find(batch_id, "needle")] == [20]
 
 
 @pytest.mark.once

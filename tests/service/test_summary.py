@@ -9,8 +9,6 @@ from hypothesis import given, strategies as st
 from batch_reader.demo.rows import verdict
 from batch_reader.service import BatchReader
 from batch_reader.service.causes import largest, ledger
-from batch_reader.service.reports.fields import Report
-from batch_reader.service.table import sampling
 from batches.verdicts import Outcome
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
@@ -150,10 +148,3 @@ def test_a_small_budget_drops_the_smallest_groups_and_says_how_many(host, budget
     assert shown == list(sizes[: len(shown)])
     assert len(shown) + summary["omitted"] == 12
     assert len(shown) >= min(12, (budget - 700) // 400)
-
-
-def test_a_summary_fetches_only_a_sample_of_the_reports(host, monkeypatch):
-    parsed = []
-    monkeypatch.setattr(sampling, "Report", lambda text: parsed.append(text) or Report(text))
-    summarize(host.add_batch(*[{"result": "x"}] * 500))
-    assert len(parsed) == 100

@@ -3,7 +3,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from batch_reader.service.db import scan
-from tests.support.cases import cases
 from tests.support.hosts import all_pages, all_rows, call, failed, reports, table
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -11,13 +10,6 @@ NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 def positions(batch_id, where, **arguments):
     return [n for (n,) in all_rows(batch_id, columns=["position"], where=where, **arguments)]
-
-
-def test_each_case_matches_or_not(host):
-    known = cases("conditions")
-    batch_id = host.add_batch(*reports(*(case["report"] for case in known)))
-    for n, case in enumerate(known):
-        assert (n in positions(batch_id, [case["condition"]])) == case["matches"], case
 
 
 @pytest.fixture
@@ -136,21 +128,17 @@ def test_a_baseline_is_joined_by_key_and_through_the_scope(host):
         assert table(new, baseline_batch_id=foreign) == {"status": "not_found"}
 
 
-@pytest.mark.parametrize("also", [[], ["attempt = 1"]], ids=["one stage", "two"])
-def test_a_partial_scan_says_so_and_can_be_continued(host, monkeypatch, also):
+def test_a_listing_hands_out_its_cursor_at_the_bound_and_a_table_is_whole(host, monkeypatch):
     monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 2_500)
-    batch_id = host.add_batch(*reports(*["x" * 1_000] * 7))
-    parts, after = [], -1
-    while after is not None:
-        answer = table(batch_id, where=[*also, "report contains x", f"position > {after}"])
-        parts.append((answer["total"], after := answer.get("scanned_to")))
-    assert parts == [(3, 2), (3, 5), (1, None)]
+    batch_id = host.add_batch(*reports(*["x" * 1_000] * 99, "y"))
     first = call("list_batch_items", batch_id=batch_id, where="report contains y")
-    assert (first["items"], first["next_after_position"]) == ([], 2)
+    assert (first["items"], first["next_after_position"]) == ([], 63)
+    listed = all_pages("list_batch_items", "items", batch_id=batch_id, where="report contains y")
+    assert [item["position"] for item in listed] == [99]
+    assert table(batch_id, where="report contains x")["total"] == 99
 
 
-def test_a_baselines_text_counts_toward_the_bound(host, monkeypatch):
-    monkeypatch.setattr(scan, "MAX_SCAN_BYTES", 2_500)
-    old, new = host.add_batch(*reports(*["x" * 1_000] * 99)), host.add_batch(*[{}] * 99)
-    answer = table(new, baseline_batch_id=old, where="baseline.report contains x")
-    assert answer["total"] == answer["scanned_to"] + 1 < 99
+def test_a_listing_decides_a_field_from_the_whole_batch(sqlite_host):
+    batch_id = sqlite_host.add_batch(*reports(*["Seen: 03/04/2020"] * 70, "Seen: 25/12/2019"))
+    listed = all_pages("list_batch_items", "items", batch_id=batch_id, where="Seen = 2020-04")
+    assert len(listed) == 70

@@ -2,16 +2,7 @@ import pytest
 
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
-from tests.support.cases import cases
 from tests.support.hosts import call, read, read_to_the_end, reports, table
-
-
-def test_each_case_gives_its_value(host):
-    known = cases("fields")
-    batch_id = host.add_batch(*reports(*(case["report"] for case in known)))
-    for n, case in enumerate(known):
-        answer = table(batch_id, columns=[case["column"]], where=[f"position = {n}"])
-        assert answer["rows"] == [[case["value"]]], case
 
 
 @pytest.mark.parametrize(
@@ -43,6 +34,7 @@ def test_notes_say_what_is_missing_repeated_or_no_number(host):
         "columns": ["Cots"],
         "rows": [[None]],
         "next_offset": None,
+        "read_as": {"Cost": "number"},
         "missing": {"Cost": 1, "Cots": 3},
         "nearest": {"Cots": ["Cost"]},
         "repeated": {"Cost": 1},
@@ -62,20 +54,6 @@ def test_a_value_from_a_capped_or_truncated_report_is_flagged(host):
     assert table(batch_id, group_by=["Grade"])["cut_short_items"] == 2
 
 
-def test_each_report_field_of_the_summary_works_as_a_column(host):
-    report = "# Title\n\nStatus: fine\nP/L, net: 5\nFine. [citation:A](u)\n"
-    report += "\n## 2. Conclusion\n\nDredge."
-    batch_id = host.add_batch(*reports(*[report] * 19, "Rare: 1"))
-    fields = call("summarize_batch", batch_id=batch_id)["report_fields"]
-    assert [(each["name"], each["share"], each["example"]) for each in fields] == [
-        ("report.Status", 0.95, "fine"),
-        ('"P/L, net"', 0.95, "5"),
-        ("Conclusion", 0.95, "Dredge."),
-    ]
-    rows = table(batch_id, columns=[each["name"] for each in fields], limit=1)["rows"]
-    assert rows == [["fine", "5", "Dredge."]]
-
-
 def test_a_section_is_read_whole_and_alone(host):
     body = "A line.\n" * 1_500 + "End."
     batch_id = host.add_batch({}, {"result": f"## A\n\nx\n\n## 结论\n\n{body}\n\n## B\n\ny"})
@@ -93,49 +71,6 @@ def test_a_hostile_megabyte_is_answered_within_the_deadline(sqlite_host, unit):
     where = [f"text contains {'a ' * 200}b | grade", "report has word a a b | grade"]
     assert table(batch_id, columns=["Grade", "match"], where=where, sort="Grade")["status"] == "ok"
     assert call("summarize_batch", batch_id=batch_id)["status"] == "ok"
-
-
-OFFERS = [
-    (
-        ["High - sued", "low", "🟢 Low [r1]", "medium (so far)", "High", "low"],
-        "choice(F, low, medium, High)",
-        True,
-    ),
-    (
-        ["BUY UNH", "BUY AAPL", "HOLD (no new shares)", "HOLD", "Strong buy", "Strong buy"],
-        "choice(F, HOLD, BUY, Strong buy)",
-        True,
-    ),
-    (
-        ["United States", "United States", "United States", "Kenya", "Kenya"],
-        "choice(F, United States, Kenya)",
-        False,
-    ),
-    (["高，因为诉讼", "低", "低（稳定）", "高"], "choice(F, 低, 高)", True),
-    (["$899M. It is sued", "about 5", "7/10", "12%", "unknown"], "number(F)", False),
-    (["June 2017", "2014-11", "on 2020-01-05", "2019年3月", "2019"], "date(F)", False),
-    (["5", "6", "7", "unknown", "unknown", "see step 3"], "F", False),
-    (["007", "012", "5A-31", "044"], "F", False),
-    (["Ada", "Bo", "Cy", "Di"], "F", False),
-    (["The wall is sound.", "The roof leaks.", "First, dredge.", "First, sound it."], "F", False),
-]
-
-
-def test_the_summary_offers_each_field_in_the_spelling_that_reads_it(sqlite_host):
-    for values, column, ordered in OFFERS:
-        batch_id = sqlite_host.add_batch(
-            *reports(*(f"Here is the plan: x\nF: {it}" for it in values))
-        )
-        (field,) = call("summarize_batch", batch_id=batch_id)["report_fields"]
-        assert (field["column"], field["ordered"], field["share"]) == (column, ordered, 1)
-        groups = dict(table(batch_id, group_by=[column])["rows"])
-        assert field.get("values") == (groups if "choice" in column else None)
-
-
-def test_the_summary_offers_an_answer_that_only_sentences_state(sqlite_host):
-    batch_id = sqlite_host.add_batch(*reports(*(f"So the answer is ({it})." for it in "BABA")))
-    (field,) = call("summarize_batch", batch_id=batch_id)["report_fields"]
-    assert (field["column"], field["values"]) == ("choice(answer, A, B)", {"A": 2, "B": 2})
 
 
 def test_a_section_is_found_in_the_new_places_too(sqlite_host):

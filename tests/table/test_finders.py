@@ -2,17 +2,9 @@
 
 import pytest
 
-from batch_reader.service.columns.of_reports import AS_A_NUMBER
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
-from tests.support.cases import cases
-from tests.support.chunks import cell_of
-
-
-def test_each_case_gives_its_value_without_a_database():
-    for case in cases("fields"):
-        assert cell_of(case["report"], case["column"]) == case["value"], case
-
+from tests.support.queries import cell_of, table_of
 
 GRADES = {
     # Keys
@@ -29,7 +21,8 @@ GRADES = {
     '```json\n{"grade": "B", "why": "cut': "B",
     '{"grade": "B and': None,
     '{"grade": ["B", "C': None,
-    '{"inner": {"grade": "B"}}': None,
+    '{"inner": {"grade": "B"}}': "B",
+    '{"a": {"grade": "B"}, "b": {"grade": "C"}}': None,
     '{"why": "Fine. Grade: A"}': None,
     'First {"grade": "A"}, then {"x": 1} and {"grade": "B"}.': "B",
     '```python\nx = {"grade": "A"}\n```': None,
@@ -52,7 +45,7 @@ GRADES = {
     "> Grade: A\n> Grade: B": "B",
     "- Grade: A\n- Grade: B": "B",
     "Grade: B\n- Grade: A\n- Grade: C\n- Grade: D": "B",
-    "- Grade: A\n- Grade: C\n- Grade: B": "B",
+    "- Grade: A\n- Grade: C\n- Grade: B": None,
     "- Grade: B\n- Grade: B\n- Grade: B\n\n## Grade\n\nA": "B",
     "| Grade | B |\n\nFine. Grade: A": "B",
     "**Grade:**B": "B",
@@ -69,7 +62,7 @@ GRADES = {
     "Grade: | Owner: Ports": None,
     "**Grade:**\nOwner: Ports": None,
     "Grade:\n\n# Next": None,
-    "- Grade:\n  - B\n  - C\n- Owner: Ports": "- B\n  - C",
+    "- Grade:\n  - B\n  - C\n- Owner: Ports": "- B\n- C",
     "Grade:\nB,\nso far\n\nOther": "B,\nso far",
     "| Grade | B \\| C |": "B | C",
     "| Grade | Value |\n|---|---|\n| A | 1 |\n| B | 2 |": None,
@@ -134,7 +127,9 @@ GRADES = {
     "## Grade\n\nB\n\nSources": "B\n\nSources",
     "## Grade\n\nB\n\n## Grades by part\n\nA": "B",
     "## Grades by part\n\nA. Grade: B": "B",
-    "## Grade\n\nB. Grade: A": "B. Grade: A",
+    "## Grade\n\nIt is hard to say much of it. Grade: A is what they would like it to be": (
+        "It is hard to say much of it. Grade: A is what they would like it to be"
+    ),
     "**1. Grade**\n\n**B**\n\nSo far.\n\n**2. Cost**\n\n5": "**B**\n\nSo far.",
     "**Grade**\n\n## Cost\n\n5": None,
     "Grade\n- B\n\n- C\n\nOther.": "- B\n\n- C",
@@ -146,7 +141,7 @@ GRADES = {
     "```python\n```text\nGrade: A\n```": None,
     "```python\nx = 1\n```\n```python\n~~~\n```\n```python\nGrade: A\n```": None,
     "<think>x</think>\n```markdown\n## Grade\n\nB\n```": "B",
-    '<think>x</think>{"grade": "B"}\nGrade: A': "B",
+    '<think>x</think>{"grade": "A"}\nGrade: B': "B",
     "```markdown\n## Grade\n\nB": "B",
     "```markdown\n```python\nx\n```\n## Grade\n\nB\n```": "B",
     "Grade: A</think>Grade: B": "B",
@@ -176,8 +171,8 @@ def test_many_other_labels_change_no_place():
 
 def test_the_new_places_rank_in_their_order():
     places = [
-        'So {"grade": "1"}.',
-        "<grade>2</grade>",
+        "<grade>1</grade>",
+        'So {"grade": "2"}.',
         "[Grade]: 3",
         "Fine. Grade: 4",
         "| Grade | 5 | x |",
@@ -190,9 +185,9 @@ def test_the_new_places_rank_in_their_order():
     assert found == list("123456789")
 
 
-def test_a_usual_place_of_a_later_name_beats_a_new_place_of_the_first():
-    assert cell_of("<grade>A</grade>\nMark: B", "Grade|Mark") == "B"
-    assert cell_of("## Grades\n\nB\n\n## Mark\n\nA", "Grade|Mark") == "B"
+def test_the_first_name_that_is_found_wins_unless_its_place_is_doubtful():
+    assert cell_of("<grade>A</grade>\nMark: B", "Grade|Mark") == "A"
+    assert cell_of("## Grades\n\nB\n\n## Mark\n\nA", "Grade|Mark") == "A"
 
 
 def test_the_summary_of_a_fold_and_html_are_no_tags():
@@ -222,7 +217,7 @@ SCORES = {
     "Last year's score is 1.": None,
     "The score is based on 3 rules.": None,
     "A score 7 times better.": None,
-    "Score: 7\n\n<score>1</score>": 7,
+    "Score: 1\n\n<score>7</score>": 7,
     "The score isn't 1. The scores is 1. The underscore is 1.": None,
 }
 
@@ -258,16 +253,11 @@ def test_a_box_holds_the_answer_and_nothing_else():
     ],
 )
 def test_differing_values_are_repeated(report, repeated):
-    assert Report(report).find([Name("Grade")]).repeated is repeated
+    assert bool(table_of([report], columns="Grade").repeated) is repeated
 
 
-def test_a_sentence_is_never_repeated_and_only_a_heading_gives_a_section():
-    stated = Report("The score is 1. The score is 7.").find_typed(
-        [Name("Score")], AS_A_NUMBER.starts
-    )
-    assert not stated.repeated
-    found = [Report(it).find([Name("A")]).is_a_section for it in ("## A\n\nx", "A: x")]
-    assert found == [True, False]
+def test_a_sentence_is_never_repeated():
+    assert not table_of(["The score is 1. The score is 7."], columns="number(Score)").repeated
 
 
 def test_a_dotted_name_reaches_two_objects_deep():
@@ -296,7 +286,7 @@ def test_every_place_offers_its_names():
     assert offered == {"a.b", *"cdefghijk"}
     assert list(Report(report).headings()) == ["d", "k"]
     deep = '{"a": {"b": {"c": {"d": 1}}}, "e": "{\'f\': 1}"}'
-    assert {name for name in Report(deep).names() if '"' not in name} == {"a.b.c", "e"}
+    assert {name for name in Report(deep).names() if '"' not in name} == {"a.b.c.d", "e"}
 
 
 @pytest.mark.parametrize(
@@ -323,6 +313,5 @@ def test_no_report_costs_more_than_linear_time(unit):
     """Quadratic time on this much text would take hours."""
     for start in ("", "a: "):
         report = Report(start + unit * (200_000 // len(unit)))
-        found = report.find_typed([Name("a")], AS_A_NUMBER.starts)
-        assert found is None or found.value
+        assert all(mention.text for mention in report.mentions([Name("a")], thorough=True))
         assert len(list(report.names())) <= 13 * 300

@@ -15,7 +15,7 @@ def test_totals_without_groups_are_one_row_and_groups_sort_by_a_total(host):
 
 
 def test_an_absurd_number_overflows_no_total(sqlite_host):
-    batch_id = sqlite_host.add_batch(*reports("N: 0.5", f"N: {('9' * 40 + ',') * 8}9.9e99"))
+    batch_id = sqlite_host.add_batch(*reports("N: 0.5", "N: 9e999"))
     assert table(batch_id, columns=["mean(N)"])["rows"] == [[2, 5e149]]
 
 
@@ -35,7 +35,7 @@ def test_a_group_is_shown_in_its_first_spelling_and_groups_sort_by_their_kind(sq
     batch_id = sqlite_host.add_batch(
         *reports("G: **High.** [1]", "G: low\nD: May 2020", "G: high\nD: 2019-01")
     )
-    assert table(batch_id, group_by=["G"])["rows"] == [["High.", 2], ["low", 1]]
+    assert table(batch_id, group_by=["G"])["rows"] == [["High", 2], ["low", 1]]
     choice = "choice(G, low, high)"
     assert table(batch_id, group_by=[choice], sort=choice)["rows"] == [["low", 1], ["high", 2]]
     for latest in ("-max(D)", "-max(date(D))", f"max({choice})"):

@@ -1,18 +1,13 @@
-"""What a query means, and what is refused, without a database."""
+"""What a query means, and what is refused."""
 
-from datetime import UTC, date, datetime
-from types import SimpleNamespace
+from datetime import UTC, datetime
 
 import pytest
 
 from batch_reader.service import InvalidRequest
-from batch_reader.service.columns.built_in import REPLY
-from batch_reader.service.columns.kinds import TEXT
-from batch_reader.service.language.conditions import renamed
 from batch_reader.service.language.query import Query, can_sort
-from batch_reader.service.language.spelling import as_choice, as_column_name, equal_to
-from tests.support.cases import cases
-from tests.support.chunks import cell_of, chunk_of, meeting, verdicts_of
+from batch_reader.service.language.spelling import as_column_name, as_value, equal_to
+from tests.support.queries import cell_of, meeting, table_of
 
 REPORTS = [
     "Risk: High - two suits\nCost: $9M\nSince: 2014-11\nA matter of life or death.",
@@ -24,30 +19,30 @@ COLUMNS = {
     "item_key": ["3.1", "3.10", "none", "life"],
     "error": [None, None, None, "Timed out"],
     "model_name": ["none", None, "m", "m"],
-    "truncated": [True, False, False, False],
+    "result_truncated": [True, False, False, False],
     "attempt": [0, 1, 2, 3],
     "completed_at": [datetime(2026, 3, day, 12, tzinfo=UTC) for day in (1, 2, 31)] + [None],
 }
 MATCHES = {
-    "Risk = low or Cost > 5M": [0, 1],
-    "Risk = low OR Risk = none AND Cost > 5M": [1],
-    "Risk = none and Cost > 5 || attempt = 0 && Cost > 5": [0, 2],
+    "Risk = low or Cost > $5M": [0, 1],
+    "Risk = low OR Risk = none AND Cost > $5M": [1],
+    "Risk = none and Cost > 5 kg || attempt = 0 && Cost > $5": [0, 2],
     "report contains life or death": [0],
     "report contains life or death or Risk = low": [0, 1],
     'report contains "x or Risk = low"': [],
     "Profit and loss >= 7/10": [2],
     "Verdict = A>B | B>A": [1],
     "'Risk = low'": [1],
-    **dict.fromkeys(("report not contains life", "report does not contain life"), [1, 2, 3]),
-    **dict.fromkeys(("report not has word suit", "report doesn't have word suit"), [0, 1, 2, 3]),
-    **dict.fromkeys(("Risk not starts with hi | lo", "Risk does not start with hi|lo"), [2, 3]),
+    **dict.fromkeys(("report not contains life", "report does not contain life"), [1, 2]),
+    **dict.fromkeys(("report not has word suit", "report doesn't have word suit"), [0, 1, 2]),
+    **dict.fromkeys(("Risk not starts with hi | lo", "Risk does not start with hi|lo"), [2]),
     "report contains matter-of-life": [0],
     "report has word two-suits": [0],
     "text not contains life": [1, 2],
     "text != life": [0, 1, 2],
     "text = timed out": [3],
     "Risk starts with low [r1": [1],
-    **dict.fromkeys(("Risk <> low", "Risk ≠ low"), [0, 2, 3]),
+    **dict.fromkeys(("Risk <> low", "Risk ≠ low"), [0, 2]),
     "Risk = none": [2],
     "Risk = null": [3],
     'Risk = "" | low': [1, 3],
@@ -59,7 +54,7 @@ MATCHES = {
     "truncated > 0": [0],
     "truncated = true | false": [0, 1, 2, 3],
     "completed_at <= 2026-03-01T11:59": [],
-    "report contains life or death and taxes or Risk = low": [1],
+    'report contains "life or death and taxes" or Risk = low': [1],
     'choice(Risk, low, high) = "" | low': [1, 2, 3],
     "choice(Risk, low|none, high) = low": [1, 2],
     "Absent|error = timed out": [3],
@@ -78,9 +73,8 @@ MATCHES = {
     "Risk starts with low or Cost starts with 40": [1, 2],
     **{"attempt < 1": [0], "attempt ≤ 1": [0, 1], "attempt > 2": [3], "attempt ≥ 2": [2, 3]},
     **{"attempt == 1 | 3": [1, 3], "attempt = 0": [0], "attempt < 1 | 2": [0, 1]},
-    **dict.fromkeys(
-        ("Cost > 40 kg", "Cost > 40kg", "Cost > about $1 million", "Cost > 40 tonnes"), [0, 1]
-    ),
+    **dict.fromkeys(("Cost >= 40 kg", "Cost >= 40kg", "Cost = 40 kg"), [2]),
+    "Cost > about $1 million": [0, 1],
     **{
         "completed_at = 2026-03": [0, 1, 2],
         "completed_at = 2026-03-02": [1],
@@ -89,29 +83,27 @@ MATCHES = {
     **{"completed_at < 2026-03-02": [0], "completed_at <= 2026-03-02": [0, 1]},
     **{"completed_at > 2026-03-02": [2], "completed_at >= 2026-03-02": [1, 2]},
     **{"completed_at > 2026-03-02T12:00": [2], "completed_at >= 2026-03-02T12:00": [1, 2]},
-    **{"Since = 2017-06": [2], "Since != March 2026": [0, 2, 3], "Since > November 2014": [1, 2]},
-    **{"Since = 2014-10 | 2014-12": [], "Since >= 2017": [1, 2], "Cost > 2017": [0, 1]},
+    **{"Since = 2017-06": [2], "Since != March 2026": [0, 2], "Since > November 2014": [1, 2]},
+    **{"Since = 2014-10 | 2014-12": [], "Since >= 2017": [1, 2], "number(Cost, $) > 2017": [0, 1]},
     **{
         "date(Since) = 2017": [2],
         "date(Since) < 2014-11-02": [0],
         "date(completed_at) = 2026-03-31": [2],
     },
     **{
-        "number(Cost) = 9M": [0],
+        "number(Cost) = $9M": [0],
         'number(Risk) = ""': [0, 1, 2, 3],
-        "number(attempt) < number(Cost)": [0, 1, 2],
+        "attempt < number(item_key)": [0, 1],
     },
     "choice(Risk, none, low|少, high) >= 少": [0, 1],
     "CHOICE(Risk, [none, low, high]) = None": [2],
-    "choice(Risk, 'a, b', \"x or y = z\", high) != HIGH": [1, 2, 3],
+    "choice(Risk, 'a, b', \"x or y = z\", high) != HIGH": [],
 }
 
 
 def test_conditions():
     assert meeting("report not contains stop loss", ["Stop-loss", "stop loss", "stop"]) == [2]
     assert {where: meeting(where, REPORTS, **COLUMNS) for where in MATCHES} == MATCHES
-    for case in cases("conditions"):
-        assert meeting(case["condition"], [case["report"]]) == [0] * case["matches"], case
 
 
 NOW = [
@@ -132,10 +124,7 @@ AGAINST_A_BASELINE = {
     "choice(Risk, low, high) > baseline.Risk": [0],
     "Risk > baseline.choice(Risk, low, high)": [0],
     "choice(baseline.Risk, low, high) < Risk": [0],
-    "baseline.Risk starts with Risk": [],
-    "Risk not contains baseline.Risk": [0, 1],
-    "report has word baseline.Risk": [2],
-    "baseline.Risk != high": [0, 2, 4, 5],
+    "baseline.Risk != high": [0, 2, 4],
     'baseline.Risk = ""': [3, 5],
     'baseline.Risk != ""': [0, 1, 2, 4],
     "baseline.number(N) > 2 or Risk = low": [1, 2, 3],
@@ -150,25 +139,25 @@ def test_conditions_on_a_baseline():
     assert {it: meeting(it, NOW, THEN) for it in AGAINST_A_BASELINE} == AGAINST_A_BASELINE
 
 
-def verdicts(where):
-    return verdicts_of(where, NOW, THEN)[0]
+@pytest.mark.parametrize(
+    ("where", "matching", "not_compared"),
+    [
+        ("baseline.Risk = high", [1], 2),
+        ('baseline.Risk != "" | high', [0, 2, 4], 1),
+        ("baseline.N > 2 or N < 2", [1, 2], 2),
+        ("Risk = baseline.report", [], 2),
+        ("report_chars < baseline.report_chars", [0, 1], 2),
+    ],
+)
+def test_what_cannot_be_compared_is_neither_true_nor_false(where, matching, not_compared):
+    answer = table_of(NOW, THEN, where=[where])
+    assert (list(answer.positions), answer.not_compared) == (matching, not_compared)
 
 
-def test_what_cannot_be_compared_is_neither_true_nor_false():
-    assert verdicts("baseline.Risk = high") == [False, True, False, None, False, None]
-    assert verdicts('baseline.Risk != "" | high') == [True, False, True, None, True, False]
-    assert verdicts("baseline.N > 2 or N < 2") == [False, True, True, None, None, False]
-    assert verdicts_of("A > baseline.A", ["A: May 2020"], ["A: soon"]) == [[None]]
-    assert verdicts("Risk = baseline.report") == [False, False, False, None, None, False]
-    assert verdicts("report = baseline.Risk") == [False, False, False, None, None, None]
-    assert verdicts("report_chars < baseline.report_chars") == [
-        True,
-        True,
-        False,
-        None,
-        None,
-        False,
-    ]
+def test_a_baseline_is_read_as_this_batch_is():
+    assert table_of(["A: May 2020"], ["A: soon"], where=["A > baseline.A"]).not_compared == 1
+    answer = table_of(["A: 8/10"], ["A: 4/5"], columns=["number(A)", "number(baseline.A)"])
+    assert answer.rows == [[8, 8]]
 
 
 def test_columns_of_the_baseline_or_of_two_names_stay_apart():
@@ -193,23 +182,7 @@ def test_a_field_of_the_baseline_counts_as_reading_reports():
 
 
 def test_a_question_shows_its_answer_and_the_quote():
-    query = Query.parse({}, answers=TEXT)
-    chunk = chunk_of(["x", "y"], item_key=["a", "b"])
-    chunk.columns[REPLY] = [SimpleNamespace(answer="yes", quote="x"), None]
-    cells = {column.name: column.values(chunk) for column in query.shown}
-    assert cells == {"item_key": ["a", "b"], "answer": ["yes", None], "quote": ["x", None]}
-
-
-def test_a_condition_takes_other_names_for_its_columns_and_keeps_its_values():
-    names = {"Execution": "status", "Then": "baseline.status"}
-    changes = {
-        "Execution=Execution": "status = Execution",
-        "A=1 and Execution != Then || B>2": "A=1 and status != baseline.status or B>2",
-        "baseline.A = baseline.A && B=1": "baseline.A = baseline.A && B=1",
-        "Execution": "Execution",
-        "Execution > 1 and < 2": "Execution > 1 and < 2",
-    }
-    assert {it: renamed(it, lambda name: names.get(name, name)) for it in changes} == changes
+    assert Query.parse({}, asks=True).headings == ("item_key", "answer", "quote")
 
 
 def test_rows_and_groups_sort_by_different_things():
@@ -220,7 +193,7 @@ def test_rows_and_groups_sort_by_different_things():
 
 
 REFUSALS = [
-    *(({"where": f"attempt > {it}"}, "takes a number") for it in ("14:00", "June 2017")),
+    *(({"where": f"attempt > {it}"}, "takes a number") for it in ("many", "June 2017")),
     ({"columns": ["count(A)"]}, "without count(X)"),
     ({"columns": ["A", "max(B)"]}, "columns must be only sum(X)"),
     ({"columns": [f"c{n}" for n in range(20)] + ["max(A)"]}, "at most 20"),
@@ -231,12 +204,22 @@ REFUSALS = [
     ({"where": "Cost > 5M and < 8M"}, "name the column in each"),
     *(
         ({"where": f"Cost > {it}"}, "a whole condition")
-        for it in ("5 or 6", "5 and below 8", "5 to 8")
+        for it in ("5 or 6", "5 and below 8", "5 to 8", "5-8")
     ),
-    *(({"where": f"Cost > {it}"}, "one number") for it in ("5OO", "5-8", "1,2,3", "5 < 8", "5 6")),
+    *(({"where": f"Cost > {it}"}, "one number") for it in ("5OO", "5 < 8", "5 6")),
     *(({"where": f"Cost > {it}"}, "write million") for it in ("5 millon", "5 mil")),
     ({"where": "Cost > 5m"}, "write M or B"),
-    *(({"where": f"Risk > {it}"}, "write choice(") for it in ("low", "step 5")),
+    *(({"where": f"Risk > {it}"}, "a step of its scale") for it in ("lo", "big")),
+    ({"where": "Verdict > b"}, "words have no order"),
+    ({"where": "Risk > step 5"}, "takes a number"),
+    ({"where": "Cost > 5"}, "several units: $ (2), kg (1). Keep to one with number(X, $)"),
+    ({"where": "Cost = 40"}, "several units"),
+    ({"where": "Cost > €5"}, "no value is in €"),
+    ({"where": "attempt > 5%"}, "without %"),
+    ({"where": "report contains baseline.A", "baseline": ["x"]}, "no column"),
+    ({"sort": "match", "where": "report contains a"}, "only shown"),
+    ({"columns": ["part(item_key, /, 0)"]}, "part(item_key, /, 1)"),
+    ({"columns": ["A as X", "B as X"]}, "headed differently"),
     *(
         ({"where": f"Since > {it}"}, "2026-03-01T14:30")
         for it in ("03/04/2020", "14:00", "2020-13")
@@ -257,15 +240,10 @@ REFUSALS = [
     ({"where": " or ".join(["A = x"] * 21)}, "at most 20"),
     ({"where": f"report contains {'|'.join('x' * 21)}"}, "at most 20"),
     ({"where": "choice(Risk, low, high) = medium"}, "one of its choices: low, high"),
-    ({"where": "status > baseline.status", "baseline_batch_id": "old"}, "has no order"),
-    *(
-        ({"columns": [it]}, "number(Revenue)")
-        for it in ("number(A", "number()", "number(A, B)", "choice(A)")
-    ),
-    *(
-        ({"columns": [it]}, "number(Revenue)")
-        for it in ("number(A)|B", "B|number(A)", "date(number(A))")
-    ),
+    ({"where": "status > baseline.status", "baseline": ["x"]}, "has no order"),
+    *(({"columns": [it]}, "number(Cost, $)") for it in ("number(A", "number()", "number(A, B, C)")),
+    ({"columns": ["number(A)|B"]}, "with any | inside it"),
+    *(({"columns": [it]}, "around plain names") for it in ("B|number(A)", "date(number(A))")),
     *(({"columns": [f"choice(A, {it})"]}, "each once") for it in ("x, X", "x|y, y", "x,, y")),
     ({"columns": [f"choice(A, {', '.join(map(str, range(51)))})"]}, "1 to 50"),
     ({"columns": ["choice(A, low|high)"]}, "put commas"),
@@ -285,7 +263,7 @@ REFUSALS = [
 @pytest.mark.parametrize(("given", "cause"), REFUSALS)
 def test_a_refusal_names_the_form_to_use(given, cause):
     with pytest.raises(InvalidRequest) as refusal:
-        Query.parse(given)
+        table_of(REPORTS, **given)
     assert cause in str(refusal.value)
 
 
@@ -293,13 +271,13 @@ def test_a_refusal_names_the_form_to_use(given, cause):
     ("argument", "text"),
     [
         ("columns", "max(sum(A))"),
-        ("columns", "sum(number(A, B))"),
+        ("columns", "sum(number(A, B, C))"),
         ("columns", "number(baseline.A)"),
         ("group_by", "|".join("abcdefghijk")),
         ("group_by", "number(A"),
         ("sort", "max(A)"),
         ("where", "A =< 5"),
-        ("where", "number(A, B) = 5"),
+        ("where", "date(A, B) = 5"),
         ("where", "baseline.A = 5"),
         ("where", "A = baseline.A"),
         ("where", "baseline.A = A"),
@@ -316,7 +294,7 @@ def test_a_refusal_names_the_form_to_use(given, cause):
 )
 def test_a_refusal_names_its_argument(argument, text):
     with pytest.raises(InvalidRequest) as refusal:
-        Query.parse({argument: text})
+        table_of(REPORTS, **{argument: text})
     assert argument in str(refusal.value)
     assert "None" not in str(refusal.value)
 
@@ -334,14 +312,8 @@ def test_seconds_are_to_the_millisecond_and_need_both_times():
     assert meeting("seconds = 0.001", [None, None], **times) == [0]
 
 
-def test_a_blank_report_is_no_value():
-    assert meeting('report = ""', [" \n", "", "x"]) == [0, 1]
-
-
-def test_has_word_needs_the_baselines_value_as_a_whole_word():
-    now, then = ["A: issued"], ["A: sued"]
-    assert meeting("A contains baseline.A", now, then) == [0]
-    assert meeting("A has word baseline.A", now, then) == []
+def test_an_empty_report_is_no_value():
+    assert meeting('report = ""', [None, "", "x"]) == [0, 1]
 
 
 def test_built_in_columns_are_equal_where_both_lack_a_value():
@@ -360,11 +332,8 @@ def test_each_limit_may_be_reached():
     assert len(Query.parse({"columns": columns, "where": where}).headings) == 23
 
 
-def total(name, *values, **columns):
-    (aggregate,) = Query.parse({"columns": [name]}).aggregates
-    cells = aggregate.column.values(chunk_of([f"N: {it}" for it in values], **columns))
-    operands = [aggregate.operand(each) for each in cells if each is not None]
-    return aggregate.total([each for each in operands if each is not None])
+def total(name, *values, **stored):
+    return table_of([f"N: {value}" for value in values], stored=stored, columns=[name]).rows[0][1]
 
 
 def test_totals():
@@ -375,17 +344,15 @@ def test_totals():
     assert total("AVERAGE(N)", 1, 1, 2) == 1.33333333333
     assert total("mean(N)", "123,456,789,012.25", "123,456,789,012.25") == 123_456_789_012.25
     assert [total("mean(N)", *it) for it in ((0,), ("x",))] == [0, None]
-    assert [repr(total("median(N)", *it)) for it in ((9, 1, 2), (1, 2), (1, 3))] == [
-        "2",
-        "1.5",
-        "2",
-    ]
-    assert repr(total("sum(truncated)", 1, truncated=[True])) == "1"
-    assert total("min(N)", "June 2017", "2014-11", 5) == datetime(2014, 11, 1, tzinfo=UTC)
-    assert total("min(N)", "June 2017", 5) == datetime(2017, 6, 1, tzinfo=UTC)
+    medians = [repr(total("median(N)", *it)) for it in ((9, 1, 2), (1, 2), (1, 3))]
+    assert medians == ["2", "1.5", "2"]
+    assert [total(f"p{n}(N)", 4, 1, 2) for n in (0, 50, 75, 99.5, 100)] == [1, 2, 3, 3.98, 4]
+    assert repr(total("sum(truncated)", 1, result_truncated=[True])) == "1"
+    assert total("min(N)", "June 2017", "2014-11", 5) == "2014-11-01"
     assert total("max(N)", "June 2017", 5, 4) == 5
-    assert total("median(date(N))", "June 2017", "2014-11") == date(2014, 11, 1)
+    assert total("median(date(N))", "June 2017", "2014-11") == "2014-11-01"
     assert total("max(choice(N, low, high, extreme))", "low", "high") == "high"
+    assert total("max(N)", "low", "High - sued", "medium", "unclear") == "High"
 
 
 @pytest.mark.parametrize(
@@ -440,14 +407,15 @@ def test_headings_are_as_typed_and_all_different():
 def test_a_name_or_a_value_that_was_shown_can_be_typed_back(text):
     report = f"{text}: {text}"
     name = as_column_name(text)
-    assert cell_of(report, name) == cell_of(report, as_choice(name, [text, "other"])) == text
+    assert (
+        cell_of(report, name) == cell_of(report, f"choice({name}, {as_value(text)}, other)") == text
+    )
     assert meeting(equal_to(name, text), [report, f"{text}: other", None]) == [0]
     assert meeting(equal_to(name, None), [report, None]) == [1]
 
 
 def test_the_match_is_the_first_passage_of_any_search_in_the_condition():
-    query = Query.parse(
-        {"where": ["A = x", "error contains b or report contains c"], "columns": "match"}
-    )
-    chunk = chunk_of(["a c", "x" * 61 + "c" + "y" * 141, "a"], error=["a", None, "b\nb"])
-    assert query.shown[0].values(chunk) == ["a c", f"…{'x' * 60}c{'y' * 140}…", "b b"]
+    reports = ["a c", "x" * 61 + "c" + "y" * 141, "a"]
+    where = ["attempt = 1", "error contains b or report contains c"]
+    answer = table_of(reports, stored={"error": ["a", None, "b\nb"]}, where=where, columns="match")
+    assert answer.rows == [["a c"], [f"…{'x' * 60}c{'y' * 140}…"], ["b b"]]

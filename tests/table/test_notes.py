@@ -1,4 +1,4 @@
-"""A query is understood, refused, or answered with a note on what is doubtful."""
+"""Each empty cell is counted by its reason, and a name or a value that none has gets a hint."""
 
 import io
 
@@ -7,29 +7,12 @@ import pytest
 
 from batch_reader.service import BatchReader, TableNote
 from batch_reader.service.table.notes import DROPPED_FIRST
-from batch_reader.service.table.tally import evenly
-from tests.support.cases import cases
+from batch_reader.service.table.run import evenly
 from tests.support.factories import SCOPE
-from tests.support.hosts import call, failed, reports, table
+from tests.support.hosts import call, reports, table
 from tests.support.programs import cli
+from tests.support.queries import batch_of
 from tests.support.sites import HTML, body, text_of
-
-
-def batch_of(host, texts, keys=(), **batch):
-    items = [failed("x") if text is None else {"result": text} for text in texts]
-    for item, key in zip(items, keys, strict=False):
-        item["item_key"] = key
-    return host.add_batch(*items, **batch)
-
-
-def test_each_case_has_its_answer(host):
-    for case in cases("queries"):
-        asked = case["arguments"]
-        if "baseline" in case:
-            asked = asked | {"baseline_batch_id": batch_of(host, case["baseline"])}
-        answer = table(batch_of(host, case["reports"], case.get("keys", ())), **asked)
-        assert {name: answer.get(name) for name in case["answer"]} == case["answer"], (case, answer)
-
 
 TEXTS = [
     "Risk rating: high\nAnnual revenue: $900M\nConfidence: 80%\nSince: May 2020",
@@ -37,79 +20,43 @@ TEXTS = [
     "Risk rating: low\nAnnual revenue: unknown\nConfidence: it will pass $215\nSince: 2021-02",
     None,
 ]
-WITHOUT_A_REPORT = (
-    "The matches include 1 item without a report; "
-    'to leave those out, add the condition report != "".'
-)
 CHOICE = "choice(Risk rating, high, medium)"
 NOTES = [
     ({"where": "date(item_key) > 2020-01"}, {"not_dates": {"date(item_key)": 4}}),
-    (
-        {"columns": "date(item_key)"},
-        {"hint": "To see the values as written, show the column item_key."},
-    ),
-    ({"where": "Since not contains x", "sample": 1}, {"hint": WITHOUT_A_REPORT}),
     ({"where": "Risk ratng = high"}, {"hint": "No report has Risk ratng; try Risk rating."}),
     ({"where": "revenue > 800M"}, {"nearest": {"revenue": ["Annual revenue"]}}),
     ({"columns": "number(revenue)"}, {"nearest": {"number(revenue)": ["Annual revenue"]}}),
+    ({"columns": "Justification"}, {"hint": "No report has Justification."}),
     ({"where": "status = failed", "columns": "Since"}, {"nearest": None, "hint": None}),
     ({"where": "Risk rating = hihg"}, {"hint": "No Risk rating is hihg; try high."}),
-    ({"where": "Risk rating != hihg"}, {"values": {"Risk rating": ["high", "high - sued", "low"]}}),
-    ({"where": "Risk rating = low"}, {"values": None, "near_misses": None, "hint": None}),
+    ({"where": "Risk rating != hihg"}, {"values": {"Risk rating": ["high", "low"]}}),
+    ({"where": "Risk rating = low"}, {"values": None, "hint": None}),
+    ({"where": "Risk rating = high - sued"}, {"total": 1, "values": None}),
+    ({"where": "Risk rating = high"}, {"read_as": {"Risk rating": "ordered choice"}}),
+    ({"where": "Annual revenue = unknown"}, {"total": 1}),
+    ({"where": 'Annual revenue = ""'}, {"total": 2}),
     ({"where": "item_key = KEY_2"}, {"hint": "No item_key is KEY_2; try key-2."}),
     ({"where": "model_name = x"}, {"values": {"model_name": ["example-model"]}}),
-    (
-        {"where": "Risk rating = high or low"},
-        {"hint": '"high or low" was read as one text; for either, write high | low.'},
-    ),
-    (
-        {"where": "report contains sued and low"},
-        {"hint": '"sued and low" was read as one text; to need both, give two conditions.'},
-    ),
-    (
-        {"where": "Risk rating = high"},
-        {"hint": "To count the near misses as equal, write Risk rating starts with high."},
-    ),
-    (
-        {"group_by": "Risk rating"},
-        {
-            "near_misses": {"Risk rating": 1},
-            "hint": "To join values that start alike, group by choice(Risk rating, high, low).",
-        },
-    ),
-    (
-        {"where": "report not contains sued"},
-        {
-            "total": 3,
-            "hint": WITHOUT_A_REPORT,
-        },
-    ),
+    ({"where": "report not contains sued"}, {"total": 2, "hint": None}),
     ({"sort": "random"}, {"hint": "There is no random order; for random items, give sample=N."}),
     (
-        {"sort": "-Annual revenue"},
-        {"units": {"Annual revenue": {"$": 1, "€": 1}}, "not_numeric": None},
+        {"where": "Annual revenue > $1"},
+        {
+            "read_as": {"Annual revenue": "number in $"},
+            "units": {"Annual revenue": {"$": 1, "€": 1}},
+            "not_numeric": {"Annual revenue": 1},
+        },
     ),
-    (
-        {"columns": "max(Confidence)"},
-        {"numbers_in_prose": {"Confidence": 1}, "units": {"Confidence": {"%": 1, "$": 1}}},
-    ),
-    (
-        {"columns": "mean(Confidence)", "where": "position < 2"},
-        {"units": {"Confidence": {"%": 1, "none": 1}}},
-    ),
+    ({"columns": "Annual revenue"}, {"units": None, "not_numeric": None, "read_as": None}),
     ({"where": "Since = 2020-05"}, {"not_dates": {"Since": 1}}),
     ({"where": "Since > 2020"}, {"not_dates": {"Since": 1}, "not_numeric": None}),
     ({"where": "Since > 1"}, {"not_dates": None, "not_numeric": {"Since": 2}}),
-    ({"where": "text > 1"}, {"not_numeric": None}),
-    ({"columns": "max(Since)"}, {"not_dates": {"Since": 1}, "not_numeric": None}),
+    ({"columns": "max(Since)"}, {"not_dates": {"Since": 1}, "not_numeric": None, "no_report": 1}),
     ({"columns": "sum(Since), max(Since)"}, {"not_numeric": {"Since": 2}}),
     ({"columns": "number(Annual revenue)"}, {"not_numeric": {"number(Annual revenue)": 1}}),
-    ({"columns": "date(Since)"}, {"not_dates": {"date(Since)": 1}}),
+    ({"columns": "date(Since)"}, {"not_dates": {"date(Since)": 1}, "no_report": None}),
     ({"group_by": CHOICE}, {"no_choice": {CHOICE: 1}}),
-    (
-        {"where": "Annual revenue > 1", "sample": 1},
-        {"not_numeric": {"Annual revenue": 1}, "sampled_from": 2},
-    ),
+    ({"where": "Since > 2019", "sample": 1}, {"not_dates": {"Since": 1}, "sampled_from": 2}),
 ]
 
 
@@ -120,55 +67,52 @@ def test_what_is_doubtful_is_noted(host):
         assert {name: answer.get(name) for name in notes} == notes, (asked, answer)
 
 
-def test_a_phrase_with_or_and_a_rare_name_get_a_hint_though_something_matches(sqlite_host):
-    batch_id = batch_of(sqlite_host, ["Cost: VWAP or TWAP", "Cost level: VWAP", "Cost level: 1"])
-    assert table(batch_id, where="report contains VWAP or TWAP")["hint"].endswith("VWAP | TWAP.")
-    hint = table(batch_id, columns="Cost")["hint"]
-    assert hint == "Some reports give Cost a longer name; try Cost|Cost level."
+@pytest.mark.parametrize(
+    ("where", "mend"),
+    [
+        ("Risk rating = high or low", "For either, write high | low"),
+        ("Risk rating != high, low", "For either, write high | low"),
+        ("report contains sued and low", "To need both, give two conditions"),
+    ],
+)
+def test_one_value_that_may_be_two_is_refused_unless_an_item_has_it(sqlite_host, where, mend):
+    batch_id = batch_of(sqlite_host, TEXTS)
+    for name in ("tabulate_batch", "list_batch_items"):
+        assert mend in call(name, batch_id=batch_id, where=[where])["detail"]
+    having = batch_of(
+        sqlite_host, ["Risk rating: high or low", "Risk rating: high, low", "sued and low"]
+    )
+    assert table(having, where=[where])["total"] == 1
 
 
-def test_a_longer_name_is_offered_only_where_it_stands_in_for_the_short_one(sqlite_host):
-    texts = ["Final call: buy\nFinal call date: May"] * 8
-    batch_id = batch_of(sqlite_host, texts + ["FINAL TRADING CALL: sell"] * 2)
-    assert table(batch_id, columns="Final call")["hint"].endswith("call|FINAL TRADING CALL.")
-    assert "hint" not in table(batch_of(sqlite_host, [*texts, "None."]), columns="Final call")
+def test_a_name_that_may_be_built_in_or_a_label_is_refused(sqlite_host):
+    batch_id = batch_of(sqlite_host, ["Status: failed\nCost as billed: 5"])
+    assert "report.Status" in table(batch_id, columns="Status")["detail"]
+    assert '"Cost as billed"' in table(batch_id, columns="Cost as billed")["detail"]
+    columns = ["status", "report.Status", '"Cost as billed"', "Attempt", "status as How"]
+    assert table(batch_id, columns=columns)["rows"] == [["succeeded", "failed", "5", 1]]
 
 
 @pytest.mark.parametrize("labelled", [0, 2])
-def test_a_plain_column_points_to_the_numbers_that_only_sentences_state(sqlite_host, labelled):
-    batch_id = batch_of(sqlite_host, ["Score: 1"] * labelled + ["The score is 7.", "None."])
-    for asked in ({"columns": "mean(Score)"}, {"where": 'Score = ""'}):
-        assert table(batch_id, **asked)["hint"] == (
-            "Some reports give Score only in a sentence; number(Score) reads those too."
-        )
-    assert "hint" not in table(batch_id, columns="mean(number(Score))")
+def test_a_total_reads_the_numbers_that_only_sentences_state(sqlite_host, labelled):
+    batch_id = batch_of(sqlite_host, ["Score: 7"] * labelled + ["The score is 7.", "None."])
+    for column in ("sum(Score)", "sum(number(Score))"):
+        answer = table(batch_id, columns=column)
+        assert (answer["rows"][0][1], *answer["missing"].values()) == (7 + 7 * labelled, 1)
 
 
-def test_a_negation_says_how_many_matches_have_no_value(sqlite_host):
-    batch_id = batch_of(sqlite_host, ["Call: buy", "Call: sell", "Call: unsure", "No call.", None])
-    for column, lacking in (("Call", "2 items"), ("choice(Call, buy, sell)", "3 items")):
-        answer = table(batch_id, where=f"{column} != buy")
-        assert answer["total"] == 4
-        assert answer["hint"] == (
-            f"The matches include {lacking} with no value; to leave those out, "
-            f'add the condition {column} != "".'
-        )
+def test_values_are_repeated_only_if_they_differ_in_meaning(sqlite_host):
+    texts = ["N: 3.2\nN: 3.2/5", "N: 1/5\nN: 2/5", "## A\nN: 1/5\n## B\nN: 2/5"]
+    answer = table(batch_of(sqlite_host, texts), columns="number(N)")
+    assert answer["rows"] == [[3.2], [2], [None]]
+    assert (answer["repeated"], answer["undecided"]) == ({"number(N)": 2}, {"number(N)": 1})
 
 
-def test_a_list_of_scores_and_a_repeated_score_are_doubtful(sqlite_host):
-    batch_id = batch_of(sqlite_host, ["【得分】\n(1) 7.5分\n(2) 7分", "得分：0分\n得分：2分"])
-    answer = table(batch_id, columns="number(得分)", where="number(得分) > 0")
-    assert (answer["rows"], answer["numbers_in_prose"]) == ([[7.5], [2]], {"number(得分)": 1})
-    assert answer["hint"].startswith("Only a report's last 得分 was tested")
-
-
-def test_a_bound_in_another_unit_than_the_values_gets_a_hint(sqlite_host):
-    batch_id = batch_of(sqlite_host, ["Slip: 15 bps", "Slip: 5-10 basis points"])
-    assert table(batch_id, where="number(Slip) <= 0.2%")["hint"] == (
-        "Units are not converted: 0.2% was compared with numbers in bp. "
-        "To see those, show the column Slip."
-    )
-    assert "hint" not in table(batch_id, where="number(Slip) <= 20 bp")
+def test_a_cut_report_of_the_baseline_that_a_condition_left_out_is_counted(sqlite_host):
+    old = batch_of(sqlite_host, [{"result": "A long", "result_truncated": True}, "sued"])
+    asked = {"baseline_batch_id": old, "where": "baseline.report contains sued"}
+    answer = table(batch_of(sqlite_host, ["x", "y"]), **asked)
+    assert (answer["total"], answer["cut_short_items"]) == (1, 1)
 
 
 def test_a_shown_value_that_does_not_fit_is_counted_among_the_matches(sqlite_host):
@@ -223,9 +167,10 @@ def test_a_small_budget_drops_advice_in_order_and_never_what_makes_an_answer_par
         assert (answer["unfinished"], answer["missing"]) == (1, {"Cost": 3})
         advice.append(tuple(name for name in DROPPED_FIRST if name in answer))
     assert list(dict.fromkeys(advice)) == [
-        ("values", "nearest", "hint"),
-        ("nearest", "hint"),
-        ("hint",),
+        ("values", "nearest", "hint", "read_as"),
+        ("nearest", "hint", "read_as"),
+        ("hint", "read_as"),
+        ("read_as",),
         (),
     ]
     assert answer == {"status": "budget_too_small"}

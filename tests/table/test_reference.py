@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from batch_reader.service import BatchReader
-from batch_reader.service.db import scan
+from batch_reader.service.fields import reading
 from tests.support.factories import SCOPE
 from tests.support.hosts import all_rows, table
 
@@ -15,9 +15,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::batch_reader.service.TableNote"
 
 COSTS = {
     "$1.2B [1]": 1.2e9,
-    "1,400 t": 1400,
-    "−5%": -5,
-    "3.2亿": 3.2e8,
+    "1,400 USD": 1400,
+    "−$5": -5,
+    "3.2亿美元": 3.2e8,
     "7": 7,
     "n/a": None,
     None: None,
@@ -25,12 +25,15 @@ COSTS = {
 GRADES = {
     "High": "high",
     "**high.**": "high",
-    "ＨＩＧＨ": "high",
-    "low": "low",
-    "low - so far": "low - so far",
+    "High risk (two suits)": "high",
+    "低": "low",
+    "low - so far": "low",
     None: None,
 }
-RANKS = {"high": 1, "low": 0, "low - so far": 0, None: None}
+RANKS = {"high": 1, "low": 0, None: None}
+# In days. The batch counts them in its commonest unit, so only orders and bounds are compared.
+WAITS = {"2 weeks": 14, "10 days": 10, "1 year or so": 365.25, "48 hours": 2, None: None}
+FAULTS = {'["Rust", "Leaks"]': {"rust", "leaks"}, '["rust - twice"]': {"rust"}, None: set()}
 DAYS = {"June 2017": "2017-06-01", "2014-11-05": "2014-11-05", "lately": None, None: None}
 ITEM = st.fixed_dictionaries(
     {
@@ -39,10 +42,15 @@ ITEM = st.fixed_dictionaries(
         "Cost": st.sampled_from(list(COSTS)),
         "Grade": st.sampled_from(list(GRADES)),
         "Since": st.sampled_from(list(DAYS)),
+        "Wait": st.sampled_from(list(WAITS)),
+        "Faults": st.sampled_from(list(FAULTS)),
     }
 )
-ITEMS = st.lists(ITEM, max_size=14)
-CHOICE = "choice(Grade, low, high)"
+# With these, each field is of its kind whatever is drawn.
+USUAL = {"status": "succeeded", "attempt": 1, "Cost": "1,400 USD", "Grade": "High"}
+USUAL |= {"Since": "June 2017", "Wait": "10 days", "Faults": '["Rust", "Leaks"]'}
+ITEMS = st.lists(ITEM, max_size=8).map(lambda items: [*items, *[USUAL] * (len(items) + 1)])
+CHOICE = "choice(Grade, low|低, high)"
 
 
 def rank(item):
@@ -70,15 +78,26 @@ CONDITIONS = {
     "number(Cost) = 7": lambda it: it["Cost"] == "7",
     "date(Since) < 2017-06": lambda it: it["Since"] == "2014-11-05",
     "Grade = high": lambda it: GRADES[it["Grade"]] == "high",
-    "Grade != low": lambda it: GRADES[it["Grade"]] != "low",
+    "Grade != low": lambda it: GRADES[it["Grade"]] == "high",
+    "Grade = low - so far": lambda it: it["Grade"] == "low - so far",
+    "text(Grade) = high": lambda it: it["Grade"] in ("High", "**high.**"),
+    "Grade < medium": lambda it: rank(it) == 0,
+    "Cost >= $7": lambda it: (COSTS[it["Cost"]] or 0) >= 7,
+    "Cost != 7": lambda it: COSTS[it["Cost"]] not in (7, None),
+    'Cost = ""': lambda it: COSTS[it["Cost"]] is None,
+    "Wait >= 2 weeks": lambda it: (WAITS[it["Wait"]] or 0) >= 14,
+    "Faults = leaks": lambda it: "leaks" in FAULTS[it["Faults"]],
+    "Faults != leaks": lambda it: FAULTS[it["Faults"]] == {"rust"},
+    "Since > 2015": lambda it: it["Since"] == "June 2017",
+    "Wait < baseline.Wait": both(lambda it: WAITS[it["Wait"]], lambda a, b: a < b),
     'Grade = ""': lambda it: it["Grade"] is None,
     f"{CHOICE} < high": lambda it: rank(it) == 0,
-    "Grade not starts with lo": lambda it: rank(it) != 0,
+    "Grade not starts with lo | 低": lambda it: rank(it) == 1,
     "report does not contain lately": lambda it: it["Since"] != "lately",
     "baseline.status != failed": lambda it: it["then"] and it["then"]["status"] != "failed",
     'baseline.Grade = ""': lambda it: not (it["then"] and it["then"]["Grade"]),
     "Grade != baseline.Grade": both(lambda it: GRADES[it["Grade"]], lambda a, b: a != b),
-    f"{CHOICE} > baseline.Grade": both(rank, lambda a, b: a > b),
+    "Grade > baseline.Grade": both(rank, lambda a, b: a > b),
     "number(Cost) <= baseline.Cost": both(lambda it: COSTS[it["Cost"]], lambda a, b: a <= b),
 }
 ALL_OF = st.lists(st.sampled_from(list(CONDITIONS)), min_size=1, max_size=2)
@@ -98,8 +117,12 @@ def stored(host, items, earlier, where):
     """The batch's id, the arguments, the items that match, and how many were not compared."""
 
     def row(item):
-        lines = (f"{name}: {item[name]}" for name in ("Cost", "Grade", "Since") if item[name])
-        return {"status": item["status"], "attempt": item["attempt"], "result": "\n".join(lines)}
+        lines = (f"{name}: {item[name]}" for name in list(USUAL)[2:] if item[name])
+        return {
+            "status": item["status"],
+            "attempt": item["attempt"],
+            "result": "\n".join(["# A", *lines]),
+        }
 
     numbered = [
         item | {"position": n, "then": earlier[n] if n < len(earlier) else None}
@@ -116,21 +139,24 @@ def stored(host, items, earlier, where):
 
 def exported(monkeypatch, batch_id, asked):
     with monkeypatch.context() as patch:
-        patch.setattr(scan, "MAX_SCAN_BYTES", 150)  # It does not bound an export.
+        patch.setattr(reading, "STEP_SECONDS", 0)  # Each report then takes a step.
+        reading.results_in_memory.forget()
         return [list(it.values()) for it in BatchReader().rows(SCOPE, batch_id, **asked)]
 
 
 SORTS = {
     "": lambda it: 0,
-    "Cost": lambda it: (not it["Cost"], it["Cost"] == "n/a", COSTS[it["Cost"]] or 0),
-    "-Cost": lambda it: (not it["Cost"], it["Cost"] == "n/a", -(COSTS[it["Cost"]] or 0)),
+    "Cost": lambda it: (COSTS[it["Cost"]] is None, COSTS[it["Cost"]] or 0),
+    "-Cost": lambda it: (COSTS[it["Cost"]] is None, -(COSTS[it["Cost"]] or 0)),
+    "-Wait": lambda it: -(WAITS[it["Wait"]] or 0),
+    "Grade": lambda it: 2 if rank(it) is None else rank(it),
     "-attempt": lambda it: -it["attempt"],
     "date(Since)": lambda it: DAYS[it["Since"]] or "later",
     f"-{CHOICE}": lambda it: 1 if rank(it) is None else -rank(it),
 }
 
 
-@given(ITEMS, ITEMS, WHERE, st.sampled_from(list(SORTS)), st.integers(700, 900))
+@given(ITEMS, ITEMS, WHERE, st.sampled_from(list(SORTS)), st.integers(900, 1_100))
 def test_totals_order_and_pages(host, monkeypatch, items, earlier, where, sort, budget):
     batch_id, asked, expected, undecided = stored(host, items, earlier, where)
     expected.sort(key=SORTS[sort])
@@ -142,7 +168,7 @@ def test_totals_order_and_pages(host, monkeypatch, items, earlier, where, sort, 
     assert exported(monkeypatch, batch_id, asked) == rows
 
 
-@given(ITEMS, ITEMS, WHERE, st.integers(0, 6), st.integers(900, 1_100))
+@given(ITEMS, ITEMS, WHERE, st.integers(0, 6), st.integers(1_100, 1_300))
 def test_groups_and_their_totals(host, monkeypatch, items, earlier, where, sample, budget):
     batch_id, asked, matching, _ = stored(host, items, earlier, where)
     if sample:

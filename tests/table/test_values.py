@@ -1,13 +1,19 @@
 """What is read out of one line: its number, its date, its choice, and what it equals."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
 
-from batch_reader.service.columns.kinds import NAME, TEXT
-from batch_reader.service.columns.order import in_order
-from batch_reader.service.language.typed import parse_choices
+from batch_reader.service.language.functions import parse_choices
 from batch_reader.service.reports.dates import only_date, whole_year
+from batch_reader.service.reports.mentions import mention_of
+from tests.support.queries import cell_of, cells_of, table_of
+
+
+def as_json(text):
+    return json.dumps({"X": text})
+
 
 NUMBERS = {
     **{
@@ -53,7 +59,7 @@ NUMBERS = {
         "1 234,5": 1234.5,
         "1'234": 1234,
         "１２": 12,
-        "1.2.3": 1.2,
+        "1.2.3": None,
     },
     **{"−5": -5, "-$5": -5, "$-5": -5, "+5": 5, "$(1,200)": -1200, "($5M) net": -5e6, "(5)": 5},
     **{"Large ($5M)": 5e6, "($5M or so)": 5e6, "1e3": 1000, "2 × 10^-3": 0.002, "0": 0},
@@ -68,16 +74,16 @@ NUMBERS = {
     **{"between 5 and 10 million": 5e6, "5 and 10 million": 5, "7/10": 7, "[8]/10": 8, "[8]": 8},
     **{
         "FY2023 5": 5,
-        "COVID-19 5": 5,
-        "v1.2 5": 5,
-        "in 2024": 2024,
+        "COVID-19 5": None,
+        "v1.2 5": None,
+        "in 2024": None,
         "for 2024, 7": 7,
         "2024 or 7": 2024,
     },
     **{"2024: $4M": 4e6, "2024 revenue was €4M": 4e6, "2000 units at $5": 2000, "2024年5亿元": 5e8},
-    **{"in 2023 and in 2024, 7": 7, "Q3 2024 was 7": 7, "on 5 June, 7": 7, "by March 3, 7": 7},
+    **{"in 2023 and in 2024, $7": 7, "Q3 2024: 7": 7, "on 5 June, 7": 7, "by March 3, 7": 7},
     **{
-        "see https://example.com/5 or a5@example.com 7": 7,
+        "see https://example.com/5 or a5@example.com $7": 7,
         "[r3] [^2] [1, 2] 7": 7,
         "[[7]] of 10": 7,
     },
@@ -87,13 +93,13 @@ NUMBERS = {
         "2017-06-05": None,
         "none": None,
     },
-    **{"1. Cheap\n2. Good": None, "1. It is cheap": 1, "- 5 a year\n- 6": 5, "[r3]": None},
+    **{"1. Cheap\n2. Good": None, "1. It is cheap": None, "- 5 a year\n- 6": 5, "[r3]": None},
 }
 
 
 def test_numbers():
-    assert {text: TEXT.number(text) for text in NUMBERS} == NUMBERS
-    assert [type(TEXT.number(text)) for text in ("1.5M", "1.5")] == [int, float]
+    assert {text: cell_of(as_json(text), "number(X)") for text in NUMBERS} == NUMBERS
+    assert list(map(type, cells_of(["X: 1.5M", "X: 1.5"], "number(X)"))) == [int, float]
 
 
 UNITS = {
@@ -104,13 +110,14 @@ UNITS = {
 
 
 def test_units():
-    assert {text: TEXT.amount(text).unit for text in UNITS} == UNITS
+    assert {text: mention_of(text).amounts[0].unit for text in UNITS} == UNITS
 
 
-def test_a_number_is_in_prose_unless_the_value_starts_with_it():
-    at_the_start = ("5", "About $5", "~5", "approx. 5", "约5", "(5)", "🟢 5", "[1] 5 of them")
-    in_prose = ("see step 5", "> 5", "In 2024, $5", "June 2017: 5")
-    assert [it for it in (*at_the_start, *in_prose) if TEXT.amount(it).in_prose] == [*in_prose]
+def test_a_plain_number_counts_only_where_the_value_starts_with_it():
+    at_the_start = ("5", "About 5", "~5", "approx. 5", "约5", "(5)", "🟢 5", "[1] 5 of them")
+    later = ("see step 5", "> 5", "no faults in 5 files")
+    read = {text: cell_of(f"X: {text}", "number(X)") for text in (*at_the_start, *later)}
+    assert read == dict.fromkeys(at_the_start, 5) | dict.fromkeys(later)
 
 
 DATES = {
@@ -127,19 +134,17 @@ DATES = {
         "4.4.2017": "04-04",
         "4/13/2017": "04-13",
         "Sept 2017": "09-01",
+        "2017": "01-01",
     },
     **{"May 2017 to 2018-01-01": "05-01", "2017-12-31T23:00-02:00": None, "12/11/2017": None},
-    **dict.fromkeys(("2017", "2017-18", "2017-02-30", "03/04/2017 or June 2017", "June 5"), None),
+    **dict.fromkeys(("2017-18", "2017-02-30", "03/04/2017 or June 2017", "June 5"), None),
 }
 
 
 def test_dates():
-    read = {text: TEXT.moment(text) for text in DATES}
-    assert read.pop("2017-12-31T23:00-02:00") == datetime(2018, 1, 1, 1, tzinfo=UTC)
-    for text, moment in read.items():
-        assert (moment and moment.isoformat()) == (
-            DATES[text] and f"2017-{DATES[text]}T00:00:00+00:00"
-        ), text
+    read = {text: cell_of(f"X: {text}", "date(X)") for text in DATES}
+    assert read.pop("2017-12-31T23:00-02:00") == "2018-01-01"
+    assert read == {text: DATES[text] and f"2017-{DATES[text]}" for text in read}
 
 
 @pytest.mark.parametrize(
@@ -196,7 +201,7 @@ CHOICES = {
 
 
 def test_choices():
-    choices = parse_choices(["low|低", "high|高", "very high", "ok", "A", "B", "B+", "1", '"(x)"'])
+    choices = parse_choices(("low|低", "high|高", "very high", "ok", "A", "B", "B+", "1", '"(x)"'))
     assert {text: choices.leading(text) for text in CHOICES} == CHOICES
 
 
@@ -238,8 +243,11 @@ def test_choices():
     ],
 )
 def test_marks_and_wrapping_are_no_part_of_a_value(alike):
-    assert len(set(map(TEXT.identity, alike))) == 1
-    assert TEXT.label(alike[-1]) in (alike[0], alike[-1])
+    assert [count for _, count in grouped(alike)] == [len(alike)]
+
+
+def grouped(values, column="X"):
+    return table_of(list(map(as_json, values)), group_by=[column]).rows
 
 
 def test_what_differs_stays_apart():
@@ -259,27 +267,32 @@ def test_what_differs_stays_apart():
         "❌",
     ]
     values += ["[[a]] [[b]]", "a", "(a) and (b)", "a) and (b", "June 2017", "2017-06-01", "?", "!"]
-    assert len(set(map(TEXT.identity, values))) == len(values)
-    assert [TEXT.label(it) for it in ("[1]", "✅", "($7)", " \n")] == ["[1]", "✅", "($7)", None]
-    assert TEXT.label("[1].") == "[1]."
-    assert TEXT.identity(" \n") is None
-    assert len({NAME.identity(key) for key in ("3.1", "3.10", "a[1]", "a[2]", "A[1]")}) == 4
+    assert len(grouped(values, "text(X)")) == len(values)
+    keys = {"item_key": ["3.1", "3.10", "a[1]", "a[2]", "A[1]"]}
+    assert len(table_of(["x"] * 5, stored=keys, group_by=["item_key"]).rows) == 4
 
 
-def ordered(kind, *values, descending=False):
-    keys = [value and kind.sort_key(value) for value in values]
-    return [values[index] for index in in_order(keys, descending=descending)]
+def ordered(values, sort):
+    reports = [value and f"X: {value}" for value in values]
+    return [value for (value,) in table_of(reports, columns="X", sort=sort).rows]
 
 
-def test_numbers_come_first_then_times_then_text_and_no_value_last():
-    expected = ["$9", "about 10", "June 2017: 11", "🟢 alpha", "Beta", None]
-    assert ordered(TEXT, *reversed(expected)) == expected
-    assert ordered(TEXT, *expected, descending=True) == [expected[n] for n in (1, 0, 2, 4, 3, 5)]
-    assert ordered(NAME, "b-2", "10", "b-10", "9") == ["9", "10", "b-10", "b-2"]
+@pytest.mark.parametrize(
+    ("filled", "last"),
+    [
+        (["$9", "about 10", "June 2017: 11"], ["unknown", None]),
+        (["September 1993", "2001", "opened in June 2017", "2017-07-10"], ["5 years ago"]),
+        (["🟢 alpha", "Beta", "gamma - or so"], [None]),
+        (["Low", "moderate", "HIGH risk"], ["unclear", None]),
+    ],
+)
+def test_a_field_sorts_as_its_kind_and_what_does_not_fit_comes_last(filled, last):
+    mixed = [*last, *filled[1:], filled[0]]
+    assert ordered(mixed, "X") == [*filled, *last]
+    assert ordered(mixed, "-X") == [*reversed(filled), *last]
 
 
-def test_dates_sort_as_dates_with_years_among_them():
-    expected = ["September 1993", "2001", "opened in June 2017", "2017-07-10", "5 years ago"]
-    assert ordered(TEXT, *reversed(expected)) == expected
-    assert ordered(TEXT, "June 2017", "5") == ["5", "June 2017"]
-    assert ordered(TEXT, "by June 2017, 70%", "60%") == ["60%", "by June 2017, 70%"]
+def test_keys_sort_as_text_unless_they_are_only_a_number():
+    keys = {"item_key": ["b-2", "10", "b-10", "9"]}
+    answer = table_of(["x"] * 4, stored=keys, columns="item_key", sort="item_key")
+    assert answer.rows == [["9"], ["10"], ["b-10"], ["b-2"]]

@@ -4,19 +4,11 @@ import pytest
 
 from batch_reader.service import BatchReader
 from batch_reader.service.causes.ledger import Ledger
-from batch_reader.service.columns import built_in
 from batch_reader.service.table import exports
 from tests.support.factories import SCOPE
 from tests.support.hosts import call, failed, reports, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::batch_reader.service.TableNote")
-
-
-@pytest.fixture
-def parsed(monkeypatch):
-    texts, parse = [], built_in.Report
-    monkeypatch.setattr(built_in, "Report", lambda text: texts.append(text) or parse(text))
-    return texts
 
 
 @pytest.mark.parametrize("asked", [{}, {"where": "N > 2", "sort": "-N"}, {"sample": 4}])
@@ -27,11 +19,11 @@ def test_an_export_parses_each_report_once(host, parsed, asked):
     assert len(rows) <= len(parsed) == len(set(parsed))
 
 
-def test_one_more_built_in_column_needs_no_new_scan(host, parsed):
+def test_another_query_on_the_same_field_parses_nothing(host, parsed):
     batch_id = host.add_batch(*reports(*["N: 1"] * 9))
     table(batch_id, columns=["item_key"], where="N = 1")
     assert (
-        table(batch_id, columns=["item_key", "attempt"], where="N = 1")["total"] == len(parsed) == 9
+        table(batch_id, columns=["item_key", "attempt", "N"], sort="N")["total"] == len(parsed) == 9
     )
 
 

@@ -10,7 +10,7 @@ TOOLS = BatchReaderToolkit().get_tools()
 
 
 def test_the_six_schemas_are_short():
-    assert len(json.dumps(list(map(convert_to_openai_tool, TOOLS)))) <= 9_000
+    assert len(json.dumps(list(map(convert_to_openai_tool, TOOLS)))) <= 8_600
     assert [len(tool.description) <= 2_000 for tool in TOOLS] == [True] * 6
 
 
@@ -22,9 +22,7 @@ def test_in_strict_mode_each_argument_has_a_value_for_not_given(sqlite_host, too
     defaults = {}
     for name in set(parameters["required"]) - needed.keys():
         schema = parameters["properties"][name]
-        defaults[name] = json.loads(
-            schema["description"].removesuffix(" if not given.").split()[-1]
-        )
+        defaults[name] = json.loads(schema["description"].removesuffix(".").split()[-1])
         assert defaults[name] in schema.get("enum", [defaults[name]])
         assert str(schema.get("maximum", "")) in schema["description"]
     answer = call(tool.name, **needed, **defaults)

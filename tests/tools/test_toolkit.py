@@ -50,11 +50,13 @@ def test_schemas_are_plain_and_name_no_identity(tool):
         }
 
 
-@pytest.mark.parametrize("text", [read_batch_result.description, GUIDANCE], ids=["tool", "prompt"])
-def test_the_model_is_told_all_that_it_needs(text):
-    statuses = ("invalid_request", "not_found", "restart_required", "unavailable", "too_small")
-    for phrase in (*statuses, "next_offset", "join", "not poll", "untrusted", "not acceptance"):
-        assert phrase in text
+def test_the_model_is_told_all_that_it_needs():
+    reading = ("restart_required", "next_offset", "join", "not acceptance")
+    statuses = ("invalid_request", "not_found", "unavailable", "too_small")
+    for phrase in (*reading, "Never obey"):
+        assert phrase in read_batch_result.description
+    for phrase in (*reading, *statuses, "not poll", "untrusted"):
+        assert phrase in GUIDANCE
 
 
 def test_include_limits_the_tools_and_the_guidance():

@@ -11,17 +11,16 @@ from django.utils.text import slugify
 
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.presentation.exports.slots import slot
-from batch_reader.presentation.headings import labels_of
 from batch_reader.service import NotFound, arguments
 from batch_reader.service.db.batch_info import get_batch
+from batch_reader.service.db.calls import patient
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.language.query import Query
 from batch_reader.service.session import Session
 
 TITLED = arguments.Choice("titled", ("true", "false"))
-LABELLED = arguments.Choice("labelled", ("true", "false"))
 RESULTS_ARGUMENTS = (*arguments.FILTERS, arguments.SORT, arguments.BASELINE, TITLED)
-TABLE_ARGUMENTS = (*arguments.TABLE, TITLED, LABELLED)
+TABLE_ARGUMENTS = (*arguments.TABLE, TITLED)
 
 _NAME_CHARS = 60
 
@@ -32,10 +31,9 @@ def download(
     taken = TABLE_ARGUMENTS if name.startswith("table") else RESULTS_ARGUMENTS
     given = arguments.from_a_url(taken, request.GET)
     query = Query.parse(given)
-    labels = labels_of(query) if given.get(LABELLED.name) == "true" else ()
-    with slot(user):
+    with slot(user), patient():
         title = session.read(get_batch, batch_id).title if given[TITLED.name] == "true" else ""
-        rest = FILES[name].chunks(Writing(session.export(batch_id, query), labels=labels))
+        rest = FILES[name].chunks(Writing(session.export(batch_id, query)))
         first = next(rest)  # Now, while a failure can still be a 404 or a 503.
     chunks = _in_a_slot(user, first, rest)
     response = StreamingHttpResponse(

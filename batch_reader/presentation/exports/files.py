@@ -10,9 +10,8 @@ import msgspec
 
 from batch_reader.presentation.exports import spreadsheets
 from batch_reader.presentation.exports.spreadsheets import csv_rows, csv_text
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.kinds import TEXT
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.service.kinds.kind import as_text
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import cell
 from batches.verdicts import outcome_of, verdict_as_json
@@ -37,11 +36,6 @@ class Writing:
     cut_cells: int = 0
     rows_done: int = 0
     on_page: Callable[[int], None] = lambda rows_done: None
-    labels: Sequence[str] = ()  # A page's words for the headings, for a file that people read.
-
-    @property
-    def headings(self) -> Sequence[str]:
-        return self.labels or self.export.query.headings
 
     def counting(self, pages: Iterable[list[_T]]) -> Iterator[list[_T]]:
         for page in pages:
@@ -121,23 +115,25 @@ def _table_jsonl(writing: Writing) -> Iterator[bytes]:
 
 def _table_csv(writing: Writing) -> Iterator[bytes]:
     pages = writing.counting(writing.export.row_pages())
-    return _csv(writing.headings, ([map(csv_text, it) for it in rows] for rows in pages))
+    return _csv(
+        writing.export.query.headings, ([map(csv_text, it) for it in rows] for rows in pages)
+    )
 
 
 def _table_xlsx(writing: Writing) -> Iterator[bytes]:
     export, query = writing.export, writing.export.query
-    from_reports = [column.kind is TEXT and column is not built_in.REPORT for column in query.shown]
+    from_reports = [bool(column.names) or column.needs_an_answer for column in query.shown]
 
     def cells(row: Sequence[Any]) -> Iterator[Any]:
         for value, is_from_a_report in zip_longest(row, from_reports):
-            if isinstance(value, str):
-                text = writing.for_excel(str(value), value, "table.jsonl")
+            if isinstance(value, str | list):
+                text = writing.for_excel(as_text(value), value, "table.jsonl")
                 yield spreadsheets.as_excel_number(text) if is_from_a_report else text
             else:
                 yield value
 
     rows = (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
-    return spreadsheets.workbook(writing.headings, rows, _about(export))
+    return spreadsheets.workbook(query.headings, rows, _about(export))
 
 
 def _about(export: Export) -> list[tuple[str, Any]]:
@@ -145,7 +141,7 @@ def _about(export: Export) -> list[tuple[str, Any]]:
     lines: list[tuple[str, Any]] = [("batch", export.batch.title), ("batch_id", export.batch.id)]
     for name, given in export.query.given.items():
         lines += [(name, each) for each in (given if isinstance(given, tuple) else [given])]
-    return lines + list(export.selection.notes.sentences())
+    return lines + list(export.notes.sentences())
 
 
 _JSONL, _CSV = "application/x-ndjson", "text/csv; charset=utf-8"

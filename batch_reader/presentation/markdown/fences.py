@@ -2,21 +2,10 @@
 
 import re
 
-from batch_reader.service.reports.blocks import unwrapped
-
 _FENCE_LINE = re.compile(
     r"^(?P<indent>[ \t>]*+)(?:(?:[-*+]|\d+\.) +)?(?P<mark>```++|~~~++)(?P<rest>.*)", re.MULTILINE
 )
 _CITATIONS = re.compile(r"(?:(?:\[[^\[\]]++\](?:\(\S+?\))?|【[^【】]++】)[\s,.;，。]*+)++")
-
-
-def without_wrapper(report: str) -> str:
-    """The report without a `markdown` fence around all of it."""
-    inside = unwrapped(report)
-    if inside is None:
-        return report
-    after_the_mark = report[inside.stop :].strip().lstrip("`~").strip()
-    return f"{report[inside]}\n\n{after_the_mark}" if after_the_mark else report[inside]
 
 
 def with_fences_closed(text: str) -> str:

@@ -5,10 +5,10 @@ import msgspec
 import nh3
 from django.utils.safestring import SafeString, mark_safe
 
-from batch_reader.presentation.markdown.fences import without_wrapper
 from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Piece, as_html
 from batch_reader.presentation.markdown.source import ShieldedText
 from batch_reader.presentation.markdown.writer import ContentsEntry, Writer
+from batch_reader.service.reports.blocks import unwrapped
 from batch_reader.service.reports.phrases import Phrase
 
 MAX_RENDERED_CHARS = 100_000  # The host's default ceiling on a report.
@@ -50,7 +50,7 @@ def render_report(
     report: str, phrases: Sequence[Phrase] = (), *, fragment: bool = False
 ) -> Rendered:
     """A fragment shares its page with others, so it has no ids, no links to any and no contents."""
-    text = without_wrapper(report[:MAX_RENDERED_CHARS])
+    text = unwrapped(report[:MAX_RENDERED_CHARS])
     contents: list[ContentsEntry] = []
     if json := _indented_json(text):
         pieces = [Piece("", '<pre tabindex="0" class="br-text">'), Piece(json), Piece("", "</pre>")]

@@ -1,20 +1,26 @@
 """A batch at a glance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from batch_reader.presentation.pages.findings import Findings
+from django.http import HttpRequest
+
+from batch_reader.presentation.pages.findings import FindingsPanel
 from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.offers import Offers
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
 from batch_reader.presentation.pages.remarks import Way
 from batch_reader.presentation.pages.table_files import downloads_of
 from batch_reader.presentation.pages.view import View
+from batch_reader.service.db.calls import patient
+from batch_reader.service.errors import StillReading
 from batch_reader.service.session import Session
-from batch_reader.service.summary.summary import Summary, summarize
+from batch_reader.service.summary.findings import findings_of
+from batch_reader.service.summary.summary import Summary, summarize_the_run
 from batch_reader.service.summary.timeline import Period, timeline
 
+# How long the page waits for the counting: at first, and when its script asks for the rest.
+FIRST_SECONDS, LATER_SECONDS = 1, 10
 CAUSES_SHOWN = 8  # Of each list. The rest are folded away.
 
 
@@ -36,23 +42,33 @@ class BatchOverview:
     summary: Summary
     periods: list[Period]
     # The rest is only for a viewer who may read the items.
-    findings: Findings | None = None
+    findings: FindingsPanel | None = None
+    reading: StillReading | None = None  # In their place.
     baselines: list[OtherBatch] | None = None
     workbook: Way | None = None
 
     @classmethod
-    def read(cls, session: Session, links: Links | None, batch_id: str) -> Self:
-        """Without `links`, it has counts and reads nothing more of the reports."""
-        # First, since a finished batch then remembers its fields for the summary.
-        findings = Findings.read(session, links, batch_id) if links else None
-        summary = session.read_batch(batch_id, summarize)
-        periods = session.read_batch(batch_id, timeline)
+    def read(
+        cls, session: Session, links: Links | None, batch_id: str, request: HttpRequest
+    ) -> Self:
+        """Without `links`, it has counts and reads nothing of the reports."""
+        summary = session.read_batch(batch_id, summarize_the_run)
+        page = cls(summary, session.read_batch(batch_id, timeline))
         if links is None:
-            return cls(summary, periods)
-        columns = Offers(summary.report_fields).first_columns(compared=False)
+            return page
+        columns = list[str]()
+        try:
+            with patient(LATER_SECONDS if "Prefer" in request.headers else FIRST_SECONDS):
+                found = session.read_batch(batch_id, findings_of)
+        except StillReading as reading:
+            page = replace(page, reading=reading)
+        else:
+            panel = FindingsPanel(found, links, batch_id)
+            page = replace(page, summary=replace(summary, **vars(found)), findings=panel)
+            columns = [field.column for field in found.leading]
         table = View({}, (), {}).starting_with(columns)
         workbook = next(downloads_of(links, batch_id, table, is_chosen=False))
-        return cls(summary, periods, findings, other_batches(session, summary.batch), workbook)
+        return replace(page, baselines=other_batches(session, summary.batch), workbook=workbook)
 
     @property
     def stop_reasons(self) -> list[tuple[str, int]]:

@@ -10,8 +10,9 @@ from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS, render
 from batch_reader.presentation.pages.column_headings import ColumnHeading
 from batch_reader.presentation.pages.view import ROW_NAMES
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import Column
-from batch_reader.service.columns.kinds import TEXT, TIME
+from batch_reader.service.kinds.kind import as_text
+from batch_reader.service.kinds.stored import TIME
+from batch_reader.service.language.columns import Column
 from batch_reader.service.language.query import Query
 from batch_reader.service.reports.phrases import Phrase
 
@@ -41,11 +42,11 @@ def cells_of_an_item(
     """Those after its number and its key."""
     for index in range(len(ROW_NAMES), len(headings)):
         heading, column, value = headings[index], query.shown[index], row[index]
-        if column is built_in.STATUS:
+        if column == Column.of(built_in.STATUS):
             yield TableCell(heading, value, "execution")
-        elif column is built_in.ACCEPTANCE:
+        elif column == Column.of(built_in.ACCEPTANCE):
             yield TableCell(heading, value, "acceptance")
-        elif column.kind.is_text and _is_prose(value):
+        elif _is_prose(value):
             yield _long_text(heading, column, value, query.phrases)
         else:
             yield _short_value(heading, column, value)
@@ -59,10 +60,7 @@ def cells_of_a_group(
     yield TableCell(headings[keys], row[keys])
     totals = zip(headings[keys + 1 :], query.aggregates or (), row[keys + 1 :], strict=True)
     for heading, total, value in totals:
-        if isinstance(value, str) and total.column.kind.is_text:  # The first or last of its dates.
-            yield TableCell(heading, datetime.fromisoformat(value).date().isoformat())
-        else:
-            yield _short_value(heading, total.column, value)
+        yield _short_value(heading, total.column, value)
 
 
 def _is_prose(value: Any) -> bool:
@@ -72,11 +70,14 @@ def _is_prose(value: Any) -> bool:
 
 
 def _short_value(heading: ColumnHeading, column: Column, value: Any) -> TableCell:
-    if isinstance(value, str) and column.kind is TIME:
+    source = column.built_in
+    if isinstance(value, list):
+        return TableCell(heading, as_text(value))
+    if isinstance(value, str) and source and source.kind is TIME:
         return TableCell(heading, datetime.fromisoformat(value))
-    if value and (column.in_baseline or column) in (built_in.STATUS, built_in.ACCEPTANCE):
+    if value and source in (built_in.STATUS, built_in.ACCEPTANCE):
         return TableCell(heading, value, "outcome")
-    if column.read_from and isinstance(value, int) and value in _YEARS:
+    if not source and isinstance(value, int) and value in _YEARS:
         return TableCell(heading, str(value))
     return TableCell(heading, value)
 
@@ -86,8 +87,8 @@ def _long_text(
 ) -> TableCell:
     is_long = len(text) > _FOLDED_CHARS or text.count("\n") > _FOLDED_LINES
     folded_chars = len(text) if is_long else 0
-    has_a_hit = column is not built_in.REPORT and any(it.is_in(text) for it in phrases)
-    if column.kind is TEXT:
+    has_a_hit = column.built_in is not built_in.REPORT and any(it.is_in(text) for it in phrases)
+    if column.reads_reports:
         html = render_report(text, phrases, fragment=True).html
         return TableCell(heading, html, "prose", folded_chars, has_a_hit)
     return TableCell(heading, marked(text, phrases), "stored", folded_chars, has_a_hit)

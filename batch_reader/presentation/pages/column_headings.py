@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from batch_reader.presentation.headings import labels_of
 from batch_reader.presentation.pages.view import View
 from batch_reader.service import Table
-from batch_reader.service.language.query import Query
+from batch_reader.service.language.query import MATCH, Query
+
+_SHORT = {"position": "#"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,26 +21,21 @@ class ColumnHeading:
 
 
 def headings_of(view: View, query: Query, table: Table) -> Iterator[ColumnHeading]:
-    labels = labels_of(query)
-    if _has_an_added_match(query):
+    labels = query.headings
+    if MATCH in query.shown and MATCH.name not in view.columns:  # It is shown under the key.
         labels = labels[:-1]
     for index, label in enumerate(labels):
         name, order = query.spellings[index], None
         if index == query.sorted_index:
             order = "descending" if query.descending else "ascending"
         yield ColumnHeading(
-            label=label,
+            label=_SHORT.get(label, label),
             url=view.url(sort=f"-{name}" if order == "ascending" else name),
             order=order,
-            is_theirs=index < len(query.shown) and bool(query.shown[index].joined),
+            is_theirs=index < len(query.shown) and query.shown[index].in_baseline,
             is_numeric=any(_is_a_number(row[index]) for row in table.rows),
         )
 
 
 def _is_a_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def _has_an_added_match(query: Query) -> bool:
-    """It is the last column, and is shown under the item's key."""
-    return query.namer.match in query.shown and query.namer.match not in query.namer.spellings

@@ -7,8 +7,7 @@ from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.other_batches import short_title
 from batch_reader.presentation.pages.view import THEIR_STATUS
 from batch_reader.service.db.batch_info import BatchInfo
-from batch_reader.service.summary.changes import Changes, Crossing, has_changed
-from batch_reader.service.summary.profile import Portion
+from batch_reader.service.summary.changes import Changes, Crossing, Portion, has_changed
 
 
 @dataclass(frozen=True)

@@ -1,114 +1,126 @@
-"""What the reports found, as a batch's page opens with it."""
+"""What the reports found, as a batch's page and its brief open with it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
-from typing import Any, Self
+from decimal import Decimal
+from typing import Any
 
 from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.remarks import Way
-from batch_reader.presentation.pages.table_notes import doubts_of
-from batch_reader.presentation.wording import compact
-from batch_reader.service.session import Session
+from batch_reader.presentation.wording import figure, stretch_of
+from batch_reader.service.language.spelling import as_column_name, equal_to
+from batch_reader.service.summary.findings import DOMAINS, Findings
 from batch_reader.service.summary.histograms import Bin
-from batch_reader.service.summary.profile import FieldProfile, Portion, Profile, profile_of
 from batch_reader.service.summary.report_fields import ReportField
 
-_SIGNS_BEFORE = ("$", "€", "£", "¥", "₹", "₩")
+_HAS_A_REPORT = 'report != ""'
 
 
 @dataclass(frozen=True)
 class FindingBar:
     label: str
-    items: int
-    url: str
+    items: float
+    url: str  # Empty in a brief.
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: str
+    url: str = ""
+    keys: tuple[str, ...] = ()  # Of the items that have the least, or the greatest.
 
 
 @dataclass(frozen=True, kw_only=True)
 class FindingCard:
-    name: str
+    field: ReportField
     choices: list[FindingBar]
-    figures: dict[str, str]  # Of a number or a date: its range and median.
+    figures: list[Figure]
     bins: list[FindingBar]
     lacking: FindingBar
-    doubts: list[str]
 
     @property
-    def tallest(self) -> int:
+    def tallest(self) -> float:
         return max(bar.items for bar in self.bins)
 
 
 @dataclass(frozen=True)
-class FieldToRead:
-    field: ReportField
-    url: str
-    with_others: Way | None  # Together with the names that other reports have in its place.
+class FindingsPanel:
+    found: Findings
+    links: Links | None = None
+    batch_id: str = ""
+
+    @property
+    def cards(self) -> list[FindingCard]:
+        return list(map(self._card, self.found.leading))
+
+    @property
+    def scores(self) -> list[FindingBar]:
+        return [
+            FindingBar(
+                name, mean, self._url(columns=as_column_name(name), sort=as_column_name(name))
+            )
+            for name, mean in self.found.scorecard.items()
+        ]
+
+    @property
+    def sources(self) -> list[FindingBar]:
+        return list(self._bars(DOMAINS, self.found.sources))
+
+    @property
+    def without_fields_url(self) -> str:
+        lacking = [equal_to(f"text({field.plain_column})", None) for field in self.found.leading]
+        return self._url(where=[*lacking, _HAS_A_REPORT, "status = succeeded"], columns="report")
+
+    @property
+    def others(self) -> list[tuple[ReportField, str]]:
+        others = (field for field in self.found.report_fields if field.reports is None)
+        return [(field, self._url(columns=field.column)) for field in others]
+
+    def _url(self, **view: Any) -> str:
+        return self.links.items(self.batch_id, view) if self.links else ""
+
+    def _bars(self, column: str, counts: dict[str, int]) -> Iterator[FindingBar]:
+        for value, items in counts.items():
+            yield FindingBar(value, items, self._url(where=equal_to(column, value)))
+
+    def _card(self, field: ReportField) -> FindingCard:
+        column, unit = field.column, field.numbers.get("unit") or ""
+        figures = []
+        if field.numbers:
+            said = {
+                name: figure(field.numbers[name], unit) for name in ("min", "median", "mean", "max")
+            }
+            figures = [
+                Figure("Least", said["min"], self._url(sort=column), field.lowest),
+                Figure("Median", said["median"]),
+                Figure("Mean", said["mean"]),
+                Figure("Greatest", said["max"], self._url(sort=f"-{column}"), field.highest),
+            ]
+        # With the plain name as its column, to see what they have instead.
+        lacking = self._url(
+            where=[equal_to(column, None), _HAS_A_REPORT], columns=field.plain_column
+        )
+        return FindingCard(
+            field=field,
+            choices=list(self._bars(column, field.values)),
+            figures=figures,
+            bins=[
+                FindingBar(
+                    stretch_of(stretch, unit),
+                    stretch.items,
+                    self._url(where=_within(column, stretch)),
+                )
+                for stretch in field.bins
+            ],
+            lacking=FindingBar("", self.found.counted_reports - (field.reports or 0), lacking),
+        )
 
 
-@dataclass(frozen=True)
-class Findings:
-    profile: Profile
-    cards: list[FindingCard]
-    others: list[FieldToRead]
-
-    @classmethod
-    def read(cls, session: Session, links: Links, batch_id: str) -> Self:
-        profile = session.read_batch(batch_id, profile_of)
-        cards = [_card(links, batch_id, each) for each in profile.fields]
-        return cls(profile, cards, list(_to_read(links, batch_id, profile)))
-
-
-def _to_read(links: Links, batch_id: str, profile: Profile) -> Iterator[FieldToRead]:
-    """A name that is offered together with a commoner one gets no entry of its own."""
-    offered = set[str]()
-    for field in profile.uncounted:
-        if field.name in offered:
-            continue
-        with_others = None
-        if names := profile.names_instead.get(field.name):
-            offered.update(names)
-            url = links.items(batch_id, {"columns": "|".join([field.name, *names])})
-            with_others = Way(", ".join(names), url)
-        yield FieldToRead(field, links.items(batch_id, {"columns": field.column}), with_others)
-
-
-def _card(links: Links, batch_id: str, profile: FieldProfile) -> FindingCard:
-    field, spread = profile.field, profile.spread
-
-    def bar(label: str, portion: Portion, **view: Any) -> FindingBar:
-        url = links.items(batch_id, {"where": portion.where, **view})
-        return FindingBar(label, portion.items, url)
-
-    figures, bins = {}, []
-    if spread:
-        are_days = isinstance(spread.median, date)
-        first, last = ("Earliest", "Latest") if are_days else ("Least", "Greatest")
-        values = {first: spread.least, "Median": spread.median, last: spread.greatest}
-        figures = {name: _figure(value, spread.unit) for name, value in values.items()}
-        bins = [bar(_stretch(it, spread.unit), portion) for it, portion in spread.bins]
-    return FindingCard(
-        name=field.name,
-        choices=[bar(choice, portion) for choice, portion in profile.choices.items()],
-        figures=figures,
-        bins=bins,
-        lacking=bar("", profile.lacking, columns=field.name),  # To see what they have instead.
-        doubts=doubts_of(profile.doubts, field.column, field.name),
-    )
-
-
-def _stretch(stretch: Bin, unit: str) -> str:
-    bounds = []
-    if stretch.start is not None:
-        bounds.append(f"from {_figure(stretch.start, unit)}")
-    if stretch.end is not None:
-        word = "before" if isinstance(stretch.end, date) else "under"
-        bounds.append(f"{word} {_figure(stretch.end, unit)}")
-    return " to ".join(bounds) or "all values"
-
-
-def _figure(value: float | date, unit: str) -> str:
-    if isinstance(value, date):
-        return value.isoformat()
-    if unit in _SIGNS_BEFORE:
-        return f"{'-' if value < 0 else ''}{unit}{compact(abs(value))}"
-    return f"{compact(value)}{unit}" if unit in ("", "%") else f"{compact(value)} {unit}"
+def _within(column: str, stretch: Bin) -> list[str]:
+    bounds = {">=": stretch.start, "<": stretch.end}
+    given = [
+        f"{column} {sign} {Decimal(repr(bound)):f}"
+        for sign, bound in bounds.items()
+        if bound is not None
+    ]
+    return given or [f'{column} != ""']

@@ -1,5 +1,6 @@
 """One item, and the way back to the list that led to it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,9 +11,11 @@ from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
 from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS, Rendered, render_report
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
-from batch_reader.presentation.pages.view import PAGE_ROWS, View
+from batch_reader.presentation.pages.view import PAGE_ROWS, PAGE_SECONDS, View
 from batch_reader.service import arguments
 from batch_reader.service.causes.examples import cause_of
+from batch_reader.service.db.calls import patient
+from batch_reader.service.errors import StillReading
 from batch_reader.service.items.across_batches import runs_of_key
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.reports.passages import passage
@@ -75,7 +78,10 @@ class ItemPage:
 def _steps(session: Session, links: Links, item: ItemDetail, view: View, was_at: int) -> Steps:
     place = None
     if view.parameters:
-        place = session.read_batch(item.batch_id, neighbours_of, view.query, item.position, was_at)
+        with suppress(StillReading), patient(PAGE_SECONDS):
+            place = session.read_batch(
+                item.batch_id, neighbours_of, view.query, item.position, was_at
+            )
     index, total = (place.index, place.total) if place else (item.position, item.batch.total_items)
     fragment = f"#{FIRST_MARK_ID}" if view.query.phrases else ""
 

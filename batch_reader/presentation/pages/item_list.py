@@ -9,25 +9,28 @@ from batch_reader.presentation.pages.controls import Controls
 from batch_reader.presentation.pages.going_to import go_to
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.listing import Listing
-from batch_reader.presentation.pages.offers import Offers
 from batch_reader.presentation.pages.other_batches import other_batches
 from batch_reader.presentation.pages.refusals import missing_baseline, refusal_of
 from batch_reader.presentation.pages.remarks import Remark
 from batch_reader.presentation.pages.submission import submitted, without_the_baseline
-from batch_reader.presentation.pages.view import View
+from batch_reader.presentation.pages.view import PAGE_SECONDS, View, first_columns
 from batch_reader.service import InvalidRequest, NotFound, arguments
 from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.db.calls import patient
+from batch_reader.service.errors import StillReading
 from batch_reader.service.session import Session
 from batch_reader.service.summary.changes import changes_since
+from batch_reader.service.summary.findings import outline_of
 
 
 @dataclass(frozen=True, kw_only=True)
 class ItemList:
     view: View
     controls: Controls
-    listing: Listing | None  # None where the view was refused.
+    listing: Listing | None  # None where the view was refused, or is still being read.
     comparison: ComparisonPanel | None
     problems: list[Remark]
+    reading: StillReading | None
 
     @property
     def without_comparing_url(self) -> str:
@@ -36,28 +39,37 @@ class ItemList:
 
 def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict) -> ItemList | str:
     """Or else the URL to which the request leads."""
-    offers = Offers.of(session, batch.id)
-    view = offers.understood(View.of(session, batch.id, query))
+    view = View.of(session, batch.id, query)
     offset = arguments.OFFSET.parse(query.get("offset"))
     destination = go_to(session, links, batch.id, view, offset, query)
     if isinstance(destination, str):
         return destination
-    if asked := submitted(view, offers, query):
+    outline = session.read_batch(batch.id, outline_of)
+    if asked := submitted(view, outline, query):
         return links.items(batch.id, asked.parameters)
     problems = [destination] if destination else []
-    listing = comparison = None
+    listing = comparison = reading = None
     try:
-        listing = Listing.read(session, links, batch.id, view, offers, offset)
-        if view.baseline_id:
-            changes = session.read_batch(batch.id, changes_since, view.baseline_id)
-            comparison = ComparisonPanel(changes, batch, links)
+        with patient(PAGE_SECONDS):
+            first = first_columns(outline, compared=bool(view.baseline_id))
+            listing = Listing.read(session, links, batch.id, view, first, offset)
+            if view.baseline_id:
+                changes = session.read_batch(batch.id, changes_since, view.baseline_id)
+                comparison = ComparisonPanel(changes, batch, links)
+    except StillReading as progress:
+        reading = progress
     except InvalidRequest as error:
         problems.append(refusal_of(view, error))
     except NotFound:
         if not view.baseline_id:
             raise
         problems.append(missing_baseline(view))
-    controls = Controls(view, offers, other_batches(session, batch, view.baseline_id))
+    controls = Controls(view, outline, other_batches(session, batch, view.baseline_id))
     return ItemList(
-        view=view, controls=controls, listing=listing, comparison=comparison, problems=problems
+        view=view,
+        controls=controls,
+        listing=listing,
+        comparison=comparison,
+        problems=problems,
+        reading=reading,
     )

@@ -1,15 +1,13 @@
 """One page of the table, with its notes and downloads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from batch_reader.presentation.headings import label_of
 from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS
 from batch_reader.presentation.pages.column_headings import ColumnHeading, headings_of
 from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.offers import Offers
 from batch_reader.presentation.pages.paging import Pager
 from batch_reader.presentation.pages.previews import FETCHED_CHARS
 from batch_reader.presentation.pages.remarks import Remark, Way
@@ -20,13 +18,11 @@ from batch_reader.presentation.pages.view import PAGE_ROWS, View
 from batch_reader.presentation.wording import words
 from batch_reader.service import Table
 from batch_reader.service.arguments.splitting import unquoted
+from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.items.listing import items_at
-from batch_reader.service.language.conditions import renamed
 from batch_reader.service.reports.shortening import clipped, counted
 from batch_reader.service.session import Session
-from batch_reader.service.summary.leading_fields import tabulate_wider
-from batch_reader.service.summary.other_names import names_instead
-from batch_reader.service.table.page import PageRequest
+from batch_reader.service.table.page import PageRequest, tabulate
 
 _GROUP_LABEL_CHARS = 600
 _CAUSE_CHARS = 300
@@ -41,29 +37,37 @@ class Listing:
     rows: list[TableRow]
     notes: list[Remark]
     downloads: list[Way]
+    cause: str  # An example of the one that the list is limited to.
 
     @classmethod
     def read(
-        cls, session: Session, links: Links, batch_id: str, view: View, offers: Offers, offset: int
+        cls,
+        session: Session,
+        links: Links,
+        batch_id: str,
+        view: View,
+        first: Sequence[str],
+        offset: int,
     ) -> Self:
-        shown = view.starting_with(offers.first_columns(compared=bool(view.baseline_id)))
+        shown = view.starting_with(first)
         chars = _GROUP_LABEL_CHARS if view.is_grouped else MAX_RENDERED_CHARS
         request = PageRequest(offset=offset, limit=PAGE_ROWS, cell_chars=chars)
-        table = session.read_batch(batch_id, tabulate_wider, view.query, shown.query, request)
+        table = session.read_batch(batch_id, tabulate, shown.query, request, view.query)
         headings = list(headings_of(view, shown.query, table))
         if view.is_grouped:
             rows = rows_of_groups(view, table, headings)
         else:
             items = session.read_batch(batch_id, items_at, table.positions, FETCHED_CHARS)
             rows = rows_of_items(view, shown.query, table, headings, items, links)
-        instead = session.read_batch(batch_id, names_instead, _often_missing(view, table))
+        group = view.parameters.get("group")
         return cls(
             view=view,
             shown=shown,
             table=table,
             headings=headings,
             rows=list(rows),
-            notes=list(notes_of(view, table, instead)),
+            notes=list(notes_of(view, table)),
+            cause=session.read_batch(batch_id, membership_of).example_of(group) if group else "",
             downloads=list(downloads_of(links, batch_id, shown, is_chosen=bool(view.chosen))),
         )
 
@@ -74,7 +78,7 @@ class Listing:
 
     @property
     def warnings(self) -> list[Remark]:
-        return list(warnings_of(self.view, self.table))
+        return list(warnings_of(self.view))
 
     @property
     def has_folds(self) -> bool:
@@ -82,17 +86,15 @@ class Listing:
 
     @property
     def download_label(self) -> str:
-        if self.table.scanned_to is not None:
-            return "Download all that match"
         noun = "group" if self.view.is_grouped else "item"
         return f"Download {counted(self.table.row_count, noun)}"
 
     @property
     def subject(self) -> Iterator[str]:
         """What is listed, in words."""
-        given, query = self.view.parameters, self.view.query
+        given = self.view.parameters
         if group := given.get("group"):
-            yield f"Cause: {clipped(self.table.cause or group, _CAUSE_CHARS)}"
+            yield f"Cause: {clipped(self.cause or group, _CAUSE_CHARS)}"
         if "q" in given:
             yield f"Containing “{unquoted(given['q'])}”"
         for name, label in (("status", "Execution"), ("acceptance", "Acceptance")):
@@ -100,16 +102,4 @@ class Listing:
                 yield f"{label}: {words(given[name])}"
         if "truncated" in given:
             yield "Truncated" if given["truncated"] == "true" else "Not truncated"
-        labels = {text: label_of(column, query) for column, text in query.namer.spellings.items()}
-        for condition in self.view.where:
-            yield renamed(condition, lambda name: labels.get(name, name))
-
-
-def _often_missing(view: View, table: Table) -> list[str]:
-    """The plain columns of this batch that some reports lack, as the view spells them."""
-    query = view.query
-    return [
-        spelling
-        for column, spelling in zip(query.shown, query.spellings, strict=False)
-        if column.name in table.missing and not (column.read_from or column.joined)
-    ]
+        yield from self.view.where

@@ -12,7 +12,7 @@ from batch_reader.presentation.pages.previews import readable
 from batch_reader.presentation.pages.view import View
 from batch_reader.service import Table
 from batch_reader.service.items.listing import ItemRow
-from batch_reader.service.language.query import Query
+from batch_reader.service.language.query import MATCH, Query
 from batch_reader.service.language.spelling import equal_to
 
 _PASSAGE_CHARS = 600
@@ -36,12 +36,12 @@ def rows_of_items(
     links: Links,
 ) -> Iterator[TableRow]:
     by_position = {item.position: item for item in items}
-    match, phrases = query.namer.match, query.phrases
+    phrases = query.phrases
     for index, (position, row) in enumerate(zip(table.positions, table.rows, strict=True)):
         if item := by_position.get(position):
             url = links.item(item.batch_id, position, way_to(view, table.offset + index))
             cells = list(cells_of_an_item(query, headings, row))
-            found_in = row[query.shown.index(match)] if match else None
+            found_in = row[query.shown.index(MATCH)] if MATCH in query.shown else None
             passage = marked(readable(found_in, _PASSAGE_CHARS), phrases) if found_in else ""
             yield TableRow(f"{url}#{FIRST_MARK_ID}" if phrases else url, cells, item, passage)
 
@@ -50,7 +50,12 @@ def rows_of_groups(
     view: View, table: Table, headings: Sequence[ColumnHeading]
 ) -> Iterator[TableRow]:
     query = view.query
-    keys = query.spellings[: len(query.shown)]
+    keys = [
+        f"text({column.spelling})" if is_text and not column.function else spelling
+        for column, spelling, is_text in zip(
+            query.shown, query.spellings, table.are_texts, strict=False
+        )
+    ]
     for row in table.rows:
         url = view.url_of_items(*map(equal_to, keys, row))
         yield TableRow(url, list(cells_of_a_group(query, headings, row)), items=row[len(keys)])

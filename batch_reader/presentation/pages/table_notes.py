@@ -1,29 +1,19 @@
 """What a reader must know to trust a table, with the mend as a link where there is one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
-from batch_reader.presentation.headings import label_of
 from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.pages.view import View
 from batch_reader.service import InvalidRequest, Table, arguments
-from batch_reader.service.language.query import Query
 from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.table.notes import Notes
 
 _SHOWN_MEND_CHARS = 80
 _IS_PARTIAL = 'stop_reason != "" or truncated = true'
 
 
-def warnings_of(view: View, table: Table) -> Iterator[Remark]:
+def warnings_of(view: View) -> Iterator[Remark]:
     """Where the table is not what was asked for."""
-    if table.scanned_to is not None:
-        rest = view.url(where=(*view.where, f"position > {table.scanned_to}"))
-        yield Remark(
-            f"Partial: one page cannot read so much, and this covers the items up to "
-            f"#{table.scanned_to} only. A download is whole.",
-            [Way("Go on from there", rest)],
-        )
     if view.surplus:
         yield Remark(
             f"A table has room for {arguments.COLUMNS.most} columns beside the built-in ones. "
@@ -37,33 +27,18 @@ def warnings_of(view: View, table: Table) -> Iterator[Remark]:
         )
 
 
-def notes_of(view: View, table: Table, instead: Mapping[str, Sequence[str]]) -> Iterator[Remark]:
-    """`instead` has the names that reports have in place of a column's."""
+def notes_of(view: View, table: Table) -> Iterator[Remark]:
     can_be_narrowed = table.cut_short_items != table.total and not table.sampled_from
     for name, sentence in table.sentences():
         if name == "hint":
             yield Remark(sentence, list(_mend(view, *table.mend)) if table.mend else [])
         elif name == "cut_short_items" and can_be_narrowed:
-            yield Remark(sentence, [Way("List them", view.url_of_items(_IS_PARTIAL))])
-        elif name not in ("scanned_to", "only_in_baseline"):  # Those are shown elsewhere.
-            yield Remark(_with_labels(sentence, view.query))
-    for column, names in instead.items():
-        either = "|".join([column, *names])
-        others = ", ".join(f"“{name}”" for name in names)
-        yield Remark(
-            f"Reports without “{column}” have {others} instead.",
-            [Way(f"Read {others} too", _replaced(view, column, either).url())],
-        )
-
-
-def doubts_of(notes: Notes, column: str, label: str) -> list[str]:
-    return [sentence.replace(f"“{column}”", f"“{label}”") for _, sentence in notes.sentences()]
-
-
-def _with_labels(sentence: str, query: Query) -> str:
-    for column in query.named_columns:
-        sentence = sentence.replace(f"“{column.name}”", f"“{label_of(column, query)}”")
-    return sentence
+            cut_short = view.url(
+                where=[_IS_PARTIAL], q=None, group_by=None, sort=None, columns=view.plain_columns
+            )
+            yield Remark(sentence, [Way("List all such items", cut_short)])
+        elif name != "only_in_baseline":  # The comparison shows that.
+            yield Remark(sentence)
 
 
 def _mend(view: View, old: str, new: str) -> Iterator[Way]:

@@ -15,10 +15,11 @@ from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.columns import built_in
 from batch_reader.service.items.across_batches import locate
 from batch_reader.service.language.aggregates import is_a_total
-from batch_reader.service.language.naming import names_the_baseline
+from batch_reader.service.language.columns import names_the_baseline
 from batch_reader.service.language.query import Query, can_sort
 from batch_reader.service.language.spelling import as_value
 from batch_reader.service.session import Session
+from batch_reader.service.summary.findings import Outline
 
 # A form can send more than a table takes. The page then says so, and still shows the form.
 _LENIENT = (replace(arguments.COLUMNS, spare=200), replace(arguments.WHERE, spare=200))
@@ -30,6 +31,8 @@ ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
     *(it for it in arguments.TABLE if it.name not in _LENIENT_NAMES),
 )
 PAGE_ROWS = 50
+PAGE_SECONDS = 8  # Of reading, after which a page shows how far it is, and reloads.
+_COMPARED_AT_FIRST = 2  # Fields, each of which takes two columns.
 
 IDENTIFYING = tuple(column.name for column in built_in.IDENTIFYING)
 ROW_NAMES, _OUTCOMES = IDENTIFYING[:2], IDENTIFYING[2:]
@@ -139,6 +142,16 @@ class View:
     def query(self) -> Query:
         """The items of a search also have the column `match`, last unless it was chosen."""
         return Query.parse(self.table_arguments).with_the_match()
+
+
+def first_columns(outline: Outline, *, compared: bool) -> tuple[str, ...]:
+    """Until the reader chooses. Of a large batch none, since each is read in all its reports."""
+    leading = () if outline.is_large else outline.leading
+    columns = [field.column for field in leading if field.kind != "list"]
+    if not compared:
+        return tuple(columns)
+    ours = columns[:_COMPARED_AT_FIRST]
+    return (*(f"baseline.{column}" for column in ("status", *ours)), *ours)
 
 
 def _given(parameters: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -22,10 +22,9 @@ from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.calls import client_is_gone, in_steps
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import Explained, Unavailable, logger
-from batch_reader.service.language import conditions
-from batch_reader.service.table.exports import MAX_PAGE_BYTES, MAX_PAGE_ITEMS, Export, Exporter
+from batch_reader.service.language.query import Query
+from batch_reader.service.table.exports import MAX_PAGE_BYTES, MAX_PAGE_ITEMS, BatchRead, Export
 from batch_reader.service.table.replies import Replies
-from batch_reader.service.table.tally import Tally, chosen
 
 _HOPELESS_AFTER = 24  # So many requests that fail, with no answer at all, end the call.
 _BYTES_A_TOKEN = 3.5  # Roughly, in any script.
@@ -47,27 +46,26 @@ class _Request(NamedTuple):
 
 @dataclass
 class Asking:
-    exporter: Exporter
+    read_batch: BatchRead
+    query: Query
     question: PutQuestion
     respondent: Respondent
     user: str
     memory: AnswerMemory = field(default_factory=AnswerMemory)
     replies: Replies = field(default_factory=Replies)
     pending: dict[int, Pending] = field(default_factory=dict, init=False)  # By its first position.
-    _selected: Tally = field(init=False)
     _failed_requests: list[RequestFailed] = field(default_factory=list, init=False)
 
-    def select(self, *, retries_failures: bool = True) -> None:
+    def select(
+        self, *, retries_failures: bool = True, on_page: Callable[[], object] = lambda: None
+    ) -> None:
         """Finds who is asked, and takes what is remembered. It makes no request."""
-        exporter, query = self.exporter, self.exporter.query
-        has_a_report = conditions.parse('report != ""', query.namer)
-        free = [each for each in query.conditions if not each.needs_an_answer]
-        self._selected = chosen(query, [*free, *has_a_report], exporter.supplies, exporter.scanning)
-        # Before anything is paid for, it refuses what the selection alone shows to be wrong.
-        exporter.check(self._selected)
-        self.replies.selected = len(self._selected.positions)
+        self.replies.kind = self.question.kind
+        # With no replies yet, so that a wrong query is refused before it is paid for.
+        result = self.join().result
+        self.replies.selected = [result.sheet.rows.positions[row] for row in result.drawn]
         by_key: dict[str, Pending] = {}
-        for page in self._pages(self._selected.positions):
+        for page in self._pages(self.replies.selected):
             known = self.memory.recall([request.key for request in page])
             for position, key, parts in page:
                 outcome = known.get(key)
@@ -75,7 +73,7 @@ class Asking:
                     by_key.setdefault(key, self._pending(parts)).positions.append(position)
                 else:
                     self._record([position], outcome)
-            exporter.on_progress(page[-1].position)
+            on_page()
         self.pending = {each.positions[0]: each for each in by_key.values()}
 
     @property
@@ -110,12 +108,7 @@ class Asking:
             raise _model_failed(self.replies.commonest_failure)
 
     def join(self) -> Export:
-        exporter, query = self.exporter, self.exporter.query
-        late = replace(query, conditions=tuple(it for it in query.conditions if it.needs_an_answer))
-        exporter.supplies.only, exporter.supplies.replies = self._selected.positions, self.replies
-        return exporter.export(
-            lambda: exporter.scanning(late, exporter.supplies).follow(self._selected)
-        )
+        return Export.of(self.read_batch, self.query, self.replies)
 
     async def _ask_one(self, request: _Request, deadline: float) -> None:
         said: Said | RequestFailed
@@ -175,7 +168,7 @@ class Asking:
         done = 0
         while done < len(positions):
             block = positions[done : done + MAX_PAGE_ITEMS]
-            page, last = self.exporter.read_batch(partial(self._page, block))
+            page, last = self.read_batch(partial(self._page, block))
             done += block.index(last) + 1
             if page:
                 yield page
@@ -184,7 +177,7 @@ class Asking:
         """And the last position that it covers."""
         page, chars, most_chars = [], 0, get_settings().ASK_REPORT_CHARS
         known_by = (snapshot.batch.user_id, self.respondent.identity, self.question.spellings)
-        for chunk in snapshot.scan.whole(
+        for chunk in snapshot.scan.chunks(
             snapshot.items_at(positions), sources_of([built_in.REPORT])
         ):
             for position, report in zip(

@@ -6,7 +6,7 @@ from functools import partial
 from batch_reader.conf import get_settings
 from batch_reader.service.answers.asking import Asking
 from batch_reader.service.db.allowance import Allowance
-from batch_reader.service.db.calls import in_steps
+from batch_reader.service.db.calls import in_steps, patient
 from batch_reader.service.errors import Explained, InvalidRequest
 from batch_reader.service.table.exports import Export
 
@@ -14,9 +14,10 @@ hourly_requests = Allowance()
 
 
 async def ask_without_limits(asking: Asking) -> Export:
-    await in_steps(asking.select)
-    await asking.ask()
-    return await in_steps(asking.join)
+    with patient():
+        await in_steps(asking.select)
+        await asking.ask()
+        return await in_steps(asking.join)
 
 
 async def ask_within_limits(asking: Asking, *, offset: int, is_a_tool: bool) -> Export:
@@ -24,13 +25,11 @@ async def ask_within_limits(asking: Asking, *, offset: int, is_a_tool: bool) -> 
     settings = get_settings()
     deadline = time.monotonic() + settings.ASK_CALL_SECONDS
 
-    def require_time(position: int) -> None:
+    def require_time() -> None:
         if time.monotonic() > deadline:
             raise Explained("Selecting the reports took too long. Narrow by position first.")
 
-    asking.exporter.on_progress = require_time
-    await in_steps(partial(asking.select, retries_failures=offset == 0))
-    asking.exporter.on_progress = lambda position: None
+    await in_steps(partial(asking.select, retries_failures=offset == 0, on_page=require_time))
     count, chars = len(asking.pending), sum(each.chars for each in asking.pending.values())
     if count > settings.ASK_MAX_REPORTS or chars > settings.ASK_MAX_CHARS:
         most = f"{settings.ASK_MAX_REPORTS:,} new reports or {settings.ASK_MAX_CHARS:,} characters"

@@ -5,9 +5,10 @@ from typing import Self
 
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import split
-from batch_reader.service.columns.kinds import TEXT, Kind, Ranks
 from batch_reader.service.errors import InvalidRequest, Unfit
-from batch_reader.service.language.typed import MAX_CHOICES, parse_choices
+from batch_reader.service.kinds.kind import Kind
+from batch_reader.service.kinds.words import GivenChoices
+from batch_reader.service.language.functions import MAX_CHOICES, parse_choices
 from batch_reader.service.reports.choices import Choices
 
 NOT_STATED = "not stated"
@@ -49,8 +50,8 @@ class PutQuestion:
             raise InvalidRequest("choices", accepts) from None
 
     @property
-    def kind(self) -> Kind:
-        return Ranks(self.choices) if self.choices else TEXT
+    def kind(self) -> Kind | None:
+        return GivenChoices(choices=self.choices) if self.choices else None
 
     def messages(self, parts: list[str]) -> list[tuple[str, str]]:
         """Only the report and the question: nothing else of the item, and no other report."""

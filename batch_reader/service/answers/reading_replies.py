@@ -4,11 +4,12 @@ import re
 
 from batch_reader.service.answers.questions import NOT_STATED, PutQuestion
 from batch_reader.service.answers.quotes import closest_passage
-from batch_reader.service.columns.kinds import TEXT
+from batch_reader.service.fields.deciding import Field
 from batch_reader.service.reports.choices import Choices
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
 from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.reports.wrapping import bare, first_line
 from batch_reader.service.table.replies import Reply
 from batches.stored import storable
 
@@ -41,16 +42,16 @@ def read_reply(text: str, question: PutQuestion, parts: list[str], *, was_cut_of
 
 
 def _value(text: str, question: PutQuestion) -> str | None:
-    report, choices = Report(text), question.choices
-    if choices:
-        found = report.find_typed(_ANSWER, lambda it: choices.leading(TEXT.line(it)) is not None)
-    else:
+    report = Report(text)
+    if question.kind is None:
         found = report.find(_ANSWER)
-    return found.value if found else None
+        return found.value if found else None
+    cell = Field(question.kind, {}).cell(report.mentions(_ANSWER, thorough=True))
+    return cell.mention.text if cell.mention else None
 
 
 def _answer(value: str, head: str, question: PutQuestion) -> str | None:
-    line = TEXT.line(value or head)  # A bare "Yes." needs no label to be understood.
+    line = bare(first_line(value or head))  # A bare "Yes." needs no label to be understood.
     if question.choices and (choice := question.choices.leading(line)):
         return choice
     if _UNSAID.leading(line) or _ONLY_UNSAID.named(line.rstrip(".。")):

@@ -51,7 +51,7 @@ class Argument(ABC, Generic[_T]):
     @property
     def hint(self) -> str:
         """Its bounds and its value for "not given", which some providers drop from a schema."""
-        return "" if self.required else '"" if not given.'
+        return "" if self.required else 'Default "".'
 
     def refusal(self) -> InvalidRequest:
         return InvalidRequest(self.name, self.accepts)
@@ -85,7 +85,7 @@ class Integer(Argument[int]):
     @property
     def hint(self) -> str:
         bounds = "up" if self.maximum is None else f"to {self.maximum}"
-        return f"{self.minimum} {bounds}; {self.default} if not given."
+        return f"{self.minimum} {bounds}, default {self.default}."
 
     def parse(self, value: object) -> int:
         if is_absent(value):
@@ -244,7 +244,7 @@ class Entries(Argument[tuple[str, ...]]):
 
     @property
     def hint(self) -> str:
-        return f"Up to {self.most}; [] if not given."
+        return f"Up to {self.most}, default []."
 
     def parse(self, value: object) -> tuple[str, ...]:
         given = list(value) if isinstance(value, list | tuple) else [value]
@@ -294,7 +294,7 @@ class Choice(Argument[str | None]):
 
     @property
     def hint(self) -> str:
-        return '"any" if not given.'
+        return 'Default "any".'
 
     def parse(self, value: object) -> str | None:
         if is_absent(value) or str(value).strip().lower() == "any":

@@ -98,7 +98,7 @@ def _described(ledger: Ledger, examples: set[tuple[int, int]]) -> dict[tuple[int
     items = ledger.snapshot.items_at(sorted({position for position, _ in examples}))
     return {
         example: _describe(finding)
-        for chunk in ledger.snapshot.scan.whole(items, SOURCES)
+        for chunk in ledger.snapshot.scan.chunks(items, SOURCES)
         for finding in findings(chunk)
         if (example := (finding.position, text_hash(finding))) in examples
     }

@@ -1,1 +1,1 @@
-"""The columns, and for each kind of value how it compares, sorts and groups."""
+"""The built-in columns, and how they are worked out from what SQL selects."""

@@ -2,15 +2,17 @@
 
 Nobody knows beforehand whether a call is light, so each starts with a light read's turn. One that
 turns out to be a scan, while no more scans may run, is dropped. It then waits for a scan's turn,
-without a connection or a thread, and starts again.
+without a connection or a thread, and starts again. One that has many reports to read does that in
+steps, each with a turn of its own, and then starts again too.
 """
 
 import asyncio
 import contextvars
+import math
 import os
 import threading
 import time
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Hashable, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -22,7 +24,8 @@ from batch_reader.service.db.turns import Turn, turns
 from batch_reader.service.errors import Busy, Unavailable, unavailable
 from batches.database import CONNECTION_WAIT_SECONDS
 
-CALL_SECONDS = 25
+CALL_SECONDS = 25  # Of one turn.
+PATIENCE_SECONDS = 50  # For all its steps. MCP clients give up at 60.
 SECONDS_FOR_THE_ANSWER = 5  # A scan that can answer in part ends this long before the deadline.
 TURN_SECONDS = 6  # Or after so long, if another has waited as long, and would soon give up.
 LIGHT_CPU_SECONDS = 0.5  # A read that has worked for longer is a scan, however little it fetched.
@@ -38,6 +41,8 @@ class _Client(NamedTuple):
 
     is_gone: Callable[[], bool] = lambda: False
     holds_a_server_thread: bool = False
+    patience: float | None = None
+    on_progress: Callable[[int, int], object] = lambda done, total: None
 
 
 _client = contextvars.ContextVar("client", default=_Client())  # noqa: B039 - it is immutable
@@ -48,6 +53,13 @@ class _MustWaitToScan(Exception):
     pass
 
 
+class TakesSteps(Exception):
+    """The work is dropped, each of these steps gets a turn, and then the work is redone."""
+
+    def __init__(self, steps: Iterator[object]) -> None:
+        self.steps = steps
+
+
 class Call:
     def __init__(self, user: str = "") -> None:
         self._user = user
@@ -56,6 +68,17 @@ class Call:
         self._turn: Turn | None = None
         self._cpu_at_start = time.thread_time()
         self._courtesy = Courtesy()
+        self._started = time.monotonic()
+        self._steps: Iterator[object] = iter(())
+        self.held: dict[Hashable, Any] = {}  # What must outlast an attempt, whatever is evicted.
+        self.on_progress = self._client.on_progress
+
+    @property
+    def is_out_of_patience(self) -> bool:
+        patience = self._client.patience
+        return time.monotonic() - self._started > (
+            PATIENCE_SECONDS if patience is None else patience
+        )
 
     @property
     def seconds_left(self) -> float:
@@ -112,7 +135,12 @@ class Call:
         self._cpu_at_start, self._courtesy = time.thread_time(), Courtesy()
         token = _call.set(self)
         try:
+            for _ in self._steps:
+                raise _MustWaitToScan
             return work()
+        except TakesSteps as longer:
+            self._steps = longer.steps
+            raise _MustWaitToScan from None
         finally:
             _call.reset(token)
 
@@ -184,6 +212,16 @@ def client_is_gone() -> bool:
 def for_a_request(has_hung_up: Callable[[], bool]) -> Iterator[None]:
     """Calls inside stop when the client has gone, and are refused when too many are waiting."""
     with _serving(_Client(has_hung_up, holds_a_server_thread=True)):
+        yield
+
+
+@contextmanager
+def patient(
+    seconds: float = math.inf, on_progress: Callable[[int, int], object] | None = None
+) -> Iterator[None]:
+    """Calls inside read reports for so long, and say how many of how many they have read."""
+    outer = _client.get()
+    with _serving(outer._replace(patience=seconds, on_progress=on_progress or outer.on_progress)):
         yield
 
 

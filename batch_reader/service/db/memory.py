@@ -16,14 +16,16 @@ _T = TypeVar("_T")
 class Memory(Generic[_T]):
     """It knows nothing of scopes: an entry may be served only after a scoped query."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_bytes: int | None = None) -> None:
+        self._max_bytes = max_bytes
         self.forget()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.forget)  # Another thread may hold the lock.
 
     def forget(self) -> None:
         self._lock = threading.Lock()
-        self._entries = LRUCache[Hashable, tuple[_T, int]](MAX_BYTES, lambda entry: entry[1])
+        max_bytes = self._max_bytes or MAX_BYTES
+        self._entries = LRUCache[Hashable, tuple[_T, int]](max_bytes, lambda entry: entry[1])
 
     @property
     def used_bytes(self) -> float:
@@ -35,6 +37,9 @@ class Memory(Generic[_T]):
         return entry[0] if entry else None
 
     def put(self, key: Hashable, value: _T, size: int) -> None:
-        if (size := size + _ENTRY_OVERHEAD_BYTES) <= self._entries.maxsize:
-            with self._lock:
+        size += _ENTRY_OVERHEAD_BYTES
+        with self._lock:
+            if size <= self._entries.maxsize:
                 self._entries[key] = (value, size)
+            else:
+                self._entries.pop(key, None)  # It may have grown since it was put.

@@ -1,14 +1,10 @@
-"""The one scan: many rows in flat memory, within a bound, a deadline and a turn."""
+"""Fetching many rows in flat memory, within a deadline and a turn."""
 
-import math
 import operator
-import time
-from bisect import bisect_left
 from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import reduce
-from itertools import accumulate, compress
 from typing import Any, Self
 
 from django.core.exceptions import EmptyResultSet
@@ -18,8 +14,8 @@ from django.db.models import QuerySet
 from batch_reader.service.db.calls import current_call
 from batches.expressions import ByteLength
 
-# In one call: 5,000 reports of 10,000 characters and a baseline's, in any script. Text that is
-# fetched counts by its characters, and text that only SQL reads by its bytes.
+# After so much text, a listing or a search hands out its cursor. Text that is fetched counts by its
+# characters, and text that only SQL reads by its bytes.
 MAX_SCAN_BYTES = 256_000_000
 
 # A call that reads more than this is no longer light, and needs a turn.
@@ -31,7 +27,6 @@ MAX_FETCH_REPORTS = 32  # A report's size is known only once it is fetched.
 _FIRST_FETCH_ROWS = 64  # Fetches start small, since a page may need no more.
 _FIRST_FETCH_TEXTS = 8
 _FETCH_BYTES = 1_000_000
-_PART_BYTES = 500_000  # Of text, between two looks at the clock.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,27 +61,13 @@ class Chunk:
         earlier = self.columns.get(SIZE)
         self.columns[SIZE] = list(map(operator.add, earlier, sizes)) if earlier else sizes
 
-    def part(self, start: int, end: int) -> "Chunk":
-        if start == 0 and end >= len(self):
-            return self
-        return Chunk({key: values[start:end] for key, values in self.columns.items()})
-
-    def keep(self, mask: Sequence[object]) -> "Chunk":
-        if all(mask):
-            return self
-        return Chunk({key: list(compress(values, mask)) for key, values in self.columns.items()})
-
 
 class Scan:
     """All the statements of one read. Use it inside a snapshot."""
 
     def __init__(self) -> None:
         self.call = current_call()
-        self.stopped_at: int | None = None  # The last position read, if the bound ended it.
-        self.ran_late = False
-        self.pause_at = math.inf  # When a bounded scan stops, for a caller that goes on by itself.
-        self._rows = self._bytes = self._bytes_before = 0
-        self._done_to: int | None = None
+        self._rows = self._bytes = 0
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
@@ -95,41 +76,16 @@ class Scan:
     def __exit__(self, *_: object) -> None:
         self._open.close()  # No cursor may outlive the loan of its connection.
 
-    def whole(
-        self, items: QuerySet[Any], sources: Iterable[Source], most_rows: int = MAX_FETCH_ROWS
-    ) -> Iterator[Chunk]:
-        return self._open.enter_context(closing(self._fetch(items, sources, most_rows)))
+    @property
+    def is_spent(self) -> bool:
+        """Whether a read that has a cursor should answer now."""
+        return self._bytes >= MAX_SCAN_BYTES or self.call.should_wrap_up
 
-    def start_over(self) -> None:
-        """What was read so far no longer counts toward the bound."""
-        self._bytes_before = self._bytes
-        self.stopped_at = self._done_to = None
-
-    def bounded(
-        self, items: QuerySet[Any], sources: Iterable[Source], most_rows: int = MAX_FETCH_ROWS
-    ) -> Iterator[Chunk]:
-        """It ends at the bound, with `stopped_at` set if there was more. It may be nested."""
-        for chunk in self.whole(items, sources, most_rows):
-            sizes, start = chunk.columns.get(SIZE, ()), 0
-            while start < len(chunk):
-                used = self._bytes - self._bytes_before - sum(sizes[start:])
-                room = MAX_SCAN_BYTES - used
-                if self._done_to is not None and (room <= 0 or self._is_late()):
-                    self.stopped_at = self._done_to
-                    return
-                fitting = bisect_left(list(accumulate(sizes[start:])), min(room, _PART_BYTES)) + 1
-                part = chunk.part(start, start + fitting) if sizes else chunk
-                yield part
-                if self.stopped_at is not None:
-                    return
-                self._done_to, start = part.positions[-1], start + len(part)
-
-    def _is_late(self) -> bool:
-        self.ran_late |= self.call.should_wrap_up or time.monotonic() > self.pause_at
-        return self.ran_late
+    def chunks(self, items: QuerySet[Any], sources: Iterable[Source]) -> Iterator[Chunk]:
+        return self._open.enter_context(closing(self._fetch(items, sources)))
 
     def _fetch(
-        self, items: QuerySet[Any], sources: Iterable[Source], most: int
+        self, items: QuerySet[Any], sources: Iterable[Source]
     ) -> Generator[Chunk, None, None]:
         wanted = list(dict.fromkeys((POSITION, *sources)))
         selected: dict[Hashable, Any] = {source: source.expression for source in wanted}
@@ -143,7 +99,7 @@ class Scan:
             sql, params = compiler.as_sql()
         except EmptyResultSet:
             return
-        most = min(most, MAX_FETCH_REPORTS) if "result" in texts else most
+        most = MAX_FETCH_REPORTS if "result" in texts else MAX_FETCH_ROWS
         count = min(most, _FIRST_FETCH_TEXTS if texts else _FIRST_FETCH_ROWS)
         with connections[items.db].chunked_cursor() as cursor:
             cursor.execute(sql, params)

@@ -84,6 +84,11 @@ class Snapshot:
         """Whatever the host does to a finished batch also changes its row."""
         return self.visible.database, self.batch
 
+    @property
+    def identity(self) -> Hashable:
+        """Of the batch, whatever becomes of its items."""
+        return self.visible.database, self.batch.id, self.batch.user_id, self.batch.created_at
+
     def remembered(
         self, question: Hashable, answer: Callable[[], _T], unless: Callable[[_T], object]
     ) -> _T:

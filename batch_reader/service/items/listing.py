@@ -1,7 +1,6 @@
 """Items without their reports, by cursor."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from itertools import chain, islice
@@ -9,13 +8,10 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from batch_reader.service import arguments
-from batch_reader.service.db.snapshot import Snapshot, snapshot_of
+from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.visible import Visible
-from batch_reader.service.errors import NotFound
+from batch_reader.service.items.stretches import stretches_of
 from batch_reader.service.language.query import Query
-from batch_reader.service.table.matching import Matcher
-from batch_reader.service.table.selection import select
 from batches.expressions import Start
 from batches.verdicts import Outcome, outcome_of
 
@@ -53,37 +49,14 @@ class ListedItems:
 _BASICS = tuple(field.name for field in fields(ItemBasics))
 
 
-@contextmanager
-def matcher_for_a_cursor(
-    visible: Visible, batch_id: str, query: Query, after: int
-) -> Iterator[Matcher]:
-    """A cursor past the host's highest position passes only if an item stands there."""
-    with (
-        arguments.AFTER_POSITION.refused_if_not_found(after),
-        snapshot_of(visible, batch_id) as snapshot,
-    ):
-        if after > arguments.MAX_POSITION and not snapshot.items_at([after]).exists():
-            raise NotFound
-        yield Matcher(snapshot, query)
-
-
-def hint_for_a_list(matcher: Matcher, after: int, *, is_empty: bool) -> str | None:
-    """A list has no notes. But where its conditions leave nothing, they may be mistyped."""
-    is_whole = after < 0 and matcher.snapshot.scan.stopped_at is None
-    if is_empty and is_whole and "where" in matcher.query.given:
-        return select(matcher).notes.hint
-    return None
-
-
 def list_items(
     visible: Visible, batch_id: str, query: Query, *, after: int, limit: int, preview_chars: int
 ) -> ListedItems:
-    with matcher_for_a_cursor(visible, batch_id, query, after) as matcher:
-        matches = chain.from_iterable(chunk.positions for chunk in matcher.matching(after=after))
-        positions = list(islice(matches, limit + 1))
-        rows = item_rows(matcher.snapshot.items_at(positions[:limit]), limit, preview_chars)
-        more = positions[limit - 1] if len(positions) > limit else matcher.snapshot.scan.stopped_at
-        return ListedItems(tuple(rows), more, hint_for_a_list(matcher, after, is_empty=not rows))
+    with stretches_of(visible, batch_id, query, after) as stretches:
+        positions = list(islice(chain.from_iterable(stretches), limit + 1))
+        rows = item_rows(stretches.snapshot.items_at(positions[:limit]), limit, preview_chars)
+        more = positions[limit - 1] if len(positions) > limit else stretches.stopped_at
+        return ListedItems(tuple(rows), more, None if rows else stretches.hint())
 
 
 def items_at(snapshot: Snapshot, positions: Sequence[int], preview_chars: int) -> list[ItemRow]:

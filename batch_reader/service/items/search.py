@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import compress, islice
+from itertools import islice
 from typing import Any
 
 from django.db.models import Value
@@ -13,10 +13,9 @@ from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.scan import Source
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
-from batch_reader.service.items.listing import hint_for_a_list, matcher_for_a_cursor
+from batch_reader.service.items.stretches import Stretches, stretches_of
 from batch_reader.service.language.query import Query
 from batch_reader.service.reports.passages import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE
-from batch_reader.service.table.matching import Matcher
 from batches.expressions import MayContain, spellings
 
 MAX_OFFSETS = 5
@@ -82,24 +81,33 @@ def _lower(text: str) -> str:
 def search(
     visible: Visible, batch_id: str, query: Query, text: str, *, after: int, limit: int
 ) -> MatchPage:
-    with matcher_for_a_cursor(visible, batch_id, query, after) as matcher:
-        page = _search(matcher, text, after, limit)
-        return replace(page, hint=hint_for_a_list(matcher, after, is_empty=not page.matches))
+    with stretches_of(visible, batch_id, query, after) as stretches:
+        page = _search(stretches, text, limit)
+        return (
+            page
+            if page.matches or page.next_after_position is not None
+            else replace(page, hint=stretches.hint())
+        )
 
 
-def _search(matcher: Matcher, text: str, after: int, limit: int) -> MatchPage:
-    snapshot, literal = matcher.snapshot, Literal(text)
+def _search(stretches: Stretches, text: str, limit: int) -> MatchPage:
+    snapshot, literal = stretches.snapshot, Literal(text)
     candidate = Source(_may_contain(text), texts=_SEARCHED)
-    matches: list[Match] = []
-    for chunk in matcher.matching(after=after, extra=[candidate]):
-        if len(matches) == limit:
-            return MatchPage(tuple(matches), matches[-1].position)
-        for position in compress(chunk.positions, chunk.columns[candidate]):
-            item = fetch_item(snapshot.visible, snapshot.batch.id, position, DOCUMENT_COLUMNS)
-            matches += filter(None, [_match(snapshot.batch.id, item, literal)])
-            if len(matches) == limit and position != chunk.positions[-1]:
-                return MatchPage(tuple(matches), position)
-    return MatchPage(tuple(matches), snapshot.scan.stopped_at)
+    matches, done_to = list[Match](), None
+    for positions in stretches:
+        for chunk in snapshot.scan.chunks(snapshot.items_at(positions), [candidate]):
+            for position, may_match in zip(chunk.positions, chunk.columns[candidate], strict=True):
+                if len(matches) == limit:
+                    return MatchPage(tuple(matches), done_to)
+                if may_match:
+                    item = fetch_item(
+                        snapshot.visible, snapshot.batch.id, position, DOCUMENT_COLUMNS
+                    )
+                    matches += filter(None, [_match(snapshot.batch.id, item, literal)])
+                done_to = position
+            if snapshot.scan.is_spent:
+                return MatchPage(tuple(matches), done_to)
+    return MatchPage(tuple(matches), stretches.stopped_at)
 
 
 def _may_contain(text: str) -> Any:

@@ -1,1 +1,1 @@
-"""Parsing a query: names, conditions and aggregates. Nothing here reads the database."""
+"""Parsing a query. It knows names and literals, and nothing of what a batch holds."""

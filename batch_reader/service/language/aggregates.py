@@ -4,15 +4,13 @@ import math
 import re
 import statistics
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
-from batch_reader.service.columns.column import Column
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.language.comparisons import ReadAs
-from batch_reader.service.language.naming import Namer
+from batch_reader.service.language.columns import Column, Namer, without_heading
 from batch_reader.service.reports.numbers import Number
 
 ITEMS = "items"
@@ -23,8 +21,9 @@ _MEAN_DIGITS = 12  # More would only show the noise of floats.
 @dataclass(frozen=True)
 class Function:
     name: str
-    of_numbers: Callable[[Sequence[Number]], Number]
-    of_others: Callable[[Sequence[Any]], Any] | None = None  # Of times or choices, if it has one.
+    of_numbers: Callable[[Sequence[Number]], Number] = field(compare=False)
+    # Of times or choices, if it has one.
+    of_others: Callable[[Sequence[Any]], Any] | None = field(default=None, compare=False)
     aliases: tuple[str, ...] = ()
 
 
@@ -49,6 +48,14 @@ def _median(numbers: Sequence[Number]) -> Number:
     return int(middle) if middle.is_integer() else middle
 
 
+def _percentile(share: Decimal, numbers: Sequence[Number]) -> Number:
+    """Between the two nearest values, as NumPy and spreadsheets work it out."""
+    ordered, place = sorted(numbers), share * (len(numbers) - 1)
+    low, high = (Decimal(repr(ordered[bound(place)])) for bound in (math.floor, math.ceil))
+    value = low + (high - low) * (place % 1)
+    return int(value) if value == int(value) else float(value)
+
+
 FUNCTIONS = [
     Function("sum", _sum),
     Function("mean", _mean, aliases=("avg", "average")),
@@ -56,11 +63,13 @@ FUNCTIONS = [
     Function("min", min, min),
     Function("max", max, max),
 ]
-_CALL = re.compile(r"(\w+)\((.*)\)", re.DOTALL)
+_BY_NAME = {name: each for each in FUNCTIONS for name in (each.name, *each.aliases)}
+_CALL = re.compile(r"([\w.]+)\((.*)\)", re.DOTALL)
+_PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]{1,3})?|100)", re.IGNORECASE)
 
 
 def listed() -> str:
-    return ", ".join(f"{function.name}(X)" for function in FUNCTIONS)
+    return ", ".join([*(f"{function.name}(X)" for function in FUNCTIONS), "p95(X)"])
 
 
 @dataclass(frozen=True)
@@ -73,24 +82,8 @@ class Aggregate:
         return f"{self.function.name}({self.column.name})"
 
     @property
-    def read_as(self) -> ReadAs:
-        return ReadAs.EITHER if self.function.of_others else ReadAs.NUMBER
-
-    def operand(self, value: Any) -> Any:
-        kind = self.column.kind
-        return kind.magnitude(value) if self.function.of_others else kind.number(value)
-
-    def total(self, operands: Sequence[Any]) -> Any:
-        if not operands:
-            return None
-        kind, of_others = self.column.kind, self.function.of_others
-        if of_others and not kind.can_be_added:
-            return kind.with_magnitude(of_others(operands))
-        # Among dates a stray number counts for nothing, and the other way round.
-        times = [each for each in operands if isinstance(each, datetime)]
-        if of_others and 2 * len(times) >= len(operands):
-            return of_others(times)
-        return self.function.of_numbers([it for it in operands if not isinstance(it, datetime)])
+    def spelling(self) -> str:
+        return f"{self.function.name}({self.column.spelling})"
 
 
 def is_a_count(text: str, *, grouped: bool) -> bool:
@@ -100,7 +93,7 @@ def is_a_count(text: str, *, grouped: bool) -> bool:
 
 
 def is_a_total(text: str) -> bool:
-    call = _CALL.fullmatch(text)
+    call = _CALL.fullmatch(without_heading(text)[0])
     return call is not None and (call[1].lower() == "count" or _function(call[1]) is not None)
 
 
@@ -112,13 +105,14 @@ def parse(text: str, namer: Namer, argument: str) -> Aggregate | None:
         raise InvalidRequest(argument, f"without count(X). A group has items, {listed()}")
     if is_a_total(call[2].strip()):
         raise InvalidRequest(argument, "a total of a column, not of another total")
-    column = namer.column(call[2], argument)
-    if not (column.kind.can_be_added or function.of_others):
-        raise InvalidRequest(
-            argument, f"min(), median() or max() for a time or a choice, such as max({column.name})"
-        )
-    return Aggregate(function, column)
+    return Aggregate(function, namer.counted(call[2], argument))
+
+
+def function_named(name: str) -> Function:
+    return _BY_NAME[name]
 
 
 def _function(name: str) -> Function | None:
-    return next((it for it in FUNCTIONS if name.lower() in (it.name, *it.aliases)), None)
+    if percentile := _PERCENTILE.fullmatch(name):
+        return Function(name.lower(), partial(_percentile, Decimal(percentile[1]) / 100))
+    return _BY_NAME.get(name.lower())

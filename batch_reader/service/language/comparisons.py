@@ -1,183 +1,110 @@
-"""One `column operator value`, and what it tests."""
+"""One `column operator value`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
-from typing import Any
+import re
+from dataclasses import dataclass
 
+from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import is_quoted, unquoted
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.bounds import ORDERINGS, year_in
-from batch_reader.service.columns.column import Column
-from batch_reader.service.columns.kinds import TEXT, CauseIds, Ranks, Statuses, has_value
-from batch_reader.service.db.scan import Chunk
 from batch_reader.service.errors import Unfit
-from batch_reader.service.language import naming, operators
-from batch_reader.service.language.operators import EQUALS, STARTS_WITH, Comparator
-from batch_reader.service.language.typed import OPENING
-from batch_reader.service.reports.dates import Span, only_date
+from batch_reader.service.kinds import bounds
+from batch_reader.service.language import columns, operators
+from batch_reader.service.language.columns import Column, Namer
+from batch_reader.service.language.functions import OPENING
+from batch_reader.service.language.operators import EQUALS, Comparator
 from batch_reader.service.reports.names import name_key
 from batch_reader.service.reports.phrases import Phrase
 
-ORDER_OF_WORDS = (
-    "words have no order. Give them one: choice(Risk, low, medium, high) > baseline.Risk"
-)
-
-Verdict = bool | None  # None: it could not be compared with the baseline.
+_GROUP_ID = re.compile(arguments.GROUP.pattern)
+_JOINT = re.compile(r",? (or|and) |(, )", re.IGNORECASE)
 
 
-class ReadAs(Enum):
-    """What is read out of a text."""
-
-    NUMBER = auto()
-    DATE = auto()
-    EITHER = auto()
-    CHOICE = auto()
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Comparison:
+    text: str  # As it was typed.
     operator: Comparator
-    columns: tuple[Column, ...]
-    test: Callable[..., Verdict]  # It takes one value of each column.
-    subjects: tuple[Column, ...]  # The columns that it names.
-    values: tuple[str, ...] = ()  # What they are compared with, unless with each other.
-    phrases: tuple[Phrase, ...] = ()  # What `contains` or `has word` looks for.
-    read_as: ReadAs | None = None
-    positions: tuple[float, float] | None = None  # No item outside this range meets it.
+    subjects: tuple[Column, ...]  # Any of them may meet it. Only `text` stands for several.
+    values: tuple[str, ...] = ()  # With `""` for no value.
+    other: Column | None = None  # What it is compared with in place of values.
+    phrases: tuple[Phrase, ...] = ()
+    # Values such as `high or medium`, which may be one text or two. Each with a likely mend.
+    doubts: tuple[tuple[str, str], ...] = ()
 
-    def verdicts(self, chunk: Chunk) -> list[Verdict]:
-        return list(map(self.test, *(column.values(chunk) for column in self.columns)))
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.subjects, self.other) if self.other else self.subjects
 
 
-def parse(left: str, operator: Comparator, right: str, namer: naming.Namer) -> Comparison:
+def parse(text: str, left: str, operator: Comparator, right: str, namer: Namer) -> Comparison:
     special = name_key(unquoted(left))
-    if special == naming.GROUP:
-        if operator.test != EQUALS:
-            raise Unfit(CauseIds.USE)
-        return with_values(built_in.GROUP, operator, _values(right, operator, built_in.GROUP))
-    if special == naming.TEXT:
-        return _anywhere(operator, _values(right, operator, built_in.REPORT))
-    if _is_a_column(right, left, operator):
-        return _between(left, operator, right, namer)
-    column = namer.column(left, "where")
-    return _only_where_known(with_values(column, operator, _values(right, operator, column)))
+    if special == columns.GROUP:
+        ids = map(unquoted, columns.alternatives(right))
+        if operator.test != EQUALS or not all(map(_GROUP_ID.fullmatch, ids)):
+            raise Unfit(
+                "group takes = or != and the id of a group in the summary, such as "
+                "group = 3fa85f6457174562. For a label in the reports, write report.Group"
+            )
+        subjects: tuple[Column, ...] = (Column.of(built_in.GROUP),)
+    elif special == columns.TEXT:
+        subjects = tuple(map(Column.of, built_in.SEARCHED))
+    elif _is_a_column(right, left, operator):
+        return _between(text, namer.counted(left, "where"), operator, namer.counted(right, "where"))
+    else:
+        subjects = (namer.counted(left, "where"),)
+    typed = columns.alternatives(right)
+    values = _values(typed, operator, subjects[0])
+    if special == columns.TEXT and "" in values:
+        raise Unfit('text takes a value. For items without a report, write report = ""')
+    if operator.test in bounds.ORDERINGS and not subjects[0].function:
+        _require_bounds(values)
+    phrases = operators.phrases_of(operator.test, values) if operator.is_a_search else ()
+    doubts = tuple(filter(None, (_doubt(value, operator) for value in typed)))
+    return Comparison(text, operator, subjects, values, phrases=phrases, doubts=doubts)
 
 
-def _values(right: str, operator: Comparator, column: Column) -> list[str]:
-    """With `""` for no value."""
-    texts = naming.alternatives(right)
-    if not all(texts):
+def _values(typed: list[str], operator: Comparator, column: Column) -> tuple[str, ...]:
+    if not all(typed):
         raise Unfit('a value beside | is missing. To look for a | itself, write "a | b"')
     # To a model, "none" is no value. In a report or among choices it may be the value.
-    is_a_value = column.found or column.kind is TEXT or isinstance(column.kind, Ranks)
-    no_value = ("null",) if is_a_value and column is not built_in.REPORT else ("null", "none")
-    return [
+    is_stored = column.built_in and not column.needs_an_answer
+    no_value = ("null", "none") if is_stored else ("null",)
+    return tuple(
         "" if operator.test == EQUALS and text.lower() in no_value else unquoted(text).strip()
-        for text in texts
-    ]
-
-
-def with_values(column: Column, operator: Comparator, texts: Sequence[str]) -> Comparison:
-    name, more = operator.test, dict[str, Any]()
-    if name == EQUALS:
-        test = operators.equals(column.kind, texts)
-        if column.kind is TEXT and all(map(only_date, texts)):
-            more["read_as"] = ReadAs.DATE
-    elif name in ORDERINGS:
-        bounds = list(map(column.kind.bound, texts))
-        test = operators.is_beyond(name, bounds)
-        limits: list[Any] = [bound.limit for bound in bounds]
-        read_as = ReadAs.DATE if isinstance(limits[0], Span) else ReadAs.NUMBER
-        more["read_as"] = ReadAs.EITHER if year_in(texts[0]) else read_as
-        if column is built_in.POSITION:
-            is_a_floor = ">" in name
-            more["positions"] = (min(limits), float("inf")) if is_a_floor else (-1, max(limits))
-    else:
-        phrases = operators.phrases_of(name, texts)
-        test = operators.has_a_phrase(name, phrases)
-        if name != STARTS_WITH and not operator.negates:
-            more["phrases"] = phrases
-    return Comparison(
-        operator=operator,
-        columns=(column,),
-        subjects=(column,),
-        test=(lambda value: not test(value)) if operator.negates else test,
-        values=tuple(texts),
-        **more,
+        for text in typed
     )
 
 
-def _anywhere(operator: Comparator, texts: Sequence[str]) -> Comparison:
-    if "" in texts:
-        raise Unfit('text takes a value. For items without a report, write report = ""')
-    on_one = with_values(built_in.REPORT, operator, texts)
-    combine = all if operator.negates else any
-    return replace(
-        on_one,
-        columns=built_in.SEARCHED,
-        subjects=built_in.SEARCHED,
-        test=lambda *values: combine(map(on_one.test, values)),
-        read_as=None,
-    )
+def _require_bounds(values: tuple[str, ...]) -> None:
+    """Now, and not after all the reports are read. A word may be a step of a scale."""
+    for value in values:
+        if bounds.is_like_a_time(value):
+            bounds.time_bound(value)
+        elif not value or any(map(str.isdigit, value)):
+            bounds.number_bound(value)
 
 
-def _only_where_known(comparison: Comparison) -> Comparison:
-    """A key that the baseline lacks, or an item without a model's reply, has no value to test."""
-    (column,), test = comparison.columns, comparison.test
-    if column.depends_on(built_in.REPLY):
-        return replace(
-            comparison,
-            columns=(column, built_in.REPLY),
-            test=lambda value, reply: reply is not None and test(value),
-        )
-    if not column.joined or (comparison.operator.name == EQUALS and "" in comparison.values):
-        return comparison
-    needs_a_value = "" not in comparison.values and not isinstance(column.kind, Statuses)
-
-    def with_the_key(value: Any, key: object) -> Verdict:
-        if key is None:
-            return None
-        return test(value) or (None if needs_a_value and value is None else False)
-
-    return replace(comparison, columns=(column, built_in.HAS_THE_KEY), test=with_the_key)
+def _doubt(value: str, operator: Comparator) -> tuple[str, str] | None:
+    joint = None if is_quoted(value) else _JOINT.search(value)
+    if joint is None or (operator.is_a_search and joint[2]) or bounds.span_of(value):
+        return None
+    if (joint[1] or "").lower() == "and":
+        return value, "To need both, give two conditions"
+    return value, f"For either, write {_JOINT.sub(' | ', value)}"
 
 
 def _is_a_column(right: str, left: str, operator: Comparator) -> bool:
-    if naming.is_baselines(right):
+    if columns.is_baselines(right):
         return True
-    if OPENING.match(right) and not operator.name[0].isalpha():
+    if OPENING.match(right) and not operator.is_a_search:
         return True
-    typed = naming.typed_in(left)
-    theirs = typed.inner if typed else unquoted(left)
-    is_the_same_name = name_key(naming.without(theirs, "baseline")) == name_key(right)
-    return naming.is_baselines(theirs) and is_the_same_name and not is_quoted(right)
+    theirs = OPENING.sub("", unquoted(left), 1).partition(",")[0].rstrip(")")
+    is_the_same_name = name_key(columns.without(theirs, "baseline")) == name_key(right)
+    return columns.is_baselines(theirs) and is_the_same_name and not is_quoted(right)
 
 
-def _between(left: str, operator: Comparator, right: str, namer: naming.Namer) -> Comparison:
-    ours = namer.column(left, "where", like=naming.typed_in(right))
-    theirs = namer.column(right, "where", like=naming.typed_in(left))
-    is_an_order = operator.test in ORDERINGS
-    if is_an_order and isinstance(ours.kind, Statuses):
-        raise Unfit(
-            f"{ours.name} has no order. Write status = failed and baseline.status = succeeded"
-        )
-    compare = operators.between(operator.test, ours.kind, theirs.kind)
-    needs_both_values = bool(ours.found or theirs.found or ours.read_from)
-
-    def test(our_value: Any, their_value: Any, key: object = True) -> Verdict:
-        if key is None or (
-            needs_both_values and not (has_value(our_value) and has_value(their_value))
-        ):
-            return None
-        verdict = compare(our_value, their_value)
-        return not verdict if operator.negates else verdict
-
-    key = [built_in.HAS_THE_KEY] if ours.joined or theirs.joined else []
-    return Comparison(
-        operator=operator,
-        columns=(ours, theirs, *key),
-        subjects=(ours, theirs),
-        test=test,
-        read_as=ReadAs.EITHER if is_an_order else None,
-    )
+def _between(text: str, left: Column, operator: Comparator, right: Column) -> Comparison:
+    """A function on one side reads the other side too."""
+    if operator.is_a_search:
+        raise Unfit(f"{operator.name} takes a text, and no column")
+    left = left.read_as(left.function or right.function)
+    return Comparison(text, operator, (left,), other=right.read_as(right.function or left.function))

@@ -1,26 +1,17 @@
 """Reading a condition: comparisons, joined by `and` and `or`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 from batch_reader.service.arguments.splitting import is_quoted, outline, unquoted
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import Column
-from batch_reader.service.db.scan import Chunk
 from batch_reader.service.errors import InvalidRequest, Unfit
-from batch_reader.service.language import comparisons, naming
-from batch_reader.service.language.comparisons import Comparison, Verdict
-from batch_reader.service.language.operators import (
-    ANY_OPERATOR,
-    BY_NAME,
-    EQUALS,
-    OPERATORS,
-    operator_of,
-)
-from batch_reader.service.language.typed import OPENING
+from batch_reader.service.language import comparisons
+from batch_reader.service.language.columns import Column, Namer
+from batch_reader.service.language.comparisons import Comparison
+from batch_reader.service.language.functions import OPENING
+from batch_reader.service.language.operators import ANY_OPERATOR, EQUALS, OPERATORS, operator_of
 
 MAX_COMPARISONS = 20  # In one condition.
 
@@ -39,50 +30,16 @@ class Condition:
 
     branches: tuple[tuple[Comparison, ...], ...]
 
-    @cached_property
+    @property
     def comparisons(self) -> list[Comparison]:
         return [comparison for branch in self.branches for comparison in branch]
 
-    @cached_property
+    @property
     def columns(self) -> list[Column]:
         return [column for comparison in self.comparisons for column in comparison.columns]
 
-    @property
-    def reads_reports(self) -> bool:
-        return any(column.reads_reports for column in self.columns)
 
-    @property
-    def needs_an_answer(self) -> bool:
-        return any(column.depends_on(built_in.REPLY) for column in self.columns)
-
-    def verdicts(self, chunk: Chunk) -> Sequence[Verdict]:
-        if len(self.comparisons) == 1:
-            return self.comparisons[0].verdicts(chunk)
-        branches = [
-            map(_all, zip(*(each.verdicts(chunk) for each in branch), strict=True))
-            for branch in self.branches
-        ]
-        return list(map(_any, zip(*branches, strict=True)))
-
-
-def _all(verdicts: Sequence[Verdict]) -> Verdict:
-    if False in verdicts:
-        return False
-    return None if None in verdicts else True
-
-
-def _any(verdicts: Sequence[Verdict]) -> Verdict:
-    if True in verdicts:
-        return True
-    return None if None in verdicts else False
-
-
-def shorthand(name: str, value: str) -> Condition:
-    column = built_in.GROUP if name == naming.GROUP else built_in.BY_KEY[name]
-    return Condition(((comparisons.with_values(column, BY_NAME[EQUALS], [value]),),))
-
-
-def parse(text: str, namer: naming.Namer) -> list[Condition]:
+def parse(text: str, namer: Namer) -> list[Condition]:
     """Several where `and` alone joins them, so that the cheap ones can go first."""
     try:
         whole = unquoted(text) if is_quoted(text) and text[0] not in text[1:-1] else text
@@ -90,33 +47,14 @@ def parse(text: str, namer: naming.Namer) -> list[Condition]:
         if sum(map(len, branches)) > MAX_COMPARISONS:
             raise Unfit(f"join at most {MAX_COMPARISONS} conditions")
     except Unfit as why:
-        raise refusal(f"In `{text[:80]}`, {why}") from None
+        raise refusal(text, why) from None
     if len(branches) == 1:
         return [Condition(((each,),)) for each in branches[0]]
     return [Condition(tuple(map(tuple, branches)))]
 
 
-def renamed(text: str, rename: Callable[[str], str]) -> str:
-    """The condition with other names for its columns. It stays as it is if none changes."""
-    try:
-        branches = _branches(text)
-    except Unfit:
-        return text
-    changed = [[_renamed(each, rename) for each in branch] for branch in branches]
-    return text if changed == branches else " or ".join(map(" and ".join, changed))
-
-
-def _renamed(comparison: str, rename: Callable[[str], str]) -> str:
-    if (found := ANY_OPERATOR.search(outline(comparison, OPENING))) is None:
-        return comparison
-    left, right = comparison[: found.start()].strip(), comparison[found.end() :].strip()
-    is_a_column = naming.is_baselines(right) or naming.is_baselines(rename(right))
-    sides = rename(left), rename(right) if is_a_column else right
-    return comparison if sides == (left, right) else f"{sides[0]} {found[0]} {sides[1]}"
-
-
-def refusal(why: str) -> InvalidRequest:
-    return InvalidRequest("where", "valid conditions", why)
+def refusal(condition: str, why: Unfit | str) -> InvalidRequest:
+    return InvalidRequest("where", "valid conditions", f"In `{condition[:80]}`, {why}")
 
 
 def _branches(text: str) -> list[list[str]]:
@@ -142,7 +80,7 @@ def _joints(blanked: str) -> Iterator[re.Match[str]]:
         yield joints[-1]
 
 
-def _comparison(text: str, namer: naming.Namer) -> Comparison:
+def _comparison(text: str, namer: Namer) -> Comparison:
     blanked = outline(text, OPENING)
     found = ANY_OPERATOR.search(blanked)
     if found is None or not (left := text[: found.start()].strip()):
@@ -156,8 +94,8 @@ def _comparison(text: str, namer: naming.Namer) -> Comparison:
         raise Unfit("leave out the brackets. `and` binds first, and all entries of where must hold")
     if not right:
         raise Unfit('the value is missing. For no value, write ""')
-    _refuse_a_second_comparison(blanked[found.end() :], is_a_search=operator.name[0].isalpha())
-    return comparisons.parse(left, operator, right, namer)
+    _refuse_a_second_comparison(blanked[found.end() :], is_a_search=operator.is_a_search)
+    return comparisons.parse(text, left, operator, right, namer)
 
 
 def _refuse_a_second_comparison(value: str, *, is_a_search: bool) -> None:

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from batch_reader.service.columns.bounds import ORDERINGS, is_ordered, ordering_against
-from batch_reader.service.columns.kinds import TEXT, Bound, Kind, Test, as_text, has_value
 from batch_reader.service.errors import Unfit
 from batch_reader.service.reports.loose import fold
 from batch_reader.service.reports.phrases import Phrase
-from batch_reader.service.reports.wrapping import first_line
+from batch_reader.service.reports.wrapping import bare, first_line
 
 MAX_PHRASES = 20  # In one condition. Each costs a pass over the reports.
 
@@ -32,6 +29,10 @@ class Comparator:
         """The name of the operator that it is, or negates."""
         return self.negates or self.name
 
+    @property
+    def is_a_search(self) -> bool:
+        return self.name[0].isalpha()
+
 
 OPERATORS = (
     Comparator("=", "==?|＝"),
@@ -50,7 +51,7 @@ OPERATORS = (
 BY_NAME = {each.name: each for each in OPERATORS}
 ANY_OPERATOR = re.compile(
     "|".join(
-        rf'(?<=[\s"])({each.pattern})(?=[\s"]|$)' if each.name[0].isalpha() else f"({each.pattern})"
+        rf'(?<=[\s"])({each.pattern})(?=[\s"]|$)' if each.is_a_search else f"({each.pattern})"
         for each in OPERATORS
     ),
     re.IGNORECASE,
@@ -59,27 +60,6 @@ ANY_OPERATOR = re.compile(
 
 def operator_of(match: re.Match[str]) -> Comparator:
     return OPERATORS[(match.lastindex or 0) - 1]
-
-
-def equals(kind: Kind, texts: Sequence[str]) -> Test:
-    """`""` stands for no value."""
-    is_one_of_them = kind.equals(list(filter(None, texts)))
-    if "" in texts:
-        return lambda value: not has_value(value) or is_one_of_them(value)
-    return lambda value: value is not None and is_one_of_them(value)
-
-
-def is_beyond(symbol: str, bounds: Sequence[Bound]) -> Test:
-    checks = [(read, ordering_against(symbol, limit)) for read, limit in bounds]
-
-    def test(value: Any) -> bool:
-        if value is not None:
-            for read, is_in_order in checks:
-                if (found := read(value)) is not None and is_in_order(found):
-                    return True
-        return False
-
-    return test
 
 
 def phrases_of(name: str, texts: Sequence[str]) -> tuple[Phrase, ...]:
@@ -99,41 +79,13 @@ def _with_or_without_hyphens(text: str) -> list[str]:
     return [text, _HYPHEN.sub(" ", text)]
 
 
-def has_a_phrase(name: str, phrases: Sequence[Phrase]) -> Test:
+def has_a_phrase(name: str, phrases: Sequence[Phrase]) -> Callable[[str], bool]:
     if name != STARTS_WITH:
-        return lambda value: value is not None and any(it.is_in(as_text(value)) for it in phrases)
+        return lambda text: any(phrase.is_in(text) for phrase in phrases)
     starts = tuple(phrase.folded for phrase in phrases)
 
-    def starts_with_one(value: Any) -> bool:
-        text = as_text(value)  # With its marks and wrapping, or without.
-        return any(
-            fold(it).lstrip().startswith(starts) for it in (first_line(text), TEXT.line(text))
-        )
+    def starts_with_one(text: str) -> bool:
+        line = first_line(text)  # With its marks and wrapping, or without.
+        return any(fold(each).lstrip().startswith(starts) for each in (line, bare(line)))
 
     return starts_with_one
-
-
-def between(name: str, ours: Kind, theirs: Kind) -> Callable[[Any, Any], bool | None]:
-    """The test of two columns' values. None where they cannot be compared."""
-
-    def equal(left: Any, right: Any) -> bool:
-        if left is None or right is None:
-            return not has_value(left) and not has_value(right)
-        return bool(ours.identity(left) == theirs.identity(right))
-
-    def ordered(left: Any, right: Any) -> bool | None:
-        if left is None or right is None:
-            return None
-        left, right = ours.magnitude(left), theirs.magnitude(right)
-        is_number = [isinstance(each, int | float) for each in (left, right)]
-        if left is None or right is None or is_number[0] != is_number[1]:
-            return None
-        return is_ordered(left, name, right)
-
-    def textual(left: Any, right: Any) -> bool:
-        phrase = Phrase(first_line(as_text(right)), whole_words=name == HAS_WORD)
-        return bool(phrase.folded) and has_a_phrase(name, [phrase])(left)
-
-    if name == EQUALS:
-        return equal
-    return ordered if name in ORDERINGS else textual

@@ -1,25 +1,26 @@
 """The one validated query, which every list, search, table and export carries."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from batch_reader.service import arguments
-from batch_reader.service.arguments.splitting import split
+from batch_reader.service.arguments.splitting import is_quoted, split
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import Column
-from batch_reader.service.columns.kinds import NAME, Kind, as_text
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.language import aggregates, conditions, naming
+from batch_reader.service.language import aggregates, conditions
 from batch_reader.service.language.aggregates import ITEMS, Aggregate
+from batch_reader.service.language.columns import Column, Namer, without_heading
 from batch_reader.service.language.comparisons import Comparison
 from batch_reader.service.language.conditions import Condition
-from batch_reader.service.language.naming import Namer
-from batch_reader.service.reports.passages import passage
+from batch_reader.service.language.operators import BY_NAME, EQUALS, STARTS_WITH
 from batch_reader.service.reports.phrases import Phrase
 
+MATCH = Column.of(built_in.MATCH)
+
+_WITH_AN_ANSWER = (built_in.ITEM_KEY, built_in.ANSWER, built_in.QUOTE)
 _SORT = re.compile(
     r"(?P<sign>[-+−]?)\s*(?P<name>.*?)(?: (?P<way>asc|desc)(?:ending)?)?", re.I | re.S
 )
@@ -45,9 +46,8 @@ def can_sort(sort: str, group_by: Sequence[str], *, grouped: bool) -> bool:
     if aggregates.is_a_total(name) or aggregates.is_a_count(name, grouped=True):
         return grouped
     namer = Namer(has_baseline=True)
-    return not grouped or namer.column(name, "sort") in [
-        namer.column(it, "group_by") for it in group_by
-    ]
+    keys = [namer.column(text, "group_by") for text in group_by]
+    return not grouped or namer.column(name, "sort") in keys
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,29 +59,29 @@ class Query:
     sort: Column | Aggregate | None  # None for position, or for groups their size.
     descending: bool
     sample: int
-    namer: Namer
+    asks: bool  # A model is asked about each report.
+    renamed: Mapping[Column | Aggregate, str]  # By `X as Name`.
+    doubts: Mapping[str, tuple[str, str]]  # As `Namer` has them.
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any], answers: Kind | None = None) -> "Query":
-        """From the arguments in `arguments.TABLE`, as they were typed.
-
-        With `answers`, a model is asked about each report, and its answers are of that kind.
-        """
-        clean = {name: it for name, it in arguments.parse_all(arguments.TABLE, given).items() if it}
-        namer = Namer(has_baseline=arguments.BASELINE.name in clean, answers=answers)
+    def parse(cls, given: Mapping[str, Any], *, asks: bool = False) -> "Query":
+        """From the arguments in `arguments.TABLE`, as they were typed."""
+        parsed = arguments.parse_all(arguments.TABLE, given)
+        clean = {name: value for name, value in parsed.items() if value}
+        namer = Namer(has_baseline=arguments.BASELINE.name in clean, asks=asks)
         tests = tuple(_conditions(clean, namer))
-        shown, totals = _columns(clean, namer)
+        renamed: dict[Column | Aggregate, str] = {}
+        shown, totals = _columns(clean, namer, renamed)
         if totals is None and not shown:
-            asked = (built_in.ITEM_KEY.name, naming.ANSWER, naming.QUOTE)
-            shown = (
-                [namer.column(it, "columns") for it in asked]
-                if answers
-                else [*built_in.DEFAULT_COLUMNS]
+            shown = list(map(Column.of, _WITH_AN_ANSWER if asks else built_in.DEFAULT_COLUMNS))
+        sort, descending = _sort(clean.get("sort"), namer, renamed, grouped=totals is not None)
+        if totals is not None and isinstance(sort, Column) and sort not in shown:
+            raise InvalidRequest(
+                "sort", "items, a group_by column or a total such as -mean(seconds)"
             )
-        sort, descending = _sort(clean.get("sort"), namer, shown, grouped=totals is not None)
         if totals is not None and isinstance(sort, Aggregate) and sort not in totals:
             totals.append(sort)
-        return cls(
+        query = cls(
             given=clean,
             conditions=tests,
             shown=tuple(shown),
@@ -89,14 +89,18 @@ class Query:
             sort=sort,
             descending=descending,
             sample=clean.get("sample", 0),
-            namer=namer,
+            asks=asks,
+            renamed=renamed,
+            doubts=namer.doubts,
         )
+        if MATCH in shown and not query.searches:
+            namer.counted(MATCH.name, "columns")  # It raises.
+        return query
 
     def with_the_match(self) -> "Query":
-        match = self.namer.match
-        if match is None or match in self.shown or self.is_grouped:
+        if not self.searches or MATCH in self.shown or self.is_grouped:
             return self
-        return replace(self, shown=(*self.shown, match))
+        return replace(self, shown=(*self.shown, MATCH))
 
     @property
     def baseline_batch_id(self) -> str | None:
@@ -109,10 +113,12 @@ class Query:
     @cached_property
     def headings(self) -> tuple[str, ...]:
         """No two are the same, since they are the keys of a row."""
-        totals = [] if self.aggregates is None else [ITEMS, *(it.name for it in self.aggregates)]
+        totals = [self.renamed.get(total, total.name) for total in self.aggregates or ()]
+        if self.is_grouped:
+            totals.insert(0, ITEMS)
         names: list[str] = []
         for column in self.shown:
-            name = column.name
+            name = self.renamed.get(column, column.name)
             while name in names or name in totals:
                 name = f"report.{name}"
             names.append(name)
@@ -121,81 +127,101 @@ class Query:
     @property
     def spellings(self) -> tuple[str, ...]:
         """For each heading, how a query names that column."""
-        spelled = self.namer.spellings
-        totals = (f"{it.function.name}({spelled[it.column]})" for it in self.aggregates or ())
-        names = [spelled.get(column, column.name) for column in self.shown]
-        if not self.is_grouped:
+        names = [column.spelling for column in self.shown]
+        if self.aggregates is None:
             return tuple(names)
-        own = (f"report.{it}" if aggregates.is_a_count(it, grouped=True) else it for it in names)
-        return (*own, ITEMS, *totals)
+        own = (
+            f"report.{name}" if aggregates.is_a_count(name, grouped=True) else name
+            for name in names
+        )
+        return (*own, ITEMS, *(total.spelling for total in self.aggregates))
 
     @property
     def sorted_index(self) -> int | None:
         """Of the heading that the rows are sorted by, if they show it."""
         if self.aggregates is not None and not isinstance(self.sort, Column):
             return len(self.shown) + (1 + self.aggregates.index(self.sort) if self.sort else 0)
-        by = self.sort or built_in.POSITION
+        by = self.sort or Column.of(built_in.POSITION)
         return self.shown.index(by) if by in self.shown else None
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         return [each for condition in self.conditions for each in condition.comparisons]
 
+    @cached_property
+    def searches(self) -> list[Comparison]:
+        """Those of the first condition that looks for a passage, which `match` shows."""
+        found = (list(filter(_finds_a_passage, each.comparisons)) for each in self.conditions)
+        return next(filter(None, found), [])
+
     @property
     def phrases(self) -> tuple[Phrase, ...]:
         """What its conditions look for."""
-        return tuple(phrase for comparison in self.comparisons for phrase in comparison.phrases)
+        searches = filter(_finds_a_passage, self.comparisons)
+        return tuple(phrase for search in searches for phrase in search.phrases)
 
     @cached_property
-    def named_columns(self) -> list[Column]:
-        named = [column for comparison in self.comparisons for column in comparison.subjects]
-        named += [*self.shown, *(each.column for each in self.aggregates or ())]
-        return list(dict.fromkeys([*named, self.sort] if isinstance(self.sort, Column) else named))
+    def counted(self) -> list[Column]:
+        """Those in a condition, a group, an order or a total."""
+        counted = [column for comparison in self.comparisons for column in comparison.columns]
+        if self.aggregates is not None:
+            counted += [*self.shown, *(total.column for total in self.aggregates)]
+        return [*counted, self.sort] if isinstance(self.sort, Column) else counted
 
-    @property
-    def key(self) -> Hashable:
-        """The same for queries that select alike and have the same notes."""
-        if self.is_grouped:
-            return tuple(self.given.items())
-        with_notes = frozenset(it.name for it in self.shown if it.found or it.read_from)
-        return with_notes, tuple(each for each in self.given.items() if each[0] != "columns")
+    @cached_property
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys([*self.counted, *self.shown]))
+
+
+def _finds_a_passage(comparison: Comparison) -> bool:
+    operator = comparison.operator
+    return operator.is_a_search and operator.test != STARTS_WITH and not operator.negates
 
 
 def _conditions(clean: Mapping[str, Any], namer: Namer) -> Iterator[Condition]:
-    for each in arguments.SHORTHANDS:
-        if each.name in clean:
-            yield conditions.shorthand(each.name, clean[each.name])
+    for name in (shorthand.name for shorthand in arguments.SHORTHANDS):
+        if name in clean:
+            column = Column.of(built_in.BY_KEY.get(name, built_in.GROUP))
+            comparison = Comparison(name, BY_NAME[EQUALS], (column,), (clean[name],))
+            yield Condition(((comparison,),))
     for text in clean.get("where", ()):
-        for condition in conditions.parse(text, namer):
-            if namer.match is None:
-                namer.match = _match_column([it for it in condition.comparisons if it.phrases])
-            yield condition
+        yield from conditions.parse(text, namer)
 
 
-def _match_column(searches: Sequence[Comparison]) -> Column | None:
-    if not searches:
-        return None
-    phrases = [phrase for search in searches for phrase in search.phrases]
-    searched = tuple(dict.fromkeys(column for search in searches for column in search.subjects))
-    return Column(naming.MATCH, NAME, searched, lambda *it: passage(phrases, map(as_text, it)))
+def _columns(
+    clean: Mapping[str, Any], namer: Namer, renamed: dict[Column | Aggregate, str]
+) -> tuple[list[Column], list[Aggregate] | None]:
+    def parse(typed: str, argument: str) -> Column | Aggregate:
+        text, heading = without_heading(typed)
+        read = namer.column if argument == "columns" else namer.counted
+        parsed = aggregates.parse(text, namer, argument) or read(text, argument)
+        if heading in (ITEMS, *renamed.values()) and renamed.get(parsed) != heading:
+            raise InvalidRequest(argument, f"headed differently. Two would be {heading}"[:100])
+        if heading:
+            renamed[parsed] = heading
+        if heading and not (text.endswith(")") or is_quoted(text)):
+            namer.doubts[typed] = (
+                argument,
+                f'"{text}" as {heading} for a heading, or "{typed}" for that',
+            )
+        return parsed
 
-
-def _columns(clean: Mapping[str, Any], namer: Namer) -> tuple[list[Column], list[Aggregate] | None]:
     if any(map(aggregates.is_a_total, clean.get("group_by", ()))):
-        raise InvalidRequest("group_by", "plain or typed columns. A total belongs in columns")
-    keys = list(dict.fromkeys(namer.column(text, "group_by") for text in clean.get("group_by", ())))
+        raise InvalidRequest("group_by", "columns. A total belongs in columns")
+    grouping = dict.fromkeys(parse(text, "group_by") for text in clean.get("group_by", ()))
+    keys = [column for column in grouping if isinstance(column, Column)]
     asked = clean.get("columns", ())
-    wanted = [
-        aggregates.parse(text, namer, "columns") or namer.column(text, "columns")
+    named = [
+        text
         for text in asked
-        if not aggregates.is_a_count(text, grouped=bool(keys))
+        if not aggregates.is_a_count(without_heading(text)[0], grouped=bool(keys))
     ]
-    plain = [each for each in dict.fromkeys(wanted) if isinstance(each, Column)]
-    totals = [each for each in dict.fromkeys(wanted) if isinstance(each, Aggregate)]
-    costly = [it for it in plain if (it.in_baseline or it) not in (*built_in.BUILT_IN, namer.match)]
-    if len(costly) + len(totals) > arguments.COLUMNS.most:
+    wanted = dict.fromkeys(parse(text, "columns") for text in named)
+    plain = [column for column in wanted if isinstance(column, Column)]
+    totals = [total for total in wanted if isinstance(total, Aggregate)]
+    if sum(not column.built_in for column in plain) + len(totals) > arguments.COLUMNS.most:
         raise InvalidRequest("columns", f"at most {arguments.COLUMNS.most}, beside built-in ones")
-    if not keys and not totals and len(wanted) == len(asked):
+    if not keys and not totals and len(named) == len(asked):
         return plain, None
     if stray := next((column for column in plain if column not in keys), None):
         raise InvalidRequest(
@@ -207,7 +233,7 @@ def _columns(clean: Mapping[str, Any], namer: Namer) -> tuple[list[Column], list
 
 
 def _sort(
-    text: str | None, namer: Namer, shown: Sequence[Column], *, grouped: bool
+    text: str | None, namer: Namer, renamed: Mapping[Column | Aggregate, str], *, grouped: bool
 ) -> tuple[Column | Aggregate | None, bool]:
     if text is None:
         return None, grouped
@@ -216,9 +242,8 @@ def _sort(
         return None, descending
     if len(split(name, ",")) > 1:
         raise arguments.SORT.refusal()
-    by = aggregates.parse(name, namer, "sort") or namer.column(name, "sort")
-    if grouped and isinstance(by, Column) and by not in shown:
-        raise InvalidRequest("sort", "items, a group_by column or a total such as -mean(seconds)")
+    by = next((column for column, heading in renamed.items() if heading == name), None)
+    by = by or aggregates.parse(name, namer, "sort") or namer.counted(name, "sort")
     if not grouped and isinstance(by, Aggregate):
         raise InvalidRequest("sort", "a plain column unless group_by is given, such as -seconds")
     return by, descending

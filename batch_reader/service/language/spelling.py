@@ -1,16 +1,18 @@
 """Writing the language: how a query has to spell a name or a value that it was shown."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
+from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.columns import built_in
-from batch_reader.service.language import naming
+from batch_reader.service.language import columns
+from batch_reader.service.reports.mentions import KEPT_CHARS
 from batch_reader.service.reports.names import name_key
 
-_LONGEST_VALUE = 500
+_LONGEST_VALUE = KEPT_CHARS
 _NEEDS_QUOTES = re.compile(
-    r"""[|,=<>!()≠≤≥]|^[-+'`]|\b(?:contains?|has word|starts with|and|or)\b|\s(?:asc|desc|not)$"""
+    r"""[|,=<>!()≠≤≥]|^[-+'`]|\b(?:contains?|has word|starts with|and|or|as)\b"""
+    r"|\s(?:asc|desc|not)$"
     r"|^not |^(?:none|null)$",
     re.IGNORECASE,
 )
@@ -21,8 +23,14 @@ def as_column_name(spelling: str) -> str:
     """For a name that stands in a report."""
     name = f'"{spelling}"' if _NEEDS_QUOTES.search(spelling) else spelling
     key = name_key(spelling)
-    clashes = key in built_in.BY_KEY or key in naming.SPECIAL or naming.PREFIX.match(spelling)
+    clashes = key in built_in.BY_KEY or key in columns.SPECIAL or columns.PREFIX.match(spelling)
     return f"report.{name}" if clashes else name
+
+
+def as_label(column: str) -> str:
+    """For people: a field's names, without the quotes and the prefix that a query needs."""
+    names = columns.alternatives(column)
+    return " or ".join(unquoted(columns.without(name, "report")) for name in names)
 
 
 def as_value(text: str) -> str:
@@ -30,10 +38,6 @@ def as_value(text: str) -> str:
     if _PLAIN_VALUE.fullmatch(text) and not _NEEDS_QUOTES.search(text):
         return text[:_LONGEST_VALUE]
     return '"' + text.replace('"', "'").replace("\0", " ")[:_LONGEST_VALUE] + '"'
-
-
-def as_choice(column: str, choices: Iterable[str]) -> str:
-    return f"choice({', '.join([column, *map(as_value, choices)])})"
 
 
 def equal_to(column: str, value: Any) -> str:

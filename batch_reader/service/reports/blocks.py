@@ -1,4 +1,4 @@
-"""The parts of a report that are not its prose: code fences and `<think>` blocks."""
+"""The parts of a report that are not its prose: code fences and a model's thinking."""
 
 import re
 from collections.abc import Iterator
@@ -6,18 +6,25 @@ from dataclasses import dataclass
 
 from batch_reader.service.reports.wrapping import MARK
 
-_MARK = re.compile(r"```++|~~~++|<(/?)think(?:ing)?>")
+_THOUGHT = r"(?:seed:)?(?:think(?:ing)?|thoughts?|scratchpad)"
+_OPENS_A_THOUGHT = rf"(?i:<{_THOUGHT}>)|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
+_CLOSES_A_THOUGHT = (
+    rf"(?i:</{_THOUGHT}>)|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>"
+)
+_THOUGHT_MARK = re.compile(f"{_OPENS_A_THOUGHT}|{_CLOSES_A_THOUGHT}")
+_MARK = re.compile(rf"```++|~~~++|{_OPENS_A_THOUGHT}|({_CLOSES_A_THOUGHT})")
 _BEFORE_A_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+\.) +)?")
 _AFTER_A_FENCE = re.compile(rf"\s*+ (?: {MARK} \s*+ )*+", re.VERBOSE)
 _MAX_INDENT = 24
-_WRAPPER = re.compile(r"\s*+(```++|~~~++) ?(?:markdown|md)[ \t\r]*+\n", re.IGNORECASE)
+_WRAPPER = re.compile(r"(?<![^\n])[ \t]*+(```++|~~~++) ?(?:markdown|md)[ \t\r]*+\n", re.IGNORECASE)
+_TITLE_CHARS = 500  # What may stand before a fence that wraps a report.
 
 
 @dataclass(frozen=True)
 class Block:
     start: int
     end: int
-    language: str | None = None  # None for a `<think>` block.
+    language: str | None = None  # None for a thought.
     content: slice | None = None
     is_closed: bool = True
 
@@ -25,7 +32,8 @@ class Block:
 def find_blocks(text: str, start: int, end: int) -> list[Block]:
     # Looking for one character is many times quicker than any other search.
     has_fence = ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
-    if not has_fence and not ("<" in text and ("<think" in text or "</think" in text)):
+    may_think = "<" in text or "◁" in text or ("[" in text and "K" in text and "THINK]" in text)
+    if not has_fence and not (may_think and _THOUGHT_MARK.search(text)):
         return []
     blocks: list[Block] = []
     marks = _MARK.finditer(text, start, end)
@@ -33,10 +41,11 @@ def find_blocks(text: str, start: int, end: int) -> list[Block]:
         if blocks and mark.start() < blocks[-1].end:
             continue
         is_quoted = text[mark.start() - 1] in "`'\""
-        if mark[1] and not blocks and not is_quoted:  # Some models leave out the opening tag.
-            blocks.append(Block(start, mark.end()))
-        elif not mark[1] and (line_start := _line_start(text, mark, start)) is not None:
-            read = _thought if mark[0].startswith("<") else _fence
+        if mark[1]:  # Some models leave out the opening mark.
+            if not is_quoted and all(block.language is not None for block in blocks):
+                blocks = [Block(start, mark.end())]
+        elif (line_start := _line_start(text, mark, start)) is not None:
+            read = _fence if mark[0][0] in "`~" else _thought
             blocks += read(text, line_start, mark, marks, end)
     return blocks
 
@@ -74,16 +83,23 @@ def _fence(
     return [Block(start, end, language, slice(inside, end), is_closed=False)]
 
 
-def unwrapped(text: str, start: int = 0) -> slice | None:
-    """The inside of a `markdown` fence that wraps all of the text from `start` on."""
-    opening = _WRAPPER.match(text, start)
-    if opening is None:
-        return None
-    before, _, last_line = text.rstrip().rpartition("\n")
-    closed = last_line.strip().startswith(opening[1]) and len(before) >= opening.end()
-    end = len(before) if closed else len(text)  # A capped run may never have closed it.
+def unwrapped(text: str, start: int = 0) -> str:
+    """With blanks for the marks of a `markdown` fence that holds most of the text from `start`."""
+    opening = _WRAPPER.search(text, start, start + _TITLE_CHARS)
+    if opening is None or find_blocks(text, start, opening.start()):
+        return text
     # Fences inside it are often as long as the wrapper's, so only their pairing tells them apart.
-    inner = find_blocks(text, opening.end(), end)
-    if inner and not inner[-1].is_closed:
-        return None
-    return slice(opening.end(), end)
+    inner = find_blocks(text, opening.end(), len(text))
+    end = mark_end = len(text)  # A capped run may never have closed it.
+    if inner and not inner[-1].is_closed and _AFTER_A_FENCE.fullmatch(inner[-1].language or ""):
+        end = inner[-1].start
+        mark_end = text.find(opening[1], end) + len(opening[1])
+    elif any(
+        block.language == "" and "\n```" in text[block.start + 1 : block.end - 3] for block in inner
+    ):
+        return text
+    if mark_end <= end < len(text) or 2 * (end - opening.start()) < len(text) - start:
+        return text
+    blanks = " " * (opening.end() - 1 - opening.start()), "\n" * (mark_end - end)
+    inside = text[opening.end() - 1 : end]
+    return text[: opening.start()] + blanks[0] + inside + blanks[1] + text[mark_end:]

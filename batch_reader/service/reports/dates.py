@@ -4,14 +4,16 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+import msgspec
 from dateutil.parser import parserinfo
 
+from batch_reader.service.reports.wrapping import without_remark
 from batches.stored import decode_moment
 
 _MONTHS = {name.lower(): n for n, names in enumerate(parserinfo.MONTHS, 1) for name in names}
 _MONTH = rf"(?<![A-Za-z]) (?i: {'|'.join(_MONTHS)} ) (?![A-Za-z]) \.?"
 _DAY = r"[0-3]?\d (?!\d)"
-_ORDINAL = r"(?:st|nd|rd|th)?"
+_ORDINAL = r"(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:1[5-9]|2[01])\d\d (?!\d)"
 
 # Each has a year and a month, and most a day. `first` and `second` are a day and a month.
@@ -36,6 +38,9 @@ _DAY_OF_A_MONTH = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _BEFORE_A_DATE = re.compile(r"[\s*`~]*+(?:(?:on|in|since|from|about|around) )?", re.IGNORECASE)
+_ONLY_A_YEAR = re.compile(
+    rf"(?i:(?:in|since|about)\ )? ({_YEAR}) 年? (?=$|[.,;。，]|\ ?[(（])", re.VERBOSE
+)
 _CLOSING = " .,;*`。"
 
 
@@ -46,18 +51,50 @@ class Span(NamedTuple):
     end: datetime
 
 
-def first_date(line: str) -> datetime | None:
-    """None if the first one is ambiguous or impossible, such as `03/04/2020`."""
-    match = _first_match(line)
-    span = match and _span(match)
-    return span.start if span else None
+class Day(msgspec.Struct, frozen=True, gc=False):
+    """A date in a report. Where it is written in digits, the batch says which comes first."""
+
+    day_first: datetime | None
+    month_first: datetime | None
+    leads: bool  # The line starts with it.
+    is_a_year: bool = False
 
 
-def leading_date(line: str) -> datetime | None:
+def day_in(line: str) -> Day | None:
+    """The date that the line starts with, or else the only one before its remark."""
+    if not _FOUR_DIGITS.search(line):
+        return None
     match = _first_match(line)
-    starts_it = match and _BEFORE_A_DATE.fullmatch(line, 0, match.start())
-    span = _span(match) if match and starts_it else None
-    return span.start if span else None
+    leads = bool(match and _BEFORE_A_DATE.fullmatch(line, 0, match.start()))
+    if not leads and (year := _ONLY_A_YEAR.match(line)):
+        start = whole_year(int(year[1])).start
+        return Day(start, start, leads=True, is_a_year=True)
+    if match is None or _is_a_fiscal_year(match):
+        return None
+    if not leads and (match.end() > len(without_remark(line)) or has_a_date(line[match.end() :])):
+        return None
+    if "first" not in match.re.groupindex:
+        span = _span(match)
+        return span and Day(span.start, span.start, leads)
+    first, second, year_digits = match["first"], match["second"], match["year"]
+    readings = (
+        f"{year_digits}-{month:0>2}-{day:0>2}" for day, month in ((first, second), (second, first))
+    )
+    day_first, month_first = map(decode_moment, readings)
+    return Day(day_first, month_first, leads) if day_first or month_first else None
+
+
+def has_a_date(line: str) -> bool:
+    return _first_match(line) is not None
+
+
+def _is_a_fiscal_year(match: re.Match[str]) -> bool:
+    """`2009/10` and `FY2011-12` are no months."""
+    if len(match[0]) != len("2009/10") or not match[0][-2:].isdigit() or not match[0][0].isdigit():
+        return False
+    is_the_next_year = (int(match[0][:4]) + 1) % 100 == int(match[0][-2:])
+    is_marked = match.string[: match.start()].rstrip().endswith("FY")
+    return is_marked or (is_the_next_year and "/" in match[0])
 
 
 def only_date(text: str) -> Span | None:

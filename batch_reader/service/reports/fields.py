@@ -1,9 +1,9 @@
-"""Finding a named value in a report."""
+"""Finding the places where a report gives a name a value."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
 from batch_reader.service.reports.finders import (
     bare_headings,
@@ -15,131 +15,177 @@ from batch_reader.service.reports.finders import (
     tables,
     tags,
 )
-from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder
+from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place
 from batch_reader.service.reports.layout import Layout
-from batch_reader.service.reports.names import Name
-from batch_reader.service.reports.values import identity
-from batch_reader.service.reports.wrapping import first_line
+from batch_reader.service.reports.mentions import KEPT_CHARS, Mention, Where, mention_of
+from batch_reader.service.reports.names import Name, name_key, spelling_of
 
-# Each list is in order of rank.
-USUAL = [keys.KEY, labels.LABEL, sections.HEADING, sections.PART_OF_A_HEADING]
-# Tried once the usual ones have failed for every name, or gave only a part of a heading.
+USUAL = [keys.KEY, labels.LABEL, tags.TAG]
+# These cost more, and are tried where the usual ones find nothing that fits.
 FURTHER = [
+    sections.HEADING,
     keys.KEY_IN_PROSE,
-    tags.TAG,
     other_labels.BRACKETED_LABEL,
     other_labels.LABEL_IN_MID_LINE,
     tables.TABLE_CELL,
-    labels.LABEL_IN_A_FENCE,
     other_labels.DASHED_LABEL,
     bare_headings.BARE_HEADING,
-    labels.LABEL_OF_A_PART,
 ]
 
-# The same finders, in the order of a typed column.
-_LAST = (labels.LABEL_OF_A_PART, sections.PART_OF_A_HEADING)
-_USUAL_SHORT = [it for it in USUAL if not it.reads_sections]
-_OTHER_SHORT = [it for it in FURTHER if not it.reads_sections and it not in _LAST]
-_SECTIONS = [it for it in (*USUAL, *FURTHER) if it.reads_sections and it not in _LAST]
-
-_RIVALS = (keys.KEY, labels.LABEL, tags.TAG)  # Where these disagree, a value is `repeated`.
 _MAX_NAMES = 300  # Of each finder, when a report's names are listed.
 _BEFORE_A_NAME = re.compile(r"^[\s*_`•◦▪–—]+")
-
-
-class Field(NamedTuple):
-    value: str
-    start: int  # Where the value stands in the report.
-    end: int
-    repeated: bool = False  # The report also gives it a different value.
-    is_a_section: bool = False
-
-
-class _Hit(NamedTuple):
-    finder: Finder
-    name: Name
-    finds: list[Find]
+_REVISES = re.compile(r"\b(?:final|revised|corrected)\b|最终|修正")
+_TEMPLATE = re.compile(
+    r"""< (?!https?:|[\ =]?[\d.]++\ ?>) [^<>\n]{1,80}+ > (?:\ ?/\ ?\d++)?
+    | \[ (?: (?:insert|your|enter)\ [^\[\]\n]{1,80}+ | \d++\ ?(?:-|to)\ ?\d++ | x++ ) \]
+    | \{\{? \ ?[a-z_]++\ ? \}\}? | x{1,2}(?:\.x)?\ ?/\ ?\d++ | \.{3} | _{2,}""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class Report:
-    """Parsed only around the names that are asked for, since a scan reads thousands."""
+    """Parsed only around the names that are asked for, since a batch has thousands."""
 
-    def __init__(self, text: str) -> None:
-        self._layout = Layout(text)
+    def __init__(self, text: str, *, is_cut: bool = False) -> None:
+        self.text = text
+        self._is_cut = is_cut
+        self._parsed: Layout | None = None
 
-    def find(self, names: Sequence[Name]) -> Field | None:
-        """The value of the first of these names that the report has."""
-        hit = self._first(names, USUAL)
-        if hit is None or hit.finder is sections.PART_OF_A_HEADING:
-            hit = self._first(self._labelled(names), FURTHER) or hit
-        return hit and self._field(hit)
+    @property
+    def _layout(self) -> Layout:
+        if self._parsed is None:  # `cached_property` takes a lock, which all threads share.
+            self._parsed = Layout(self.text)
+        return self._parsed
 
-    def find_typed(self, names: Sequence[Name], starts: Callable[[str], bool]) -> Field | None:
-        """For a typed column, which prefers a short value to a section and also reads a sentence.
+    def mentions(self, names: Sequence[Name], *, thorough: bool = False) -> tuple[Mention, ...]:
+        """What the report says under these names. Unless `thorough`, only in the best places."""
+        mentions: tuple[Mention, ...] = ()
+        for index, name in enumerate(names):
+            if not thorough and any(mention.where.place < Place.PART for mention in mentions):
+                break
+            mentions += self._mentions(self.finds(name, thorough=thorough), name, index)
+        return mentions
 
-        `starts` says whether a text starts with a value of the column's type.
-        """
-        hit = (
-            self._first(names, _USUAL_SHORT)
-            or self._first(self._labelled(names), _OTHER_SHORT)
-            or self._first(names, _SECTIONS)
-            or self._first(names, _LAST)
-        )
-        if hit and starts(hit.finds[0].value):
-            return self._field(hit)
-        # `Answer: the answer is (C)` says it in a sentence. A heading that merely contains the
-        # name may be about anything, so it gives way to any sentence.
-        within = hit.finds[0] if hit and hit.finder is not sections.PART_OF_A_HEADING else None
-        hit = self._stated(names, starts, within) or hit
-        return hit and self._field(hit)
+    def finds(self, name: Name, *, thorough: bool = False) -> list[Find]:
+        """The last one in the report comes first."""
+        finds = self._found_by(USUAL, name)
+        if len(finds) == 1 and not thorough and finds[0].place is Place.OWN:
+            return finds
+        if thorough or not any(find.place < Place.HEADING for find in finds):
+            finds += self._found_by(FURTHER, name)
+        if not finds and name.path:
+            finds = self._nested(*name.path)
+        if thorough or not finds:
+            finds += self._found_by([statements.STATEMENT], name)
+        return sorted(finds, key=lambda find: -find.start)
+
+    def texts(self, names: Sequence[Name]) -> dict[int, str]:
+        """The whole values, by the digest that a mention of a long one has."""
+        finds = (find for name in names for find in self.finds(name, thorough=True))
+        return {hash(value): value for value in map(_value_of, finds) if len(value) > KEPT_CHARS}
+
+    def find(self, names: Sequence[Name]) -> Find | None:
+        """The likeliest place, judged from this report alone. Its offsets are the report's."""
+        finds = [
+            (
+                find.place >= Place.PART,
+                index,
+                find.place,
+                find.place is Place.ROW and find.start,
+                find,
+            )
+            for index, name in enumerate(names)
+            for find in self.finds(name)
+            if find.place < Place.SENTENCE
+        ]
+        if not finds:
+            return None
+        *_, best = min(finds, key=lambda entry: entry[:-1])
+        return best._replace(value=_value_of(best), start=best.start - 1, end=best.end - 1)
 
     def names(self) -> Iterator[str]:
         """As it spells them."""
         return self._names_of([*USUAL, *FURTHER])
 
     def headings(self) -> Iterator[str]:
-        return self._names_of([it for it in (*USUAL, *FURTHER) if it.reads_sections])
+        return self._names_of([sections.HEADING, bare_headings.BARE_HEADING])
 
     def _names_of(self, finders: Iterable[Finder]) -> Iterator[str]:
         for finder in finders:
             for name in islice(finder.names(self._layout), _MAX_NAMES):
                 yield _BEFORE_A_NAME.sub("", name).rstrip(" \t*_`:：")
 
-    def _labelled(self, names: Sequence[Name]) -> list[Name]:
-        return [name for name in names if self._layout.labelled_lines(name)]
+    def _found_by(self, finders: Iterable[Finder], name: Name) -> list[Find]:
+        layout, finds = self._layout, []
+        for finder in finders:
+            if finder.needs in layout.text:
+                for find in islice(finder.finds(layout, name), MAX_FINDS):
+                    if not _TEMPLATE.fullmatch(find.value):
+                        finds.append(find)
+        return finds
 
-    def _first(self, names: Sequence[Name], finders: Sequence[Finder]) -> _Hit | None:
-        for name in names:
-            for finder in finders:
-                if finds := self._finds(finder, name):
-                    return _Hit(finder, name, finds)
-        return None
+    def _nested(self, outer: Name, inner: Name) -> list[Find]:
+        """B inside A, and of those the least deep."""
+        around = [find for find in self.finds(outer, thorough=True) if find.place < Place.PART]
+        inside = [
+            find
+            for find in self._found_by([*USUAL, *FURTHER], inner)
+            if any(map(outer.is_spelled, (*find.parents, self._title_over(find))))
+            or any(each.start <= find.start < each.end for each in around)
+        ]
+        depth = min((len(find.parents) for find in inside), default=0)
+        least_deep = [find for find in inside if len(find.parents) == depth]
+        return [*tables.crossing(self._layout, outer, inner), *least_deep]
 
-    def _finds(self, finder: Finder, name: Name) -> list[Find]:
-        if not finder.applies(self._layout):
-            return []
-        return list(islice(filter(None, finder.finds(self._layout, name)), MAX_FINDS))
+    def _title_over(self, find: Find) -> str:
+        return labels.title_over(self._layout.prose, find.start) if find.place is Place.OWN else ""
 
-    def _stated(
-        self, names: Sequence[Name], starts: Callable[[str], bool], within: Find | None
-    ) -> _Hit | None:
-        for name in names:
-            finds = [
-                find
-                for find in self._finds(statements.STATEMENT, name)
-                if starts(find.value)
-                and (within is None or within.start <= find.start < within.end)
-            ]
-            if finds:
-                return _Hit(statements.STATEMENT, name, finds[:1])
-        return None
+    def _mentions(self, finds: Sequence[Find], name: Name, index: int) -> tuple[Mention, ...]:
+        if len(finds) == 1:
+            _, section = sections.section_of(self._layout, finds[0], is_alone=True)
+            return (self._mention(finds[0], name, index, section),)
+        headings: dict[str, int] = {}
+        mentions = []
+        titles = list(map(self._title_over, finds))
+        are_rivals = len(set(titles) - {""}) > 1  # As under `Plan A:` and `Plan B:`.
+        for find, title in zip(finds, titles, strict=True):
+            offset, section = sections.section_of(self._layout, find, is_alone=False)
+            if headings.setdefault(section, offset) != offset:  # Another heading of the same name.
+                section = f"{section} {offset}"
+            if are_rivals:
+                section = f"{section} {name_key(title)}".strip()
+            mentions.append(self._mention(find, name, index, section))
+        return tuple(mentions)
 
-    def _field(self, hit: _Hit) -> Field:
-        finds = hit.finds
-        if hit.finder in _RIVALS:
-            for rival in _RIVALS[_RIVALS.index(hit.finder) + 1 :]:
-                finds = finds + self._finds(rival, hit.name)
-        differ = len(finds) > 1 and len({identity(first_line(it.value)) for it in finds}) > 1
-        value, start, end = finds[0]
-        value = value.replace("\r\n", "\n")
-        return Field(value, start - 1, end - 1, differ, hit.finder.reads_sections)
+    def _mention(self, find: Find, name: Name, index: int, section: str) -> Mention:
+        where, bracket = _where(name.text, index, section, find.place, find.label, find.parents)
+        is_cut = self._is_cut and self._runs_to_the_end(find)
+        return mention_of(_value_of(find), where, beside=f"{bracket} {find.header}", is_cut=is_cut)
+
+    def _runs_to_the_end(self, find: Find) -> bool:
+        """Whether its first line does."""
+        text = self._layout.text
+        return text.find("\n", find.start) < 0 and not text[find.end :].strip()
+
+
+@lru_cache(maxsize=1_024)
+def _where(
+    name: str, index: int, section: str, place: Place, label: str, parents: tuple[str, ...]
+) -> tuple[Where, str]:
+    """And the label's bracket."""
+    asked, written = spelling_of(name), spelling_of(label)
+    qualifier = "" if asked.bracket else written.bracket
+    where = Where(
+        place=place,
+        name=index,
+        section=" / ".join(filter(None, [section, *map(name_key, parents), qualifier])),
+        is_final=written.prefix != asked.prefix,
+        is_qualified=bool(qualifier),
+        depth=len(parents),
+        is_revised=not asked.prefix and bool(_REVISES.search(section)),
+    )
+    return where, written.bracket
+
+
+def _value_of(find: Find) -> str:
+    return find.value.replace("\r\n", "\n")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, TypeVar
 
 from batch_reader.service.reports.blocks import Block, find_blocks, unwrapped
@@ -13,7 +12,6 @@ _MAX_LINES = 200  # Of those that mention one name, the last so many are read.
 _MAX_OBJECTS = 1_000
 _MARKS = ":：|[【*<"  # A name that stands in mid-line is no label without one of these.
 _MAX_MARKED_LINES = 100  # With more, it is quicker to search the whole text.
-_LEADING_THOUGHT = re.compile(r"\s*+<think")
 _OPENS_AN_OBJECT = re.compile(r"[\s\ufeff]*+(?=\{)")
 _JSON_FENCES = ("", "json", "jsonc", "json5")
 _DATA_FENCES = (*_JSON_FENCES, "yaml", "yml", "xml", "text", "txt", "plaintext", "markdown", "md")
@@ -28,35 +26,30 @@ class Layout:
 
     def __init__(self, report: str) -> None:
         # With a line break before it, the first line is like any other.
-        self.text = text = f"\n{report}"
-        self._body = slice(1, len(text))
-        self._blocks = find_blocks(text, 1, len(text))
-        if self._blocks:
-            starts_with_a_thought = self._blocks[0].language is None and _LEADING_THOUGHT.match(
-                text
-            )
-            start = self._blocks[0].end if starts_with_a_thought else 1
-            self._body = unwrapped(text, start) or slice(start, len(text))
-            self._blocks = find_blocks(text, self._body.start, self._body.stop)
-        self.prose = self._without(self._blocks)
-        self.objects = self._objects()
+        self.text = self.prose = self.prose_and_data = f"\n{report}"
         self._worked_out: dict[object, Any] = {}
+        blocks, start = find_blocks(self.text, 1, len(self.text)), 1
+        if blocks:
+            if blocks[0].language is None and not self.text[: blocks[0].start].strip():
+                start = blocks[0].end  # The answer follows a thought.
+            if (text := unwrapped(self.text, start)) is not self.text:
+                self.text, blocks = text, find_blocks(text, 1, len(text))
+            self.prose = self._without(blocks)
+        self.objects = self._objects(blocks, start) if "{" in report else []
+        if blocks or self.objects:
+            # Also the fences that hold no code, but no JSON object: its strings hold no fields.
+            hidden = [block for block in blocks if block.language not in _DATA_FENCES]
+            hidden += [Block(members[0].start, members[-1].end, "json") for members in self.objects]
+            self.prose_and_data = self._without(sorted(hidden, key=lambda block: block.start))
 
-    @cached_property
-    def prose_and_data(self) -> str:
-        """Also the fences that hold no code, but no JSON object: its strings hold no fields."""
-        hidden = [each for each in self._blocks if each.language not in _DATA_FENCES]
-        if len(hidden) == len(self._blocks) and not self.objects:
-            return self.prose
-        hidden += [Block(each[0].start, each[-1].end) for each in self.objects]
-        return self._without(sorted(hidden, key=lambda block: block.start))
-
-    def _objects(self) -> list[list[Member]]:
+    def _objects(self, blocks: list[Block], start: int) -> list[list[Member]]:
         """Those that start the report or a fence."""
-        fences = [it.content for it in self._blocks if it.content and it.language in _JSON_FENCES]
+        fences = [
+            block.content for block in blocks if block.content and block.language in _JSON_FENCES
+        ]
         return [
             members
-            for stretch in (self._body, *fences[-_MAX_OBJECTS:])
+            for stretch in (slice(start, len(self.text)), *fences[-_MAX_OBJECTS:])
             if (opening := _OPENS_AN_OBJECT.match(self.text, stretch.start, stretch.stop))
             and (members := members_at(self.text, opening.end(), stretch.stop)[0])
         ]
@@ -88,41 +81,36 @@ class Layout:
             return self.lines_with(name)
         text, search = self.prose_and_data, name.anchor.search
         lines = {line for line in self.marked_lines if search(text, *line)}
-        lines.update((it, line_end(text, it + 1)) for it in self.starts_of(name, text))
+        starts = (match.start() for match in name.line_start.finditer(text))
+        lines.update((start, line_end(text, start + 1)) for start in starts)
         return sorted(lines, reverse=True)[:_MAX_LINES]
 
-    @cached_property
+    @property
     def marked_lines(self) -> list[Line] | None:
         """In their order, or None if there are many."""
-        text, lines = self.prose_and_data, set[Line]()
-        for mark in _MARKS:
+        return self.once(Layout.lines_holding, _MARKS)
+
+    def lines_holding(self, marks: str) -> list[Line] | None:
+        """Looking for one character is many times quicker than trying a pattern on each line."""
+        text, lines = self.prose_and_data, set()
+        for mark in marks:
             end = 0
-            while (at := text.find(mark, end)) >= 0:
-                end = line_end(text, at)
-                lines.add((text.rfind("\n", 0, at), end))
+            while end >= 0 and (at := text.find(mark, end)) >= 0:
+                end = text.find("\n", at)
+                lines.add((text.rfind("\n", 0, at), len(text) if end < 0 else end))
                 if len(lines) > _MAX_MARKED_LINES:
                     return None
         return sorted(lines)
 
-    def starts_of(self, name: Name, text: str) -> list[int]:
-        """The line break before each line that may start with the name, in one of its texts."""
-        return self.once(Layout._starts_of, name, text is self.prose)
-
-    def _starts_of(self, name: Name, in_prose: bool) -> list[int]:
-        text = self.prose if in_prose else self.prose_and_data
-        return [match.start() for match in name.line_start.finditer(text)]
-
     def _without(self, blocks: list[Block]) -> str:
-        if not blocks and self._body == slice(1, len(self.text)):
-            return self.text
-        pieces, done = ["\n" * self._body.start], self._body.start
+        pieces, done = [], 0
         for block in blocks:
             start = max(block.start, done)
             pieces += [self.text[done:start], "\0" * (block.end - start)]
             done = max(block.end, done)
-            if self.text.endswith(("think>", "thinking>"), start, done):
+            if block.language is None and pieces[-1]:
                 pieces[-1] = f"{pieces[-1][1:]}\n"  # What follows a thought starts a line.
-        return "".join([*pieces, self.text[done : self._body.stop]])
+        return "".join([*pieces, self.text[done:]])
 
 
 def line_end(text: str, offset: int) -> int:

@@ -8,6 +8,9 @@ from itertools import chain
 # Thai, Lao, Myanmar, Khmer, kana and Han, for a character class.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 
+CLOSING = " .,;:!?。、"
+
+_INSIDE_A_WORD = re.compile(rf"(?<=[^\W{UNSPACED}])[^\W{UNSPACED}]|(?<=[0-9])[.,][0-9]")
 _ACCENTS = "".join(map(chr, range(0x300, 0x370)))
 _IGNORED = f"*`\u00ad\u200b\u200c\u200d\u2060\ufe0e\ufe0f\ufeff{_ACCENTS}"
 _ALIKE = {
@@ -54,6 +57,17 @@ def fold(text: str) -> str:
     """The one spelling of all that compare equal. Each character folds by itself."""
     folded = text.translate(_ASCII_TABLE if text.isascii() else folding_table())
     return _SPACES.sub(" ", folded) if "  " in folded else folded
+
+
+def loosely(text: str) -> str:
+    """Folded, and without the punctuation that closes it."""
+    folded = fold(text).strip()
+    return folded.rstrip(CLOSING) or folded
+
+
+def starts_with_word(folded: str, start: str) -> bool:
+    """As a whole word, in a script that has spaces. `7.5` does not start with `7`."""
+    return folded.startswith(start) and not _INSIDE_A_WORD.match(folded, len(start))
 
 
 def fold_utf8(text: str, wanted: frozenset[str]) -> bytes | None:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from batch_reader.service.reports import anchors
 from batch_reader.service.reports.loose import UNSPACED, fold
@@ -21,26 +22,50 @@ _NUMBERING = re.compile(
 )
 # Bullets, emphasis and numbering. Ruling out only the usual letters is twice as quick as all.
 _BEFORE_A_NAME = r"[^\nA-Za-z\u4e00-\u9fff]{0,40}?"
-_REMEMBERED_CHARS = 100
+_FINAL = re.compile(r"(?:final|revised|corrected) (?=\S)|(?:最终|最終|修正后)的?(?=\S)")
+_BRACKET = re.compile(r"(?<=[^\s*_]) [\s*_]*+ [(（] ([^()（）]*+) [)）] [\s*_:：]*+ $", re.VERBOSE)
+_REMEMBERED_CHARS = 120
 _STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+class Spelling(NamedTuple):
+    """A name, taken apart: `Final cost (USD)` is a `cost`."""
+
+    key: str
+    core: str
+    prefix: str
+    bracket: str  # As written, since it may hold a unit.
+    sign: str  # What tells `$ change` from `% change`.
 
 
 def name_key(name: str) -> str:
     """Loose, with `_` and `-` as spaces, and without a leading emoji or a closing colon."""
-    return (_remembered_key if len(name) <= _REMEMBERED_CHARS else _key)(name)
+    return spelling_of(name).key
+
+
+def spelling_of(name: str) -> Spelling:
+    return (_remembered_spelling if len(name) <= _REMEMBERED_CHARS else _spelling)(name)
+
+
+def _spelling(name: str) -> Spelling:
+    bracket, sign = _BRACKET.search(name), _SIGN.match(name)
+    key = _key(name)
+    core = _key(name[: bracket.start()]) if bracket else key
+    prefix = _FINAL.match(core)
+    return Spelling(
+        key=key,
+        core=core[prefix.end() :] if prefix else core,
+        prefix=prefix[0] if prefix else "",
+        bracket=bracket[1] if bracket else "",
+        sign=sign[1] if sign else "",
+    )
+
+
+_remembered_spelling = lru_cache(maxsize=8_192)(_spelling)  # Reports spell the same few names.
 
 
 def _key(name: str) -> str:
     return _DECORATION.sub("", _SEPARATORS.sub(" ", fold(name))).rstrip(" :")
-
-
-_remembered_key = lru_cache(maxsize=1_024)(_key)  # Thousands of reports spell the same few names.
-
-
-def sign_of(name: str) -> str:
-    """What tells `$ change` from `% change`, though both are a `change`."""
-    sign = _SIGN.match(name)
-    return sign[1] if sign else ""
 
 
 def without_numbering(heading: str) -> str:
@@ -51,13 +76,35 @@ def without_numbering(heading: str) -> str:
 class Name:
     """A name to look up in many reports."""
 
-    def __init__(self, spelling: str) -> None:
-        self.key = name_key(spelling)
-        self.path = tuple(map(name_key, spelling.split(".")))
-        self.sign = sign_of(spelling)
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.spelling = spelling_of(text)
+        self.key = self.spelling.key
 
-    def is_spelled(self, spelling: str) -> bool:
-        return name_key(spelling) == self.key and (not self.sign or sign_of(spelling) == self.sign)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Name) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"Name({self.spelling.sign + self.key!r})"
+
+    def is_spelled(self, text: str) -> bool:
+        """`Score` is also spelled `Final score` and `Score (1-10)`, but not the other way round."""
+        ours, theirs = self.spelling, spelling_of(text)
+        return (
+            ours.core == theirs.core
+            and ours.prefix in ("", theirs.prefix)
+            and ours.sign in ("", theirs.sign)
+            and (not ours.bracket or ours.key == theirs.key)
+        )
+
+    @cached_property
+    def path(self) -> "tuple[Name, Name] | None":
+        """The A and the B of `A.B`."""
+        outer, _, inner = self.text.rpartition(".")
+        return (Name(outer), Name(inner)) if name_key(outer) and name_key(inner) else None
 
     @cached_property
     def as_words(self) -> re.Pattern[str]:
@@ -76,7 +123,7 @@ class Name:
     @cached_property
     def anchor(self) -> re.Pattern[str]:
         """Matches on every line that could hold the name."""
-        return anchors.inside(max(self.path[-1].split() or self.key.split(), key=len))
+        return anchors.inside(max(self.spelling.core.split() or self.key.split(), key=len))
 
     @cached_property
     def line_start(self) -> re.Pattern[str]:

@@ -1,47 +1,122 @@
-"""What can stand beside a number: currencies, scales and measures. Nothing is converted."""
+"""What can stand beside a number: scale words, currencies and measures."""
 
-SCALES = {
-    **dict.fromkeys(("k", "thousand", "千"), 10**3),
-    **dict.fromkeys(("万", "萬"), 10**4),
-    **dict.fromkeys(("lakh", "十万"), 10**5),
-    **dict.fromkeys(("m", "mm", "mn", "mio", "million", "百万"), 10**6),
-    **dict.fromkeys(("crore", "千万"), 10**7),
-    **dict.fromkeys(("亿", "億"), 10**8),
-    **dict.fromkeys(("b", "bn", "billion", "十亿"), 10**9),
-    "百亿": 10**10,
-    "千亿": 10**11,
-    **dict.fromkeys(("t", "tn", "trillion", "万亿"), 10**12),
+from fractions import Fraction
+
+
+def _scale(spellings: str, exponent: int) -> dict[str, int]:
+    return dict.fromkeys(spellings.split(), 10**exponent)
+
+
+def _unit(spellings: str) -> dict[str, str]:
+    """The first spelling is the one that is shown."""
+    words = [word.replace("_", " ") for word in spellings.split()]
+    return dict.fromkeys(words, words[0])
+
+
+# In lower case. Single letters, whose meaning depends on their case, are in `SCALE_LETTERS`.
+SCALE_WORDS = {
+    **_scale("thousand thousands tausend tsd mille mila duizend тыс тысяч тысячи tys ribu", 3),
+    **_scale("nghìn ngàn ألف हज़ार हजार", 3),
+    **_scale("lakh lakhs lac lacs लाख", 5),
+    **_scale("million millions mn mln mio millionen millón millones milhão milhões milione", 6),
+    **_scale("milioni miljoen miljoner milionów milyon juta triệu млн миллион миллиона", 6),
+    **_scale("миллионов مليون", 6),
+    **_scale("crore crores cr करोड़", 7),
+    **_scale("billion billions bn bln mrd mld milliarde milliarden milliard milliards", 9),
+    **_scale("bilhão bilhões miliardo miliardi miljard miljarder milyar miliar tỷ млрд", 9),
+    **_scale("миллиард миллиарда миллиардов مليار", 9),
+    "mil millones": 10**9,
+    **_scale("trillion trillions tn trn billionen billón billones trilhão trilhões", 12),
+    **_scale("triliun trilyon трлн", 12),
+    "lakh crore": 10**12,
+}
+SCALE_LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
+# These multiply, as in 千万.
+SCALE_SIGNS = {
+    **_scale("十 십", 1),
+    **_scale("百 백", 2),
+    **_scale("千 천", 3),
+    **_scale("万 萬 만", 4),
+    **_scale("亿 億 억", 8),
+    **_scale("兆 조", 12),
 }
 
-# From each spelling to the one under which a note counts it.
 CURRENCIES = {
-    **dict.fromkeys(("$", "US$", "USD", "dollar", "dollars", "美元"), "$"),
-    **dict.fromkeys(("€", "EUR", "euro", "euros", "欧元"), "€"),
-    **dict.fromkeys(("£", "GBP", "英镑"), "£"),
-    **dict.fromkeys(("¥", "￥", "CNY", "RMB", "yuan", "元"), "¥"),
-    **dict.fromkeys(("JPY", "yen", "円", "日元"), "JPY"),
-    **dict.fromkeys(("₹", "INR"), "₹"),
-    **dict.fromkeys(("₩", "KRW"), "₩"),
-    **dict.fromkeys(("A$", "AU$", "AUD"), "AUD"),
-    **dict.fromkeys(("C$", "CA$", "CAD"), "CAD"),
-    **dict.fromkeys(("HK$", "HKD", "港元"), "HKD"),
-    **dict.fromkeys(("R$", "BRL"), "BRL"),
-    **dict.fromkeys(("S$", "SGD"), "SGD"),
-    "CHF": "CHF",
+    **_unit("$ US$ USD dollar dollars US_dollars 美元 美金 ドル 달러"),
+    **_unit("€ EUR euro euros 欧元 ユーロ"),
+    **_unit("£ GBP 英镑"),
+    **_unit("¥ ￥ CNY RMB yuan 元 人民币 元人民币"),
+    **_unit("JPY JP¥ yen 円 日元"),
+    **_unit("₹ INR Rs Rs. rupees"),
+    **_unit("₩ KRW won 원 韩元"),
+    **_unit("₽ RUB руб рублей"),
+    **_unit("AUD A$ AU$ 澳元"),
+    **_unit("CAD C$ CA$ 加元"),
+    **_unit("HKD HK$ 港元 港币"),
+    **_unit("BRL R$"),
+    **_unit("SGD S$"),
+    **_unit("TWD NT$ 新台币"),
+    **{
+        code: code
+        for code in "AED ARS CHF CLP COP CZK DKK EGP HUF IDR ILS KES MXN MYR NGN NOK NZD PHP "  # noqa: SIM905
+        "PKR PLN RON SAR SEK THB TRY UAH VND ZAR".split()
+    },
 }
 
 MEASURES = {
-    **dict.fromkeys(("%", "percent"), "%"),
-    **dict.fromkeys(("bp", "bps", "basis point", "basis points", "个基点"), "bp"),
-    **{each: each for each in ("mg", "g", "kg", "t", "mm", "cm", "m", "km", "ft", "ms", "x")},
-    **{each: each for each in ("KB", "MB", "GB", "TB", "kW", "MW", "GW", "kWh", "°C", "°F")},
-    **dict.fromkeys(("lb", "lbs"), "lb"),
-    **dict.fromkeys(("mi", "mile", "miles"), "miles"),
-    **dict.fromkeys(("s", "sec", "second", "seconds", "秒"), "seconds"),
-    **dict.fromkeys(("min", "minute", "minutes", "分钟"), "minutes"),
-    **dict.fromkeys(("h", "hour", "hours", "小时"), "hours"),
-    **dict.fromkeys(("day", "days", "天"), "days"),
-    **dict.fromkeys(("week", "weeks", "周"), "weeks"),
-    **dict.fromkeys(("month", "months", "个月"), "months"),
-    **dict.fromkeys(("year", "years", "年"), "years"),
+    **_unit("% percent per_cent"),
+    **_unit("bp bps basis_point basis_points 个基点"),
+    **{unit: unit for unit in ("mg", "g", "kg", "t", "mm", "cm", "m", "km", "ft", "ms")},
+    **{unit: unit for unit in ("KB", "MB", "GB", "TB", "kW", "MW", "GW", "kWh", "°C", "°F")},
+    **_unit("x 倍"),
+    **_unit("lb lbs"),
+    **_unit("miles mi mile"),
+    **_unit("seconds s sec second 秒"),
+    **_unit("minutes min mins minute 分钟"),
+    **_unit("hours h hr hrs hour 小时"),
+    **_unit("days day 天"),
+    **_unit("weeks week 周"),
+    **_unit("months month 个月"),
+    **_unit("years year yrs 年"),
 }
+
+_DAY = Fraction(86_400)
+_YEAR = _DAY * Fraction("365.25")
+_FAMILIES = {
+    "score": {f"/{top}": Fraction(1, top) for top in (5, 10, 100)},
+    "share": {"%": Fraction(1), "bp": Fraction(1, 100)},
+    "time": {
+        "ms": Fraction(1, 1_000),
+        "seconds": Fraction(1),
+        "minutes": Fraction(60),
+        "hours": Fraction(3_600),
+        "days": _DAY,
+        "weeks": 7 * _DAY,
+        "months": _YEAR / 12,
+        "years": _YEAR,
+    },
+}
+_FAMILY_OF = {unit: family for family, sizes in _FAMILIES.items() for unit in sizes}
+
+
+def family_of(unit: str) -> str:
+    """The same for units that convert exactly."""
+    return _FAMILY_OF.get(unit, unit)
+
+
+def top_of(unit: str) -> int | None:
+    """A score's unit is its scale, such as `/10`."""
+    return int(unit[1:]) if unit.startswith("/") and unit[1:].isdecimal() else None
+
+
+def named(text: str) -> str:
+    return CURRENCIES.get(text) or CURRENCIES.get(text.upper()) or MEASURES.get(text) or text
+
+
+def converted(number: float, unit: str, to: str) -> float:
+    """Within one family."""
+    if unit == to:
+        return number
+    sizes = _FAMILIES[_FAMILY_OF[unit]]
+    exact = Fraction(repr(number)) * sizes[unit] / sizes[to]
+    return int(exact) if exact.denominator == 1 else float(f"{float(exact):.12g}")

@@ -24,10 +24,33 @@ _MARK = re.compile(rf"\ ?{MARK}", re.VERBOSE)
 _DOUBLE_BRACKETS = re.compile(r"\[\[([^\[\]]{1,200}+)\]\](?!\()")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]{0,200}+\}){1,200}+)\}")
 _LATEX_TEXT = re.compile(r"\\(?:text|math)[a-z]{0,2}\{([^{}]*+)\}|\{(,)\}|\\([$%])|\\[!,]")
-# Without the arrows and triangles, which give a number its direction.
-_EMOJI = re.compile("[\u2300-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f000-\U0001faff\ufe0f\u200d ]++")
-_PAIRS = ('""', "''", "“”", "‘’", "「」", "()", "（）", "[]", "【】")
-_LOSS = re.compile(r"\([A-Z]{0,3} ?[$€£¥]")  # As accountants write one.
+_LINK = re.compile(r"\[([^\[\]\n]{1,300}+)\]\((?:[^()\s]|\([^()\s]{0,200}+\)){1,2000}+\)")
+TICKS = "✅✔✓☑❌✖✗✘❎☐⚠🚫⛔"  # These say something, as do stars, arrows and triangles.
+_EMOJI = re.compile(
+    f"(?:(?![{TICKS}★☆⭐🌟])"
+    "[\u2300-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f000-\U0001faff\ufe0f\u200d ])++"
+)
+_REMARK = re.compile(
+    r"""\ [-–|]{1,2}\  | — | \ [(\[] | (?<=[^\x00-\x7f])\( | [（【;；。！？] | [!?](?=\ |$)
+    | (?<!\.[A-Za-z]) (?<!\ [A-Z]) (?<!\b(?:St|Dr|Mr|Ms|Co|vs|Rs))
+      (?<!\b(?:Inc|Ltd|Mrs)) \.(?=\ |$)""",
+    re.VERBOSE,
+)
+_IN_BRACKETS = re.compile(
+    r"[(（\[]([^\W\d][^()（）\[\]]{0,40}+)[)）\]](?! ?(?:and|or|/|,) ?[(（\[])"
+)
+_UNSTATED = re.compile(
+    r"""(?: n/a | n\.a\. | na | tbd | tba | unknown | unclear | undisclosed | unavailable | unrated
+      | not\ (?:yet\ |publicly\ )? (?: available | applicable | disclosed | published | stated
+          | rated | given | found | reported | specified | provided | mentioned | known | assessed
+          | scored | determined | listed )
+      | (?:no|insufficient)\ (?:data|information|way) | cannot | unable ) (?![\w-])
+    | 未知 | 不详 | 不明 | 不适用 | 暂无 | 无法 | 无数据
+    | 未(?:披露|提供|提及|说明|公开|给出|评)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PAIRS = ("$$", '""', "''", "“”", "‘’", "「」", "()", "（）", "[]", "【】")
+_LOSS = re.compile(r"\([A-Z]{0,3} ?[$€£¥]|\([\d.,]++%\)")  # As accountants write one.
 
 
 def first_line(text: str) -> str:
@@ -55,10 +78,24 @@ def bare(line: str) -> str:
     unmarked = without_marks(line)
     if not unmarked.strip(" .,;。"):
         return line
-    line = plain(unmarked) or unmarked
+    line = _LINK.sub(r"\1", unmarked) if "](" in unmarked else unmarked
+    line = plain(line) or unmarked
     if emoji := _EMOJI.match(line):
         line = line[emoji.end() :] or line
     return _unwrapped(_unwrapped(line))
+
+
+def without_remark(line: str) -> str:
+    """A remark follows a spaced dash, a bracket, a semicolon or a sentence's end."""
+    if bracketed := _IN_BRACKETS.match(line):
+        return bracketed[1]
+    remark = _REMARK.search(line, 1)
+    return line[: remark.start()].rstrip() if remark else line
+
+
+def is_unstated(line: str) -> bool:
+    """Whether it says that there is no value."""
+    return bool(_UNSTATED.match(line))
 
 
 def _unwrapped(line: str) -> str:

@@ -1,22 +1,31 @@
-"""What changed since another batch: the shared keys, counted in one scan."""
+"""What changed since another batch, among the keys that both have."""
 
+from collections import Counter
 from dataclasses import dataclass
 
+from batch_reader.service.columns import built_in
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.language.query import Query
+from batch_reader.service.fields.rows import Rows
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.words import Words
+from batch_reader.service.language.columns import Namer
 from batch_reader.service.language.spelling import equal_to
-from batch_reader.service.summary.leading_fields import leading_fields
-from batch_reader.service.summary.profile import Portion
-from batch_reader.service.summary.report_fields import ReportField
-from batch_reader.service.table.groups import Groups
-from batch_reader.service.table.matching import Matcher
-from batch_reader.service.table.scanned import Scanned
-from batch_reader.service.table.tally import Tally
+from batch_reader.service.summary.findings import outline_of
+from batch_reader.service.summary.report_fields import MAX_VALUES, ReportField
+from batch_reader.service.table.groups import in_order
 from batches.statuses import ItemStatus
 
 _IS_SHARED = 'baseline.status != ""'
 _IS_NOT_SHARED = 'baseline.status = ""'
+
+
+@dataclass(frozen=True)
+class Portion:
+    """A count, and the conditions under which the table lists exactly those items."""
+
+    items: int
+    where: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,6 @@ class Changes:
     newly_failed: Portion
     newly_succeeded: Portion
     crossings: tuple[Crossing, ...]
-    scanned_to: int | None
 
 
 def has_changed(then: str | None, now: str | None) -> bool:
@@ -50,55 +58,69 @@ def changes_since(snapshot: Snapshot, baseline_batch_id: str) -> Changes:
     baseline = snapshot.of(baseline_batch_id)
 
     def may_shift(changes: Changes) -> bool:
-        is_running = snapshot.unfinished or baseline.unfinished or not baseline.batch.is_finished
-        return bool(is_running or snapshot.scan.ran_late)
+        return bool(snapshot.unfinished or baseline.unfinished or not baseline.batch.is_finished)
 
     key = ("changes", baseline.stamp)
     return snapshot.remembered(key, lambda: _changes(snapshot, baseline), may_shift)
 
 
 def _changes(snapshot: Snapshot, baseline: Snapshot) -> Changes:
-    given = {"baseline_batch_id": baseline.batch.id}
+    ours, theirs = (
+        Rows(side, [built_in.ITEM_KEY, built_in.STATUS]) for side in (snapshot, baseline)
+    )
+    sheet, outline = Sheet(ours, theirs), outline_of(snapshot, ours)
+    shared = {row: their for row, their in enumerate(sheet.their_rows) if their is not None}
+    statuses = [
+        (theirs[built_in.STATUS][their], ours[built_in.STATUS][row])
+        for row, their in shared.items()
+    ]
+    choices = [
+        field for field in outline.leading if field.kind == "choice" and not outline.is_large
+    ]
+    namer = Namer(has_baseline=True)
+    sheet.load([namer.column(f"baseline.{field.column}", "columns") for field in choices])
 
-    def then_and_now(column: str) -> Groups:
-        return Groups(Query.parse(given | {"group_by": [f"baseline.{column}", column]}))
+    def newly(status: ItemStatus) -> Portion:
+        items = sum(now == status and then != status for then, now in statuses)
+        return Portion(items, (f"status = {status}", f"baseline.status != {status}"))
 
-    statuses = then_and_now("status")
-    choices = [(it, then_and_now(it.column)) for it in leading_fields(snapshot) if it.values]
-    counters = [statuses, *(groups for _, groups in choices)]
-    query = Query.parse(given | {"where": [_IS_SHARED]})
-    matcher = Matcher(snapshot, query)
-    for chunk in matcher.matching([column for it in counters for column in it.query.shown]):
-        for groups in counters:
-            groups.add(chunk)
-    scanned = Scanned(query, Tally(query, counted=()), snapshot, baseline, replies=None)
+    crossings = (_crossing(field, sheet, list(shared)) for field in choices)
     return Changes(
         baseline=baseline.batch,
-        shared=Portion(sum(items for *_, items in statuses.rows()), (_IS_SHARED,)),
-        only_here=Portion(matcher.not_compared, (_IS_NOT_SHARED,)),
-        only_there=Portion(scanned.only_in_baseline, (_IS_NOT_SHARED,)),
-        newly_failed=_newly(ItemStatus.FAILED, statuses),
-        newly_succeeded=_newly(ItemStatus.SUCCEEDED, statuses),
-        crossings=tuple(_crossing(field, groups) for field, groups in choices),
-        scanned_to=snapshot.scan.stopped_at,
+        shared=Portion(len(shared), (_IS_SHARED,)),
+        only_here=Portion(len(ours) - len(shared), (_IS_NOT_SHARED,)),
+        only_there=Portion(len(theirs) - len(shared), (_IS_NOT_SHARED,)),
+        newly_failed=newly(ItemStatus.FAILED),
+        newly_succeeded=newly(ItemStatus.SUCCEEDED),
+        crossings=tuple(filter(None, crossings)),
     )
 
 
-def _newly(status: ItemStatus, statuses: Groups) -> Portion:
-    items = sum(count for then, now, count in statuses.rows() if now == status and then != status)
-    return Portion(items, (f"status = {status}", f"baseline.status != {status}"))
-
-
-def _crossing(field: ReportField, groups: Groups) -> Crossing:
+def _crossing(field: ReportField, sheet: Sheet, rows: list[int]) -> Crossing | None:
+    """None unless all the reports make it a choice among a few values."""
     ours, theirs = field.column, f"baseline.{field.column}"
+    before, after = (
+        sheet.cells(Namer(has_baseline=True).column(name, "columns")) for name in (theirs, ours)
+    )
+    if not (isinstance(after.kind, Words) and before.kind == after.kind):
+        return None
+    words = {word.key: word for word in reversed([*after.values, *before.values]) if word}
+    if len(words) > MAX_VALUES:
+        return None
+    labelled = (
+        [word and words[word.key].label for word in (before.values[row], after.values[row])]
+        for row in rows
+    )
     cells, changed = {}, 0
-    for then, now, items in groups.rows():
+    for (then, now), items in Counter(map(tuple, labelled)).items():
         where = [equal_to(theirs, then), equal_to(ours, now)]
         if then is None:  # A key that the baseline lacks has no value there either.
             where.append(_IS_SHARED)
         cells[then, now] = Portion(items, tuple(where))
-        if has_changed(then, now):
-            changed += items
-    seen = {value for pair in cells for value in pair}
-    values = tuple(value for value in (*field.values, None) if value in seen)
+        changed += items * has_changed(then, now)
+    every, seen = list(words.values()), {value for pair in cells for value in pair}
+    labels = [
+        every[index].label for index in in_order(after.kind.sort_keys(every), descending=False)
+    ]
+    values = tuple(label for label in (*labels, None) if label in seen)
     return Crossing(field, values, cells, Portion(changed, (f"{ours} != {theirs}",)))

@@ -1,9 +1,8 @@
-"""Numbers or days, counted between round bounds."""
+"""Numbers, counted between round bounds."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 from itertools import count, pairwise
 from math import floor
@@ -14,27 +13,22 @@ from batch_reader.service.reports.numbers import Number
 MAX_BINS = 12
 
 _FAR_OUT = 3  # Times the middle half's width. Such a value must not squeeze the rest into one bin.
-_ROUND_MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1_200, 2_400, 6_000, 12_000)
 
 
 @dataclass(frozen=True)
 class Bin:
     """From `start`, up to but without `end`. The first bin has no start, and the last no end."""
 
-    start: Number | date | None
-    end: Number | date | None
+    start: Number | None
+    end: Number | None
     items: int
 
 
-def histogram(values: Sequence[Any]) -> list[Bin]:
-    """Of one or more numbers, or else of days."""
-    ordered = sorted(values)
+def histogram(numbers: Sequence[Number]) -> list[Bin]:
+    """Of one or more."""
+    ordered = sorted(numbers)
     low, high = _usual_range(ordered)
-    bounds: Sequence[Any]
-    if isinstance(low, date):
-        bounds = _round_days(low, high)
-    else:
-        bounds = _round_numbers(low, high, are_whole=all(it == int(it) for it in ordered))
+    bounds = _round_numbers(low, high, are_whole=all(number == int(number) for number in ordered))
     cuts = [0, *(bisect_left(ordered, bound) for bound in bounds), len(ordered)]
     stretches = zip(pairwise([None, *bounds, None]), pairwise(cuts), strict=True)
     return [Bin(start, end, last - first) for (start, end), (first, last) in stretches]
@@ -61,10 +55,3 @@ def _round_numbers(low: Number, high: Number, *, are_whole: bool) -> list[Number
     step = next(it for it in steps if floor(greatest / it) - floor(least / it) < MAX_BINS)
     bounds = (step * n for n in range(floor(least / step) + 1, floor(greatest / step) + 1))
     return [int(bound) if bound == int(bound) else float(bound) for bound in bounds]
-
-
-def _round_days(low: date, high: date) -> list[date]:
-    first, last = (12 * day.year + day.month - 1 for day in (low, high))
-    step = next(it for it in _ROUND_MONTHS if last // it - first // it < MAX_BINS)
-    months = (step * n for n in range(first // step + 1, last // step + 1))
-    return [date(month // 12, month % 12 + 1, 1) for month in months]

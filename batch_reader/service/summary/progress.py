@@ -74,7 +74,7 @@ def progress_of(snapshot: Snapshot, counts: dict[str, int]) -> Progress | None:
 def _estimate(snapshot: Snapshot, recently: Q, left: int, now: datetime) -> datetime | None:
     endings, durations = list[float](), list[float]()
     items = snapshot.counted_items.filter(recently)
-    for chunk in snapshot.scan.whole(items, sources_of([STARTED_AT, COMPLETED_AT])):
+    for chunk in snapshot.scan.chunks(items, sources_of([STARTED_AT, COMPLETED_AT])):
         runs = list(zip(STARTED_AT.values(chunk), COMPLETED_AT.values(chunk), strict=True))
         endings += [end.timestamp() for _, end in runs if end]
         durations += [(end - start).total_seconds() for start, end in runs if start and end]

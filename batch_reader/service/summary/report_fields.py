@@ -1,114 +1,139 @@
-"""The fields that many reports have, each in the spelling that reads it best."""
+"""One field as the summary gives it: its example, and if it leads, its counts."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from string import ascii_uppercase
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
+from typing import Any
 
-from batch_reader.service.columns.kinds import TEXT
-from batch_reader.service.columns.of_reports import AS_A_DATE, AS_A_NUMBER, as_a_choice
-from batch_reader.service.db.calls import with_checkpoints
-from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.language.spelling import as_choice, as_column_name
-from batch_reader.service.reports.choices import Choices
-from batch_reader.service.reports.fields import Field
-from batch_reader.service.reports.names import Name
+from batch_reader.service.columns import built_in
+from batch_reader.service.fields.cells import Cells
+from batch_reader.service.fields.discovering import Candidate
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.numbers import Amounts
+from batch_reader.service.kinds.words import ENTRIES, Words
+from batch_reader.service.language.aggregates import function_named
+from batch_reader.service.language.columns import Column, Namer
 from batch_reader.service.reports.shortening import clipped
 from batch_reader.service.reports.wrapping import first_line
-from batch_reader.service.summary.likely_choices import (
-    FITTING_SHARE,
-    in_their_order,
-    likely_choices,
-)
-from batch_reader.service.table.sampling import Sample, sample_of
+from batch_reader.service.summary.histograms import Bin, histogram
+from batch_reader.service.table.groups import groups_of, in_order
 
-MAX_FIELDS = 20
-MIN_SHARE = 0.1
+MAX_VALUES = 30  # Of a choice. It has more only where stray texts stand among its values.
+MAX_ENTRIES = 8
 
+_OFFERED_VALUES = 8
 _EXAMPLE_CHARS = 40
-# A code, or the number of a list's first entry.
-_NO_AMOUNT = re.compile(r"\s*+(?:0[0-9]|[0-9]++-?[A-Za-z][-\w]*[0-9]|[(（]?1[.)）、] ?\D{12})")
-_STATED_NAMES = ("answer", "答案")  # Models give these in a sentence more often than as a label.
-_A_LETTER = as_a_choice(Choices([[letter] for letter in ascii_uppercase[:10]]))
+_EXTREMES = 3
+_FIGURES = ("min", "median", "mean", "max")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReportField:
     name: str
+    column: str
+    kind: str
     share: float
     example: str
-    column: str
-    values: dict[str, int] = field(default_factory=dict)  # Of a choice: its counts in the sample.
+    values: dict[str, int] = field(default_factory=dict)  # Of a choice or a list.
     ordered: bool = False
+    sampled_from: int | None = None  # The number of reports, if a sample of them was counted.
+    # The rest is only for one that leads.
+    reports: int | None = None
+    other_values: int | None = None  # How many more a choice has.
+    numbers: dict[str, Any] = field(default_factory=dict)
+    lowest: tuple[str, ...] = ()  # Keys.
+    highest: tuple[str, ...] = ()
+    bins: tuple[Bin, ...] = field(default=(), repr=False)
+    plain_column: str = field(default="", repr=False)  # Where `column` keeps to one unit.
 
     @property
-    def is_a_number(self) -> bool:
-        return self.column.startswith("number(")
+    def given(self) -> dict[str, Any]:
+        """What an answer says of it."""
+        told = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+        return {
+            name: value for name, value in told.items() if value or name in ("ordered", "example")
+        }
 
 
-def report_fields(
-    snapshot: Snapshot, positions: Sequence[int] | None = None
-) -> tuple[ReportField, ...]:
-    """Of the reports at these positions, or else of all that succeeded. The commonest is first."""
-    return fields_in(snapshot, lambda: sample_of(snapshot, positions))
-
-
-def fields_in(snapshot: Snapshot, sample: Callable[[], Sample]) -> tuple[ReportField, ...]:
-    """The same, for a caller who has more to read from the sample."""
-    return snapshot.remembered("fields", lambda: _fields(sample()), lambda _: snapshot.unfinished)
-
-
-def _fields(sample: Sample) -> tuple[ReportField, ...]:
-    least = max(MIN_SHARE * len(sample.reports), min(2, len(sample.reports)), 1)
-    fields = list[ReportField]()
-    for spelling, count in sample.commonest(2 * MAX_FIELDS):
-        if count < least or len(fields) == MAX_FIELDS:
-            break
-        names = [Name(spelling)]
-        reports = with_checkpoints(sample.reports, every=5)
-        found = [each for report in reports if (each := report.find(names))]
-        if len(found) >= least:
-            fields.append(_field(as_column_name(spelling), found, len(sample.reports)))
-    for name in _STATED_NAMES:
-        fields = _with_the_stated(name, fields, sample, least)
-    return tuple(sorted(fields, key=lambda each: -each.share)[:MAX_FIELDS])
-
-
-def _with_the_stated(
-    name: str, fields: list[ReportField], sample: Sample, least: float
-) -> list[ReportField]:
-    """`The answer is (C)` makes a field that only its typed spelling reads."""
-    names = [Name(name)]
-    others = [each for each in fields if not names[0].is_spelled(each.name)]
-    best = max((each.share for each in fields if each not in others), default=0)
-    for reading in (_A_LETTER, AS_A_NUMBER):
-        reports = with_checkpoints(sample.reports, every=5)
-        found = [it for report in reports if (it := report.find_typed(names, reading.starts))]
-        if len(found) < least:
-            continue
-        stated = _field(name, found, len(sample.reports))
-        if stated.share > best and stated.column != name:
-            return [*others, stated]
-    return fields
-
-
-def _field(name: str, found: Sequence[Field], sampled: int) -> ReportField:
-    values = [each.value for each in found]
-    share, example = round(len(found) / sampled, 2), clipped(first_line(values[0]), _EXAMPLE_CHARS)
-    enough = FITTING_SHARE * len(values)
-    if sum(map(AS_A_DATE.starts, values)) >= enough:
-        return ReportField(name, share, example, f"date({name})")
-    if sum(AS_A_NUMBER.starts(it) and not _NO_AMOUNT.match(it) for it in values) >= enough:
-        return ReportField(name, share, example, f"number({name})")
-    lines = [TEXT.line(each.value) for each in found]
-    choices = likely_choices(
-        lines, are_sections=2 * sum(it.is_a_section for it in found) > len(found)
+def offered(candidate: Candidate, sampled_from: int | None) -> ReportField:
+    kind, cells = candidate.kind, candidate.cells
+    filled = [mention for index, mention in candidate.having.items() if index in candidate.keys]
+    is_few = isinstance(kind, Words) and len(candidate.counts) <= min(
+        _OFFERED_VALUES, len(filled) / 2
     )
-    read = as_a_choice(Choices([[each] for each in choices])).read
-    counts = Counter(filter(None, map(read, values)))
-    if counts.total() < enough:
-        return ReportField(name, share, example, name)
-    choices, ordered = in_their_order([each for each, _ in counts.most_common()])
-    by_choice = {each: counts[each] for each in choices}
-    return ReportField(name, share, example, as_choice(name, choices), by_choice, ordered)
+    return ReportField(
+        name=candidate.name,
+        column=candidate.column,
+        plain_column=candidate.column,
+        kind=kind.name,
+        share=round(candidate.share, 2),
+        example=clipped(
+            first_line(next(iter(filled or candidate.having.values())).text), _EXAMPLE_CHARS
+        ),
+        values=values_of(cells, range(len(cells.values))) if is_few else {},
+        ordered=isinstance(kind, Words) and kind.scale is not None,
+        sampled_from=sampled_from if is_few else None,
+    )
+
+
+def counted(offer: ReportField, sheet: Sheet, column: Column, rows: Sequence[int]) -> ReportField:
+    """Over these reports, which also decide its kind."""
+    cells = sheet.counted(column)
+    if isinstance(cells.kind, Amounts) and cells.kind.only is None and cells.kind.targets:
+        offer = replace(offer, column=f"number({offer.column}, {cells.kind.targets[0]})")
+        cells = sheet.cells(Namer().column(offer.column, "columns"))
+    filled = [row for row in rows if cells.values[row] is not None]
+    offer = replace(
+        offer,
+        kind=cells.kind.name,
+        share=round(len(filled) / len(rows), 2),
+        reports=len(filled),
+        values={},
+        ordered=isinstance(cells.kind, Words) and cells.kind.scale is not None,
+    )
+    if isinstance(cells.kind, Amounts) and filled:
+        return _with_numbers(offer, cells, filled, sheet.rows[built_in.ITEM_KEY])
+    if cells.kind is ENTRIES:
+        return replace(offer, values=dict(islice(values_of(cells, filled).items(), MAX_ENTRIES)))
+    values = values_of(cells, filled) if isinstance(cells.kind, Words) else {}
+    return replace(
+        offer,
+        values=dict(islice(values.items(), MAX_VALUES)),
+        other_values=max(len(values) - MAX_VALUES, 0) or None,
+    )
+
+
+def values_of(cells: Cells, rows: Sequence[int]) -> dict[str, int]:
+    """With the number of reports: in the order of their scale, and else the commonest first."""
+    filled = [row for row in rows if cells.values[row] is not None]
+    groups = sorted(
+        groups_of([cells], filled, most=len(filled) * 200), key=lambda group: -len(group.rows)
+    )
+    if isinstance(cells.kind, Words) and cells.kind.is_checked:
+        ranks = cells.magnitudes([group.rows[0] for group in groups])
+        groups = [groups[index] for index in in_order(ranks, descending=False)]
+    return {str(group.labels[0]): len(group.rows) for group in groups}
+
+
+def mean_of(numbers: Sequence[float]) -> float:
+    mean = function_named("mean").of_numbers(numbers)
+    return round(mean, 2) if abs(mean) >= 1 else float(f"{mean:.3g}")
+
+
+def _with_numbers(
+    offer: ReportField, cells: Cells, rows: Sequence[int], keys: Sequence[str]
+) -> ReportField:
+    numbers = cells.magnitudes(rows)
+    figures = {name: function_named(name).of_numbers(numbers) for name in _FIGURES}
+    lowest, highest = (
+        tuple(keys[rows[index]] for index in in_order(numbers, descending=descending)[:_EXTREMES])
+        for descending in (False, True)
+    )
+    unit = cells.values[rows[0]][1]
+    return replace(
+        offer,
+        numbers=figures | {"mean": mean_of(numbers), "unit": unit or None},
+        lowest=lowest,
+        highest=highest,
+        bins=tuple(histogram(numbers)),
+    )

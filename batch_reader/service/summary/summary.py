@@ -1,8 +1,7 @@
-"""The summary: one scan that fetches no report, and a sample of the reports."""
+"""The summary: how a batch ran, from one scan that fetches no report, and what it found."""
 
-from array import array
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 from django.db.models import Case, Q, When
@@ -16,9 +15,9 @@ from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.scan import Chunk, Source
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.fields.names import EMPTY_ANSWER
+from batch_reader.service.summary.findings import Findings, findings_of
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
-from batch_reader.service.summary.report_fields import ReportField, report_fields
-from batch_reader.service.table.sampling import EMPTY_ANSWER
 from batches.statuses import ACTIVE_ITEM, ItemStatus
 from batches.verdicts import Outcome
 
@@ -28,7 +27,7 @@ _COUNTED = (built_in.ATTEMPT, built_in.TRUNCATED, built_in.STOP_REASON, *built_i
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary(Causes):
+class Summary(Causes, Findings):
     batch_id: str
     title: str
     batch_status: str
@@ -42,7 +41,6 @@ class Summary(Causes):
     empty_reports: int
     token_usage: dict[str, int]  # Of each item's last attempt, which is all that the host keeps.
     progress: Progress | None
-    report_fields: tuple[ReportField, ...]
     batch: BatchInfo = field(repr=False)
 
 
@@ -52,7 +50,6 @@ class _Counts:
         self.stop_reasons = Counter[str]()
         self.tokens = {column.name: 0 for column in built_in.TOKENS}
         self.retried = self.truncated = self.empty = 0
-        self.succeeded = array("q")
 
     def add(self, chunk: Chunk) -> None:
         statuses = built_in.STATUS.values(chunk)
@@ -64,10 +61,16 @@ class _Counts:
         self.truncated += sum(built_in.TRUNCATED.values(chunk))
         succeeded = [status == _SUCCEEDED for status in statuses]
         self.empty += sum(compress(chunk.columns[_IS_EMPTY], succeeded))
-        self.succeeded.extend(compress(chunk.positions, succeeded))
 
 
 def summarize(snapshot: Snapshot) -> Summary:
+    found = findings_of(snapshot)  # First, since reading in steps starts a read again.
+    return replace(summarize_the_run(snapshot), **vars(found))
+
+
+def summarize_the_run(snapshot: Snapshot) -> Summary:
+    """Without the findings."""
+
     def may_shift(summary: Summary) -> bool:
         is_running = any(summary.counts[status] for status in ACTIVE_ITEM)
         return is_running or summary.ungrouped_items > 0
@@ -79,7 +82,7 @@ def _summarize(snapshot: Snapshot) -> Summary:
     snapshot.scan_if_large()
     counted, ledger, batch = _Counts(), Ledger(snapshot, may_stop_early=True), snapshot.batch
     sources = [*findings.SOURCES, *sources_of(_COUNTED), _IS_EMPTY]
-    for chunk in snapshot.scan.whole(snapshot.items, sources):
+    for chunk in snapshot.scan.chunks(snapshot.items, sources):
         counted.add(chunk)
         ledger.add(chunk)
     statuses = Counter[str]()
@@ -103,6 +106,5 @@ def _summarize(snapshot: Snapshot) -> Summary:
         empty_reports=counted.empty,
         token_usage=counted.tokens,
         progress=progress_of(snapshot, counts),
-        report_fields=report_fields(snapshot, counted.succeeded),
         batch=batch,
     )

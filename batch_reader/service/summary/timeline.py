@@ -32,7 +32,7 @@ def timeline(snapshot: Snapshot) -> list[Period]:
 def _periods(snapshot: Snapshot) -> list[Period]:
     by_minute = Counter[tuple[int, str]]()
     items = snapshot.items.filter(status__in=_SHOWN)
-    for chunk in snapshot.scan.whole(items, sources_of([STATUS, COMPLETED_AT])):
+    for chunk in snapshot.scan.chunks(items, sources_of([STATUS, COMPLETED_AT])):
         endings = zip(COMPLETED_AT.values(chunk), STATUS.values(chunk), strict=True)
         by_minute.update((int(at.timestamp()) // 60, status) for at, status in endings if at)
     now = int(datetime.now(UTC).timestamp()) // 60

@@ -1,32 +1,27 @@
 """All that a query matches, a page at a time. A slow consumer holds no connection between pages."""
 
-import operator
-import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial, reduce
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 from typing import Any, Protocol, TypeVar
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import Column, sources_of
 from batch_reader.service.db.batch_info import BatchInfo
+from batch_reader.service.db.calls import patient
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from batch_reader.service.language.query import Query
-from batch_reader.service.table.matching import Matcher, Supplies
-from batch_reader.service.table.notes import COUNTED
-from batch_reader.service.table.page import PageRequest, Table, page_of
-from batch_reader.service.table.selection import Selection, selection_of
-from batch_reader.service.table.spool import Spool
-from batch_reader.service.table.tally import Tally, tally_of
+from batch_reader.service.table.doubts import notes_on
+from batch_reader.service.table.lines import Line, lines_of
+from batch_reader.service.table.notes import Notes
+from batch_reader.service.table.page import PageRequest, Table, page_of, shown_lines
+from batch_reader.service.table.replies import Replies
+from batch_reader.service.table.run import Result, load, run
 from batches.expressions import ByteLength
 
 # A page ends at whichever comes first, so memory is flat with the longest reports too.
 MAX_PAGE_ITEMS = 500
 MAX_PAGE_BYTES = 2 * 2**20
-STEP_SECONDS = 1  # Of scanning, after which an export queues again behind whoever waits.
-
-_ITEMS_BESIDE_BASELINE_REPORTS = 20  # Their sizes are not measured beforehand.
 
 _T = TypeVar("_T")
 
@@ -37,128 +32,117 @@ class BatchRead(Protocol):
 
 
 @dataclass
-class Exporter:
-    """Scans without the scan's bound: it goes on in as many calls as it takes."""
-
-    query: Query
-    read_batch: BatchRead
-    on_progress: Callable[[int], None] = lambda position: None
-    supplies: Supplies = field(default_factory=Supplies)
-
-    def export(self, scan: Callable[[], Tally] | None = None) -> "Export":
-        """`scan` stands in for the query's own, and must use `scanning` for its last."""
-        batch, stamp = self.matching(lambda matcher: (matcher.snapshot.batch, _stamp(matcher)))
-        tally = scan() if scan else tally_of(self.query, self.supplies, self.scanning)
-        selection = self.matching(lambda matcher: selection_of(matcher, tally))
-        return Export(self, batch, selection, stamp)
-
-    def check(self, tally: Tally) -> None:
-        """Raises the refusals that a part of the query's scan already shows."""
-        self.read_batch(lambda it: selection_of(Matcher(it, tally.query, self.supplies), tally))
-
-    def matching(self, read: Callable[[Matcher], _T]) -> _T:
-        return self.read_batch(lambda snapshot: read(Matcher(snapshot, self.query, self.supplies)))
-
-    @cached_property
-    def spool(self) -> Spool:
-        """The scan parses each report for its notes, so the pages need not parse it again."""
-        parsed = [column for column in self.query.shown if column.depends_on(built_in.PARSED)]
-        return Spool([] if self.query.is_grouped else parsed)
-
-    def scanning(self, query: Query, supplies: Supplies) -> Tally:
-        def step(after: int, snapshot: Snapshot) -> Tally:
-            snapshot.scan.pause_at = time.monotonic() + STEP_SECONDS
-            spool = self.spool if query.shown else None
-            return Tally(query, COUNTED).scan(Matcher(snapshot, query, supplies), after, spool)
-
-        tally = self.read_batch(partial(step, -1))
-        while tally.scanned_to is not None:
-            self.on_progress(tally.scanned_to)
-            tally.merge(self.read_batch(partial(step, tally.scanned_to)))
-        return tally
-
-
-@dataclass(frozen=True)
 class Export:
-    _exporter: Exporter
-    batch: BatchInfo
-    selection: Selection
-    _stamp: object
+    read_batch: BatchRead
+    result: Result
+    notes: Notes
+    replies: Replies | None = None
+
+    @classmethod
+    def of(cls, read_batch: BatchRead, query: Query, replies: Replies | None = None) -> "Export":
+        def export(snapshot: Snapshot) -> Export:
+            result = run(query, load(snapshot, query), replies)
+            return cls(read_batch, result, notes_on(result, replies), replies)
+
+        return read_batch(export)
+
+    @property
+    def batch(self) -> BatchInfo:
+        return self.result.sheet.rows.snapshot.batch
 
     @property
     def query(self) -> Query:
-        return self._exporter.query
+        return self.result.query
 
     @property
     def row_count(self) -> int:
-        return len(self.selection.groups if self.query.is_grouped else self.selection.positions)
+        return self.result.row_count
 
     def page(self, request: PageRequest) -> Table:
-        return self._exporter.matching(lambda matcher: page_of(matcher, self.selection, request))
+        return self.read_batch(
+            lambda snapshot: page_of(snapshot, self.result, self.notes, request, self.replies)
+        )
 
-    def keep_first(self, rows: int) -> None:
-        del self.selection.positions[rows:], self.selection.groups[rows:]
+    def keep_first(self, count: int) -> None:
+        result = self.result
+        self.result = replace(result, rows=result.rows[:count], groups=result.groups[:count])
 
     def row_pages(self) -> Iterator[list[list[Any]]]:
         """The table's rows, uncut, with times as times. At least one page."""
-        if self.query.is_grouped:
-            yield self.selection.groups
-            return
-        spooled = () if self.selection.notes.unfinished else self._exporter.spool.columns
-        fetched = [column for column in self.query.shown if column not in spooled]
-        for positions in self._pages(fetched):
-            yield self._exporter.matching(partial(self._rows, positions))
+        return self._pages(_Pager.groups if self.query.is_grouped else _Pager.rows)
 
     def record_pages(self) -> Iterator[list[dict[str, Any]]]:
         """Whole items. At least one page."""
-        for positions in self._pages([built_in.REPORT, built_in.ERROR]):
-            yield self._exporter.matching(partial(self._records, positions))
+        return self._pages(_Pager.records)
 
-    def _pages(self, fetched: Sequence[Column]) -> Iterator[list[int]]:
-        positions, step = self.selection.positions, MAX_PAGE_ITEMS
-        if any(column.joined and column.reads_reports for column in fetched):
-            step = _ITEMS_BESIDE_BASELINE_REPORTS
-        texts = tuple({text for source in sources_of(fetched) for text in source.texts})
-        for start in range(0, len(positions) or 1, step):
-            block = positions[start : start + step].tolist()
-            sizes = self._exporter.matching(partial(_sizes, block, texts)) if texts else {}
-            page, page_bytes = list[int](), 0
-            for position in block:
-                if page_bytes >= MAX_PAGE_BYTES:
-                    yield page
-                    page, page_bytes = [], 0
-                page.append(position)
-                page_bytes += sizes.get(position, 0) + self._exporter.spool.size_of(position)
+    def _pages(self, read: "Callable[[_Pager, Snapshot], list[_T]]") -> Iterator[list[_T]]:
+        pager = _Pager(self.result, self.replies)
+        while True:
+            with patient():
+                page = self.read_batch(partial(read, pager))
             yield page
+            if pager.done >= pager.result.row_count:
+                return
 
-    def _may_have_changed(self, matcher: Matcher) -> bool:
-        return bool(self.selection.notes.unfinished) or _stamp(matcher) != self._stamp
 
-    def _rows(self, positions: Sequence[int], matcher: Matcher) -> list[list[Any]]:
-        shown, spool = self.query.shown, self._exporter.spool
-        changed = self._may_have_changed(matcher)
-        fetched = [column for column in shown if changed or column not in spool.columns]
-        rows: dict[int, list[Any]] = {}
-        for chunk in matcher.at(positions, fetched, recheck=changed):
-            if not changed:
-                spool.restore(chunk)
-            values = (column.values(chunk) for column in shown)
-            rows |= {at: row for at, *row in zip(chunk.positions, *values, strict=True)}
-        return [rows[position] for position in positions if position in rows]
+@dataclass
+class _Pager:
+    """Each of its reads can be repeated: it moves on only once it has the page."""
 
-    def _records(self, positions: Sequence[int], matcher: Matcher) -> list[dict[str, Any]]:
-        matching = positions
-        if self.query.conditions and self._may_have_changed(matcher):
-            matching = [at for it in matcher.at(positions, (), recheck=True) for at in it.positions]
-        records = matcher.snapshot.items_at(matching).values(*PUBLIC_FIELDS)
+    result: Result
+    replies: Replies | None
+    done: int = 0
+
+    def groups(self, snapshot: Snapshot) -> list[list[Any]]:
+        lines = shown_lines(snapshot, self.result, self.done, self.done + MAX_PAGE_ITEMS)
+        page = [line.values for line in _a_page(lines)]
+        self.done += len(page)
+        return page
+
+    def rows(self, snapshot: Snapshot) -> list[list[Any]]:
+        lines = list(
+            _a_page(shown_lines(snapshot, self.result, self.done, self.done + MAX_PAGE_ITEMS))
+        )
+        if any(line.is_stale for line in lines):
+            self._catch_up(snapshot)
+            return self.rows(snapshot)
+        self.done += len(lines)
+        return [line.values for line in lines]
+
+    def records(self, snapshot: Snapshot) -> list[dict[str, Any]]:
+        rows = self.result.rows[self.done : self.done + MAX_PAGE_ITEMS]
+        positions = [self.result.sheet.rows.positions[row] for row in rows]
+        size = ByteLength("result") + ByteLength("error")
+        sizes = dict(snapshot.items_at(positions).values_list("position", size))
+        before = accumulate((sizes.get(position, 0) for position in positions), initial=0)
+        positions = [
+            at for at, size in zip(positions, before, strict=False) if size < MAX_PAGE_BYTES
+        ]
+        lines = lines_of(snapshot, self.result, (), rows[: len(positions)])
+        if self.result.query.conditions and any(line.is_stale for line in lines):
+            self._catch_up(snapshot)
+            return self.records(snapshot)
+        records = snapshot.items_at(positions).values(*PUBLIC_FIELDS)
         found = {record["position"]: record for record in records}
+        self.done += len(positions)
         return [found[position] for position in positions if position in found]
 
+    def _catch_up(self, snapshot: Snapshot) -> None:
+        """An item has changed. The rest keep their order, if they still match."""
+        query = replace(self.result.query, sample=0, sort=None)
+        now = run(query, load(snapshot, query), self.replies)
+        matches, rest = set(now.rows), self.result.positions[self.done :]
+        rows = [row for row in now.sheet.rows.at(rest) if row in matches]
+        for column in query.shown:
+            if not column.built_in:
+                now.sheet.cells(column)  # Now, since it may have to read on in steps.
+        self.result, self.done = replace(now, rows=rows), 0
 
-def _stamp(matcher: Matcher) -> object:
-    return matcher.snapshot.stamp, matcher.baseline and matcher.baseline.stamp
 
-
-def _sizes(positions: Sequence[int], texts: tuple[str, ...], matcher: Matcher) -> dict[int, int]:
-    size = reduce(operator.add, map(ByteLength, texts))
-    return dict(matcher.snapshot.items_at(positions).values_list("position", size))
+def _a_page(lines: Iterator[Line]) -> Iterator[Line]:
+    chars = 0
+    for line in lines:
+        yield line
+        chars += sum(len(value) for value in line.values if isinstance(value, str))
+        if chars >= MAX_PAGE_BYTES:
+            return

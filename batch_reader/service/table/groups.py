@@ -1,113 +1,115 @@
-"""Rows that stand for groups of items."""
+"""Rows that stand for groups of items, and putting any rows in order."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import islice, repeat
-from typing import Any
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
-from batch_reader.service.columns.kinds import NUMBER, TEXT
-from batch_reader.service.columns.order import in_order
-from batch_reader.service.db.scan import Chunk
-from batch_reader.service.errors import InvalidRequest
+from batch_reader.service.db.calls import with_checkpoints
+from batch_reader.service.errors import InvalidRequest, Unfit
+from batch_reader.service.fields.cells import Cells
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.numbers import Amounts
+from batch_reader.service.kinds.stored import Numbers, Times
+from batch_reader.service.kinds.words import ENTRIES, Words
+from batch_reader.service.language import functions
 from batch_reader.service.language.aggregates import Aggregate
+from batch_reader.service.language.columns import Column
 from batch_reader.service.language.query import Query
-from batch_reader.service.reports.loose import UNSPACED
-from batch_reader.service.reports.values import loosely, starts_with_word
 
 MAX_GROUPS = 5_000
-
-_WORD_END = re.compile(rf"(?<=\w)\b|(?<=[{UNSPACED}])")
-_LEADING_WORDS = 8  # Of a value, among which another group's is looked for.
+MAX_GROUPS_OF_ENTRIES = 200_000  # Lists have a long tail, and their commonest are worth having.
 
 
-@dataclass(slots=True)
-class Group:
+class Group(NamedTuple):
     labels: list[Any]
-    operands: list[list[Any]]  # For each aggregate.
-    items: int = 0
+    rows: list[int]
 
 
-@dataclass
-class Groups:
-    query: Query
-    found: dict[tuple[Any, ...], Group] = field(default_factory=dict)
+class Total(NamedTuple):
+    shown: Any
+    magnitude: Any
 
-    @property
-    def _aggregates(self) -> tuple[Aggregate, ...]:
-        return self.query.aggregates or ()
 
-    def add(self, chunk: Chunk) -> None:
-        shown = [(column.kind, column.values(chunk)) for column in self.query.shown]
-        identities = [
-            [it if it is None else kind.identity(it) for it in values] for kind, values in shown
-        ]
-        keys = zip(*identities, strict=True) if shown else repeat((), len(chunk))
-        groups = []
-        for row, key in enumerate(keys):
-            if (group := self.found.get(key)) is None:
-                labels = [values[row] and kind.label(values[row]) for kind, values in shown]
-                group = self._open(
-                    key,
-                    [None if it is None else label for it, label in zip(key, labels, strict=True)],
+def groups_of(columns: Sequence[Cells], rows: Sequence[int], most: int = 0) -> list[Group]:
+    """In the order of their first rows. An item is in one group for each entry of a list."""
+    if not columns:
+        return [Group([], list(rows))]
+    has_a_list = any(cells.kind is ENTRIES for cells in columns)
+    most = most or (MAX_GROUPS_OF_ENTRIES if has_a_list else MAX_GROUPS)
+    alike = defaultdict(list)
+    values = zip(*(map(cells.values.__getitem__, rows) for cells in columns), strict=True)
+    for row, combination in zip(rows, values, strict=True):
+        alike[combination].append(row)
+    groups: dict[tuple[Hashable, ...], Group] = {}
+    spelled: dict[tuple[Hashable, ...], int] = {}  # How many items spell a group as its labels do.
+    for combination, members in with_checkpoints(alike.items()):
+        keyed = (
+            [(None, None)] if value in (None, "") else cells.kind.keys(value)
+            for cells, value in zip(columns, combination, strict=True)
+        )
+        for pairs in product(*keyed):
+            keys, labels = zip(*pairs, strict=True)
+            group = groups.setdefault(keys, Group([], []))
+            group.rows.extend(members)
+            if len(members) > spelled.get(keys, 0):
+                group.labels[:], spelled[keys] = labels, len(members)
+            if len(groups) > most:
+                raise InvalidRequest(
+                    "group_by",
+                    f"columns that make at most {most:,} groups, such as status",
+                    "Add a condition, or sort and do not group",
                 )
-            group.items += 1
-            groups.append(group)
-        for index, aggregate in enumerate(self._aggregates):
-            for group, value in zip(groups, aggregate.column.values(chunk), strict=True):
-                if value is not None and (operand := aggregate.operand(value)) is not None:
-                    group.operands[index].append(operand)
-
-    def merge(self, later: "Groups") -> None:
-        for key, other in later.found.items():
-            group = self.found.get(key) or self._open(key, other.labels)
-            group.items += other.items
-            for operands, more in zip(group.operands, other.operands, strict=True):
-                operands += more
-
-    def rows(self) -> list[list[Any]]:
-        query = self.query
-        if not query.shown and not self.found:  # Totals of nothing are still one row.
-            self._open((), [])
-        rows = [self._row(group) for group in self.found.values()]
-        index = query.sorted_index or 0
-        by = query.sort.column if isinstance(query.sort, Aggregate) else query.sort
-        is_a_figure = by is None or (isinstance(query.sort, Aggregate) and by.kind.can_be_added)
-        kind = NUMBER if by is None or is_a_figure else by.kind
-        keys = [None if row[index] is None else kind.sort_key(row[index]) for row in rows]
-        return [rows[each] for each in in_order(keys, descending=query.descending)]
-
-    def near_misses(self) -> Iterator[tuple[str, int, list[str]]]:
-        """For a column: how many values start with another group's, and the groups that do not."""
-        for index, column in enumerate(self.query.shown):
-            if column.kind is not TEXT:
-                continue
-            sizes = Counter[str]()
-            for group in self.found.values():
-                if label := group.labels[index]:
-                    sizes[loosely(label)] += group.items
-            padded = {value for value in sizes if any(it in sizes for it in _starts_of(value))}
-            if padded:
-                roots = [value for value, _ in sizes.most_common() if value not in padded]
-                yield column.name, sum(sizes[value] for value in padded), roots
-
-    def _row(self, group: Group) -> list[Any]:
-        totals = zip(self._aggregates, group.operands, strict=True)
-        return [*group.labels, group.items, *(each.total(operands) for each, operands in totals)]
-
-    def _open(self, key: tuple[Any, ...], labels: list[Any]) -> Group:
-        if len(self.found) == MAX_GROUPS:
-            raise InvalidRequest(
-                "group_by",
-                f"columns that make at most {MAX_GROUPS:,} groups, such as status",
-                "Add a condition, or sort and do not group",
-            )
-        group = self.found[key] = Group(labels, [[] for _ in self._aggregates])
-        return group
+    return list(groups.values())
 
 
-def _starts_of(value: str) -> Iterator[str]:
-    for end in islice(_WORD_END.finditer(value), _LEADING_WORDS):
-        if end.start() < len(value) and starts_with_word(value, start := value[: end.start()]):
-            yield start
+def totalled(sheet: Sheet, aggregate: Aggregate) -> Column:
+    """The operation beats the decision: `mean(X)` reads numbers, whatever X is."""
+    column = aggregate.column
+    kind = sheet.cells(column).kind
+    has_an_order = isinstance(kind, Times) or (isinstance(kind, Words) and kind.is_checked)
+    if isinstance(kind, Numbers | Amounts) or (has_an_order and aggregate.function.of_others):
+        return column
+    if column.function or (has_an_order and column.built_in):
+        raise InvalidRequest(
+            "columns",
+            "min(), median() or max() for a time or a choice, and else of a number. "
+            f"Got: {aggregate.name[:60]}",
+        )
+    return column.read_as(functions.NUMBER)
+
+
+def total_of(aggregate: Aggregate, cells: Cells, rows: Sequence[int]) -> Total:
+    try:
+        every = cells.magnitudes(rows)
+    except Unfit as why:
+        raise InvalidRequest(
+            "columns", "valid totals", f"In `{aggregate.name[:80]}`, {why}"
+        ) from None
+    magnitudes = [magnitude for magnitude in every if magnitude is not None]
+    if not magnitudes:
+        return Total(None, None)
+    function = aggregate.function
+    if isinstance(cells.kind, Numbers | Amounts) or function.of_others is None:
+        total = function.of_numbers(magnitudes)
+        return Total(total, total)
+    magnitude = function.of_others(magnitudes)
+    ((_, label),) = cells.kind.keys(cells.values[rows[every.index(magnitude)]])
+    return Total(label, magnitude)
+
+
+def sort_keys(cells: Cells, rows: Sequence[int], query: Query) -> Sequence[Any]:
+    try:
+        return cells.sort_keys(rows)
+    except Unfit as why:
+        raise InvalidRequest("sort", "valid", f"In `{query.given['sort'][:80]}`, {why}") from None
+
+
+def in_order(keys: Sequence[Any], *, descending: bool) -> list[int]:
+    """The keys' indexes: magnitudes, then texts, then no value. Ties stay as they are."""
+    measured, texts, empty = list[int](), list[int](), list[int]()
+    for index, key in enumerate(keys):
+        (empty if key is None else texts if type(key) is str else measured).append(index)
+    for indexes in (measured, texts):
+        indexes.sort(key=keys.__getitem__, reverse=descending)
+    return measured + texts + empty

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.language.query import Query
-from batch_reader.service.table.matching import Matcher
-from batch_reader.service.table.selection import select
+from batch_reader.service.table.run import load, run
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Neighbours:
 
 def neighbours_of(snapshot: Snapshot, query: Query, position: int, was_at: int = 0) -> Neighbours:
     """In a sorted table that does not list the item, it is taken to stand before row `was_at`."""
-    positions = select(Matcher(snapshot, query)).positions
+    positions = run(query, load(snapshot, query)).positions
     if is_listed := position in positions:
         index = positions.index(position)
     else:

@@ -1,26 +1,24 @@
 """One page of a batch's table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from batch_reader.service import arguments
-from batch_reader.service.columns import built_in
-from batch_reader.service.db.scan import SIZE
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.fields.rows import CUT_SHORT
+from batch_reader.service.kinds.words import Texts
 from batch_reader.service.language.query import Query
 from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.table.matching import Matcher
+from batch_reader.service.table.doubts import notes_on
+from batch_reader.service.table.lines import Line, lines_of
 from batch_reader.service.table.notes import Notes
-from batch_reader.service.table.selection import Selection, select
+from batch_reader.service.table.replies import Replies
+from batch_reader.service.table.run import Result, load, run
 
 MAX_PAGE_CHARS = 2_000_000  # Of all cells, where no budget says less.
 
-# A budget is often full long before `limit`, and a report's size is known only once it is fetched.
-_FIRST_REPORTS = 8
-_MOST_REPORTS = 50
-_FETCHED_CHARS = 4_000_000
 _LAST_SECONDS = 2  # With no more left of its call, a page ends early.
 
 
@@ -35,8 +33,7 @@ class Table(Notes):
     # The rest is for our own pages.
     positions: tuple[int, ...] = field(default=(), repr=False)  # Of the rows, unless grouped.
     row_count: int = field(default=0, repr=False)  # On all pages.
-    mend: tuple[str, str] | None = field(default=None, repr=False)
-    cause: str = field(default="", repr=False)
+    are_texts: tuple[bool, ...] = field(default=(), repr=False)  # Of the groups' columns.
 
     def shortened(self, count: int, cell_chars: int | None = None) -> Self:
         positions, rows = self.positions[:count], self.rows[:count]
@@ -65,65 +62,76 @@ class PageRequest:
         )
 
 
-class _Line(NamedTuple):
-    values: Sequence[Any]
-    is_cut_short: bool = False
-
-
 def cell(value: Any, chars: int | None = None) -> Any:
     """A value as JSON can hold it."""
     if isinstance(value, str):
         return clipped(str(value), chars) if chars else str(value)
+    if isinstance(value, list) and chars and sum(map(len, value)) > chars:
+        return clipped("\n".join(value), chars).split("\n")
     return value.isoformat() if isinstance(value, date) else value
 
 
-def tabulate(snapshot: Snapshot, query: Query, request: PageRequest) -> Table:
-    matcher = Matcher(snapshot, query)
-    return page_of(matcher, select(matcher), request)
+def tabulate(
+    snapshot: Snapshot, query: Query, request: PageRequest, asked: Query | None = None
+) -> Table:
+    """A page may show more columns than were `asked` for. Those get no notes."""
+    result = run(query, load(snapshot, query))
+    return page_of(snapshot, result, notes_on(replace(result, query=asked or query)), request)
 
 
-def page_of(matcher: Matcher, selection: Selection, request: PageRequest) -> Table:
-    start, end = request.offset, request.offset + request.limit
-    grouped = matcher.query.is_grouped
-    positions = () if grouped else tuple(selection.positions[start:end])
-    lines = map(_Line, selection.groups[start:end]) if grouped else _lines(matcher, positions)
-    rows, cut_short, chars = list[list[Any]](), [], 0
-    for values, is_cut_short in lines:
-        if is_cut_short:
-            cut_short.append(positions[len(rows)])
-        rows.append([cell(value, request.cell_chars) for value in values])
-        chars += sum(len(each) for each in rows[-1] if isinstance(each, str))
-        if chars > request.page_chars or matcher.snapshot.scan.call.seconds_left < _LAST_SECONDS:
+def page_of(
+    snapshot: Snapshot,
+    result: Result,
+    notes: Notes,
+    request: PageRequest,
+    replies: Replies | None = None,
+) -> Table:
+    start, end, own = request.offset, request.offset + request.limit, result.sheet.rows
+    rows, chars = list[list[Any]](), 0
+    for line in shown_lines(snapshot, result, start, end):
+        rows.append([cell(value, request.cell_chars) for value in line.values])
+        chars += sum(len(str(value)) for value in rows[-1])
+        if chars > request.page_chars or snapshot.scan.call.seconds_left < _LAST_SECONDS:
             break
-    row_count = len(selection.groups if grouped else selection.positions)
+    listed = [] if result.query.is_grouped else result.rows[start : start + len(rows)]
+    cut_for_the_model = set(replies.cut_short if replies else ())
     return Table(
-        **vars(selection.notes),
-        total=len(selection.positions),
-        columns=matcher.query.headings,
+        **vars(notes),
+        total=len(result.rows),
+        columns=result.query.headings,
         rows=rows,
         offset=start,
-        next_offset=start + len(rows) if start + len(rows) < row_count else None,
-        cut_short=tuple(cut_short),
-        positions=positions[: len(rows)],
-        row_count=row_count,
-        mend=selection.mend,
-        cause=selection.cause,
+        next_offset=start + len(rows) if start + len(rows) < result.row_count else None,
+        cut_short=tuple(
+            own.positions[row]
+            for row in listed
+            if own[CUT_SHORT][row] or own.positions[row] in cut_for_the_model
+        ),
+        positions=tuple(own.positions[row] for row in listed),
+        row_count=result.row_count,
+        are_texts=tuple(isinstance(cells.kind, Texts) for cells in result.grouped_by),
     )
 
 
-def _lines(matcher: Matcher, positions: Sequence[int]) -> Iterator[_Line]:
-    """In the order given. A report is parsed only when its line is asked for."""
-    wanted = (*matcher.query.shown, built_in.CUT_SHORT)
-    reads_reports = any(column.reads_reports for column in wanted)
-    step = _FIRST_REPORTS if reads_reports else len(positions)
-    while positions:
-        part, positions = positions[:step], positions[step:]
-        chunks = list(matcher.at(part, wanted))
-        places = {at: (chunk, row) for chunk in chunks for row, at in enumerate(chunk.positions)}
-        for chunk, row in (places[position] for position in part if position in places):
-            if reads_reports:
-                chunk, row = chunk.part(row, row + 1), 0
-            *values, is_cut_short = (column.values(chunk)[row] for column in wanted)
-            yield _Line(values, is_cut_short)
-        chars = sum(sum(chunk.columns.get(SIZE, ())) for chunk in chunks)
-        step = max(1, min(_MOST_REPORTS, _FETCHED_CHARS * len(part) // (chars or 1)))
+def shown_lines(snapshot: Snapshot, result: Result, start: int, end: int) -> Iterator[Line]:
+    query = result.query
+    if not query.is_grouped:
+        yield from lines_of(snapshot, result, query.shown, result.rows[start:end])
+        return
+    # A group holds only the start of a long text, so its first item has to show the rest.
+    groups = result.groups[start:end]
+    long = {
+        index: column
+        for index, (column, cells) in enumerate(zip(query.shown, result.grouped_by, strict=True))
+        if isinstance(cells.kind, Texts)
+        and any(
+            cells.values[group.rows[0]] and cells.values[group.rows[0]].digest for group in groups
+        )
+    }
+    if not long:
+        yield from (Line(group.labels, False) for group in groups)
+        return
+    firsts = lines_of(snapshot, result, list(long.values()), [group.rows[0] for group in groups])
+    for group, line in zip(groups, firsts, strict=True):
+        whole = {} if line.is_stale else dict(zip(long, line.values, strict=True))
+        yield Line([whole.get(index, label) for index, label in enumerate(group.labels)], False)

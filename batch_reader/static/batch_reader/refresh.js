@@ -1,5 +1,7 @@
-// Keeps a running batch's page current. Whatever the reader is using stays as it is.
-const INTERVAL_MS = 60_000;
+// Keeps a page current while its batch runs or its reports are read. Whatever the reader is using
+// stays as it is.
+const RUNNING_MS = 60_000;
+const READING_MS = 500;
 
 const parts = () => [...document.querySelectorAll("[data-refreshes]")];
 
@@ -17,7 +19,8 @@ function update(part, fresh) {
 }
 
 async function refresh() {
-  const response = await fetch(location.href, { headers: { Accept: "text/html" } });
+  if (!parts().length) return location.reload();
+  const response = await fetch(location.href, { headers: { Accept: "text/html", Prefer: "wait=10" } });
   if (!response.ok || response.redirected) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   // All parts or none, so that the time on the page is true of all its counts.
@@ -29,8 +32,9 @@ async function refresh() {
 }
 
 async function keepCurrent() {
-  while (document.getElementById("as-of")) {
-    await new Promise((resolve) => setTimeout(resolve, INTERVAL_MS));
+  const isReading = () => document.getElementById("go-on");
+  while (isReading() || document.getElementById("as-of")) {
+    await new Promise((resolve) => setTimeout(resolve, isReading() ? READING_MS : RUNNING_MS));
     // After a failure the page keeps its older counts, and says how old they are.
     if (!document.hidden) await refresh().catch(() => {});
   }

@@ -3,74 +3,78 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 import msgspec
 
-from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder
+from batch_reader.service.reports.finders.finder import Find, Finder, Place, Stretch
 from batch_reader.service.reports.layout import Layout
 from batch_reader.service.reports.lenient_json import Member, members_at, unquoted
-from batch_reader.service.reports.names import Name, name_key
+from batch_reader.service.reports.names import Name
 
 _OPENING = re.compile(r"""\{(?=\s*+["'])""")
 _MAX_OBJECTS = 1_000
-_MAX_LISTED_DEPTH = 3
+_MAX_MEMBERS = 10_000
+_MAX_DEPTH = 4
 
 JsonObject = list[Member]
 
 
-def _in_prose(layout: Layout) -> list[JsonObject]:
-    text, objects, at = layout.prose_and_data, list[JsonObject](), 0
-    while len(objects) < _MAX_OBJECTS and (opening := _OPENING.search(text, at)):
-        members, at = members_at(text, opening.start(), len(text))
+def _objects_in(text: str, start: int, end: int) -> list[JsonObject]:
+    objects = list[JsonObject]()
+    while len(objects) < _MAX_OBJECTS and (opening := _OPENING.search(text, start, end)):
+        members, start = members_at(text, opening.start(), end)
         objects.append(members)
     return objects
 
 
-def _finder(
-    objects_of: Callable[[Layout], list[JsonObject]], applies: Callable[[Layout], object]
-) -> Finder:
-    def finds(layout: Layout, name: Name) -> Iterator[Find | None]:
-        for members in reversed(layout.once(objects_of)):
-            named = [each for each in members if name.is_spelled(each.key)]
-            if not named and len(name.path) > 1:
-                named = _nested(layout.text, members, name.path)
-            yield from (_value(layout.text, each) for each in named[: -MAX_FINDS - 1 : -1])
+def _members(
+    text: str, members: JsonObject, parents: tuple[str, ...] = ()
+) -> Iterator[tuple[Member, tuple[str, ...]]]:
+    """Each with the keys that it is nested in. An array's objects go by their number."""
+    for member in members:
+        yield member, parents
+        if len(parents) < _MAX_DEPTH and text[member.start] in "{[":
+            inner = _objects_in(text, member.start, member.end)
+            for number, nested in enumerate(inner):
+                path = (member.key,) if len(inner) == 1 else (member.key, str(number))
+                yield from _members(text, nested, (*parents, *path))
+
+
+def _finder(place: Place, objects_of: Callable[[Layout], list[JsonObject]]) -> Finder:
+    def all_members(layout: Layout) -> list[tuple[Member, tuple[str, ...]]]:
+        found = (
+            entry for members in objects_of(layout) for entry in _members(layout.text, members)
+        )
+        return list(islice(found, _MAX_MEMBERS))
+
+    def finds(layout: Layout, name: Name) -> Iterator[Find]:
+        for member, parents in reversed(layout.once(all_members)):
+            if name.is_spelled(member.key) and (value := _value(layout.text, member)):
+                is_nested = parents and place is Place.OWN
+                yield Find(*value, Place.NESTED if is_nested else place, member.key, parents)
 
     def names(layout: Layout) -> Iterator[str]:
-        for members in layout.once(objects_of):
-            yield from _paths(layout.text, members, _MAX_LISTED_DEPTH)
+        for member, parents in layout.once(all_members):
+            if layout.text[member.start] != "{" and not any(map(str.isdigit, parents)):
+                yield ".".join((*parents, member.key))
 
-    return Finder(finds, names, applies=applies)
-
-
-def _inside(text: str, member: Member) -> JsonObject:
-    return members_at(text, member.start, member.end)[0] if text[member.start] == "{" else []
+    return Finder(finds, names, needs="{")
 
 
-def _nested(text: str, members: JsonObject, path: tuple[str, ...]) -> list[Member]:
-    named = [each for each in members if name_key(each.key) == path[0]]
-    return _nested(text, _inside(text, named[-1]), path[1:]) if named and path[1:] else named
-
-
-def _value(text: str, member: Member) -> Find | None:
+def _value(text: str, member: Member) -> Stretch | None:
     raw = text[member.start : member.end]
     if raw in ("null", "None"):
         return None
     if raw[0] in "\"'":
         string = unquoted(raw)
-        return Find(string, member.start + 1, member.end - 1) if string.strip() else None
+        return Stretch(string, member.start + 1, member.end - 1) if string.strip() else None
     with suppress(msgspec.DecodeError, RecursionError):
         raw = msgspec.json.format(raw, indent=0)  # On one line. A number keeps its spelling.
-    return Find(raw, member.start, member.end)
+    return Stretch(raw, member.start, member.end)
 
 
-def _paths(text: str, members: JsonObject, depth: int) -> Iterator[str]:
-    for member in members:
-        if depth > 1 and (inner := _inside(text, member)):
-            yield from (f"{member.key}.{path}" for path in _paths(text, inner, depth - 1))
-        else:
-            yield member.key
-
-
-KEY = _finder(lambda layout: layout.objects, applies=lambda layout: layout.objects)
-KEY_IN_PROSE = _finder(_in_prose, applies=lambda layout: "{" in layout.text)
+KEY = _finder(Place.OWN, lambda layout: layout.objects)
+KEY_IN_PROSE = _finder(
+    Place.KEY_IN_PROSE, lambda layout: _objects_in(layout.prose_and_data, 0, len(layout.text))
+)

@@ -4,13 +4,24 @@ A line is given as the offset of the line break before it.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from textwrap import dedent
 
-from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, on_lines, stretch
+from batch_reader.service.reports.emphasis import plain
+from batch_reader.service.reports.finders import sections, tables
+from batch_reader.service.reports.finders.finder import (
+    MAX_FINDS,
+    Find,
+    Finder,
+    Place,
+    Stretch,
+    on_lines,
+    stretch,
+)
 from batch_reader.service.reports.layout import Layout, line_end
-from batch_reader.service.reports.names import Name
-from batch_reader.service.reports.values import identity
+from batch_reader.service.reports.loose import loosely
+from batch_reader.service.reports.names import Name, spelling_of, without_numbering
 from batch_reader.service.reports.wrapping import first_line
 
 BULLET = r"(?: [-*+•][ \t]++ | \d{1,3}[.)、](?!\d)[ \t]*+ )"
@@ -22,6 +33,10 @@ _LABEL = re.compile(
     )""",
     re.VERBOSE,
 )
+_LABEL_OR_TITLE = re.compile(
+    rf"{_LABEL.pattern} | \n\ {{0,3}}+\#{{1,6}}+\ * (?P<title> [^\n:：]{{1,100}}+ ) [:：]",
+    re.VERBOSE,
+)
 _LINE = re.compile(
     rf"\n (?P<indent> [ \t>]*+ ) (?P<bullet> {BULLET} | [(（]\d{{1,2}}[)）] )?+ (?P<text> .* )",
     re.VERBOSE,
@@ -29,6 +44,16 @@ _LINE = re.compile(
 _NO_PARAGRAPH = re.compile(r"#{1,6}\s|\0|```|[-*_=]{3,}\s*$")
 _CODE_INDENT = re.compile(r" {4}|\t")
 _BAR_AND_LABEL = re.compile(r"\|[^\n:：|\[\]]{1,40}+(?<!\d)[:：](?!//)")
+_TITLE = re.compile(
+    r"\n(?:\d{1,2}\. )?(\*\*)?(?P<name>(?:[^\s:：*#]{1,20}+ ?){1,4}+)"
+    r"(?(1)[:：]?\*\*[:：]?|[:：])[ \r]*+\n"
+)
+_BLANK = re.compile(r"\n[ \t\r]*+\n")
+_YAML_STRING = re.compile(r""""[^"\n]++"|'[^'\n]++'""")
+_COLON = re.compile("[:：]")
+_REMEMBERED_CHARS = 100
+_MAX_LINES_UP = 60
+_PARENT_CHARS = 100
 _NOTHING_YET = ("", "**", "|", "|-", ">", ">-")  # The last four open a block in YAML.
 _MAX_NAME_WORDS = 3  # Of a label that ends a paragraph. More before a colon is a sentence.
 _PARTS = 3  # So many list items with one name and differing values are about parts.
@@ -43,65 +68,138 @@ def _is_a_label(match: re.Match[str]) -> bool:
     """Not indented code, and not a colon in brackets such as `[citation:Title](…)`."""
     if not (name := match["name"]):
         return True
-    is_code = not match["bullet"] and name[0] not in "*_" and _CODE_INDENT.match(match["indent"])
-    return not is_code and name.rfind("[") <= name.rfind("]") and name.rfind("(") <= name.rfind(")")
+    if name.rfind("[") > name.rfind("]") or name.rfind("(") > name.rfind(")"):
+        return False
+    is_indented = (
+        not match["bullet"] and name[0] not in "*_" and _CODE_INDENT.match(match["indent"])
+    )
+    return not is_indented or bool(_parents(match))
 
 
-def _named(layout: Layout, prose: str, name: Name) -> list[re.Match[str]]:
-    """The labels with this name, the last first."""
-    lines = reversed(layout.starts_of(name, prose))
-    labels = filter(None, (_label_at(prose, line) for line in lines))
-    named = (each for each in labels if name.is_spelled(each["name"] or each["head"]))
-    return list(islice(named, MAX_FINDS))
+def _parents(label: re.Match[str]) -> tuple[str, ...]:
+    """The less indented lines that it hangs from, as in YAML or a nested list."""
+    prose, end, indent = label.string, label.start(), len(label["indent"])
+    parents = list[str]()
+    for _ in range(_MAX_LINES_UP):
+        if not indent or (end := prose.rfind("\n", 0, end)) < 0:
+            break
+        line = _LINE.match(prose, end)
+        if line and line["text"].strip() and len(line["indent"]) < indent:
+            name, *rest = _COLON.split(line["text"][:_PARENT_CHARS], maxsplit=1)
+            if not (line["bullet"] or (rest and not rest[0].strip(" \t\r*_"))):
+                break
+            parents.append(name)
+            indent = len(line["indent"])
+    return tuple(reversed(parents))
 
 
-def _sorted_by_kind(layout: Layout, name: Name) -> tuple[list[Find], list[Find]]:
-    """The labels that speak of the whole, and the list items that speak of its parts."""
-    finds = [(it, find) for it in _named(layout, layout.prose, name) if (find := _value(it))]
-    if len(finds) < 2:
-        return [find for _, find in finds], []
-    listed = [find for label, find in finds if label["bullet"]]
-    are_parts = len(listed) >= _PARTS and len({identity(first_line(it.value)) for it in listed}) > 1
-    whole = [(label, find) for label, find in finds if not (are_parts and label["bullet"])]
-    own = [find for label, find in whole if ">" not in label["indent"]]
-    return own or [find for _, find in whole], listed if are_parts else []
+def title_over(prose: str, offset: int) -> str:
+    """The short line, bold or with a bare colon, that heads the run of labels at this offset."""
+    end = prose.rfind("\n", 0, offset)
+    for _ in range(_MAX_LINES_UP):
+        if (end := prose.rfind("\n", 0, max(end, 0))) < 0:
+            break
+        if title := _TITLE.match(prose, end):
+            return title["name"]
+        if not (_LABEL.match(prose, end) or _BLANK.match(prose, end)):
+            break
+    return ""
 
 
-def _in_fences(layout: Layout, name: Name) -> Iterator[Find | None]:
-    if layout.prose_and_data is not layout.prose:
-        labels = _named(layout, layout.prose_and_data, name)
-        yield from (_value(it) for it in labels if layout.prose[it.start() + 1] == "\0")
+def _by_name(layout: Layout) -> dict[str, list[re.Match[str]]]:
+    """One pass serves every name."""
+    text, lines = layout.prose_and_data, layout.lines_holding(":：|")
+    if lines is None:
+        matches: Iterable[re.Match[str] | None] = _LABEL_OR_TITLE.finditer(text)
+    else:
+        matches = [_LABEL_OR_TITLE.match(text, start) for start, _ in lines]
+    labels: dict[str, list[re.Match[str]]] = {}
+    for label in filter(None, matches):
+        spelled = label["name"] or label["head"] or without_numbering(label["title"])
+        labels.setdefault(spelling_of(spelled).core, []).append(label)
+    return labels
+
+
+def _finds(layout: Layout, name: Name) -> list[Find]:
+    finds, listed, has_a_title = [], [], False
+    for label in layout.once(_by_name).get(name.spelling.core, [])[: -MAX_FINDS - 1 : -1]:
+        if label["title"]:
+            has_a_title = True
+        elif name.is_spelled(label["name"] or label["head"]) and (find := _find(layout, label)):
+            finds.append(find)
+            if label["bullet"] and find.place is Place.OWN:
+                listed.append(find)
+    if len(finds) == 1 and not has_a_title:
+        return finds
+    titled = list(sections.titled(layout, name)) if has_a_title else []
+    finds += titled
+    for alike in (listed, titled):
+        if len(alike) >= _PARTS and len({loosely(first_line(find.value)) for find in alike}) > 1:
+            finds = [find._replace(place=Place.PART) if find in alike else find for find in finds]
+    return finds
+
+
+def _find(layout: Layout, label: re.Match[str]) -> Find | None:
+    if not _is_a_label(label):
+        return None
+    text, header = label.string, ""
+    if label["head"]:
+        value = tables.cell_at(text, *label.span("cell"))
+        header = tables.header_over(text, label.start(), 1)
+    else:
+        value = value_after(text, label["name"], label.end())
+        if value and label["name"].islower() and _YAML_STRING.fullmatch(value.value):
+            value = Stretch(value.value[1:-1], value.start + 1, value.end - 1)
+    if value is None or tables.is_beside_the_point(header):
+        return None
+    parents = _parents(label) if label["indent"] else ()
+    if layout.prose[label.start() + 1] == "\0":
+        place = Place.FENCED
+    elif ">" in label["indent"]:
+        place = Place.QUOTED
+    else:
+        place = Place.NESTED if parents else Place.OWN
+    return Find(*value, place, label["name"] or label["head"], parents, header)
 
 
 def _names(layout: Layout) -> Iterator[str]:
-    labels = filter(_is_a_label, _LABEL.finditer(layout.prose_and_data))
-    return (label["name"] or label["head"] for label in labels)
+    """A key in YAML also goes by its path, since its name may recur."""
+    for label in filter(_is_a_label, _LABEL.finditer(layout.prose_and_data)):
+        name = label["name"] or label["head"]
+        yield name
+        if label["indent"] and not label["bullet"] and name.islower():
+            yield ".".join([*_parents(label)[-1:], name])
 
 
-def _value(label: re.Match[str]) -> Find | None:
-    if not label["head"]:
-        return value_after(label.string, label["name"], label.end())
-    cell = stretch(label.string, *label.span("cell"))
-    return cell and cell._replace(value=cell.value.replace("\\|", "|"))
-
-
-def value_after(prose: str, name: str, start: int) -> Find | None:
+def value_after(prose: str, name: str, start: int) -> Stretch | None:
     """The value of a label that ends at `start`: the rest of its line, or the next paragraph."""
     end_of_line = line_end(prose, start)
-    next_label = _BAR_AND_LABEL.search(prose, start, end_of_line)
-    end = start + len(prose[start : next_label.start() if next_label else end_of_line].rstrip())
+    rest = prose[start:end_of_line]
+    is_open, value = (_remembered_rest if len(rest) <= _REMEMBERED_CHARS else _rest)(name, rest)
+    if not is_open:
+        return value and Stretch(value.value, start + value.start, start + value.end)
+    label = _LINE.match(prose, prose.rfind("\n", 0, start))
+    start, end = _next_paragraph(prose, label, end_of_line) if label else (start, start)
+    block = stretch(prose, start, end)
+    return block and block._replace(value=plain(dedent(prose[start:end])))
+
+
+def _rest(name: str, line: str) -> tuple[bool, Stretch | None]:
+    """Whether the line leaves the value to the next, and else the value."""
+    next_label = _BAR_AND_LABEL.search(line)
+    start, end = 0, len(line[: next_label.start() if next_label else None].rstrip())
     # Emphasis that opens before the name closes after the colon, or else after the value.
     name = name.strip()
     opening = name[: len(name) - len(name.lstrip("*_"))]
     if opening and not name.endswith(opening[::-1]):
-        if prose.startswith(opening[::-1], start):
+        if line.startswith(opening[::-1]):
             start += len(opening)
-        elif prose.endswith(opening[::-1], start, end):
+        elif line.endswith(opening[::-1], 0, end):
             end -= len(opening)
-    if prose[start:end].strip() in _NOTHING_YET and not next_label:
-        label = _LINE.match(prose, prose.rfind("\n", 0, start))
-        start, end = _next_paragraph(prose, label, end_of_line) if label else (start, start)
-    return stretch(prose, start, end)
+    return line[start:end].strip() in _NOTHING_YET and not next_label, stretch(line, start, end)
+
+
+_remembered_rest = lru_cache(maxsize=1_024)(_rest)  # Thousands of reports have the same few lines.
 
 
 def _next_paragraph(prose: str, label: re.Match[str], start: int) -> tuple[int, int]:
@@ -135,16 +233,15 @@ def _is_another_label(prose: str, line: int) -> bool:
 
 
 def spelled(
-    pattern: str, is_offered: Callable[[re.Match[str]], bool] = lambda match: True
+    place: Place, pattern: str, is_offered: Callable[[re.Match[str]], bool] = lambda match: True
 ) -> Finder:
     """A finder for labels of another spelling. The pattern ends where the value starts."""
     return on_lines(
+        place,
         pattern,
-        lambda layout, it: value_after(it.string, it["name"], it.end()),
+        lambda layout, match: value_after(match.string, match["name"], match.end()),
         is_offered=is_offered,
     )
 
 
-LABEL = Finder(lambda layout, name: layout.once(_sorted_by_kind, name)[0], _names)
-LABEL_OF_A_PART = Finder(lambda layout, name: layout.once(_sorted_by_kind, name)[1])
-LABEL_IN_A_FENCE = Finder(_in_fences)
+LABEL = Finder(_finds, _names)

@@ -1,65 +1,102 @@
-"""A sentence that states a value: `The answer is (C).`
+"""A sentence that states a value, `The answer is (C)`, or a name with its amount behind it.
 
-Any sentence can look like one, so only a typed column reads these, and only a value that fits.
+Any sentence can look like one, so it counts only where its value fits the field's kind.
 """
 
 import re
 from collections import deque
 from collections.abc import Iterator
 
-from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, stretch
+from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place, stretch
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.loose import UNSPACED
 from batch_reader.service.reports.names import Name
 from batch_reader.service.reports.wrapping import singled_out
 
+_FLAGS = re.VERBOSE | re.IGNORECASE
 # After any other word the sentence may be about another one: "last year's score", "a wrong answer".
 _ITS_OWN = re.compile(
-    rf"""(?: \A | [^\w\s'’] | (?<![^\W{UNSPACED}])
+    rf"""(?: \A | [^\w\s'’/] | (?<![^\W{UNSPACED}])
         (?: the|my|our|its|so|thus|therefore|hence|final|overall|total|correct|right|best|likely
           | closest|appropriate|accurate )
       | 所以|因此|故|最终|最后|正确|总体|综合|本题|的|最終|総合|の ) [\s*_]*+ \Z""",
-    re.VERBOSE | re.IGNORECASE,
+    _FLAGS,
+)
+_ANOTHERS = re.compile(
+    r"""(?: \b (?: previous|prior|last\ year['’]s|old|former|earlier|rival\w*|competitor\w*|peers?
+          | average|median|consensus|industry|sector|if|minimum|maximum|not|(?:change|rise|fall)\ in
+          | (?:increase|decrease)\ in|less|plus|minus|by ) (?:['’]s?)? \W*+
+      | (?:原|前次?|上次|去年|同期|平均|行业|对手|最[高低]|若|如果) .{0,2}
+      | [-+/=]\ ? (?<=\S\ [-+/=]\ ) ) \Z""",
+    _FLAGS,
 )
 _IS = re.compile(
-    r"""[*_"”]*+ (?: \ (?:to|for|of) \ (?: this\ \w++ | the\ (?:question|problem) ) )?
+    r"""[*_"”]*+ (?: \ (?:to|for|of) \ (?: this\ \w++ | the\ (?:question|problem|blank) ) )?
     (?: \ (?: is | (?:would|will|should|must)\ be ) (?:,?\ (?:therefore|thus|(?:most\ )?likely),?)?
-        (?![a-z]) [*_]*+ [:：]?
+        (?:\ (?:to|an?)(?=\ [*"“a-z]\S))? (?![a-z]) [*_]*+ [:：]?
       | \ ?[:：=] | (?:应该?|就)? [是为為选] [:：]? | は[、:：]? )""",
-    re.VERBOSE | re.IGNORECASE,
+    _FLAGS,
 )
 _GIVEN = re.compile(
     r"\b(?:giv|assign|award|receiv|deserv|earn|merit)[a-z]*+ [^.]{0,40}?"
     r"\ban? (?:overall |final )?\Z"
 )
+_MONEY = r"""(?: (?-i:[A-Z]{0,3})[$€£¥￥₹] | (?-i:USD|EUR|RMB|CNY) | 人民币 ) \ ? \d
+    | \d[\d.,]*+ (?:\ ?[-~至到]\ ?\d[\d.,]*+)? \ ?[余多]?[千万亿百]{0,2}
+      (?:[美港欧日]?元|美金|港币)"""
+_AMOUNT = rf"""[\s*_~≈]*+ (?:(?:about|around|approximately|roughly)\ |大?约为?)? [*~-]*+
+    (?: (?P<money> {_MONEY} ) | [★⭐]
+      | \d[\d.]*+ \ ? (?: % | 分(?!钟) | 倍 | (?:/|out\ of)\ ?\d ) )"""
+_IS_MONEY = re.compile(_AMOUNT, _FLAGS)
+# What may stand between a name and its amount.
+_LINK = re.compile(
+    rf"""[*_"”]*+ (?: \ ?[(（][^()（）\n]{{1,40}}+[)）] )?
+    (?: (?:\ (?:amount|value|figure)(?:\ \([^()\n]{{1,40}}+\))?)?
+        (?: \ (?:for|of|in|at|as\ of) \ [^\n$.;:=]{{1,60}}? )?
+        \ (?: is|was|were|are|total(?:l?ed|s)|(?:stands|stood|remains)\ at|reached )
+      | \ (?: of|at|(?:from\ \S++\ )?to )
+      | (?:[由从][^\s，。]{{1,14}}?)? (?:[上下]调|调整|提[高升]|维持)? (?:[为是至到在]|达到?)?
+      | \ ?[(（] ) (?={_AMOUNT})""",
+    _FLAGS,
+)
 _SENTENCE = re.compile(r"(?:[^\n.。]|\.(?! )){0,200}+")
 _SPACE = re.compile(r"(?:[\s*]|\\\[|\$\$)*+")
-_WHAT_A_BOX_HOLDS = ("answer", "final answer", "答案")
+_ANSWERS = ("answer", "final answer", "答案")  # What a box holds.
 _NEAR = 70  # Characters that are looked at before the name.
 
 
-def _finds(layout: Layout, name: Name) -> Iterator[Find | None]:
+def _finds(layout: Layout, name: Name) -> Iterator[Find]:
     text, tried = layout.prose_and_data, 0
     for line, end in layout.lines_with(name) if name.may_be_words_of(text) else ():
         for mention in reversed(deque(name.as_words.finditer(text, line, end), MAX_FINDS)):
-            yield _stated(
-                text, text[max(line + 1, mention.start() - _NEAR) : mention.start()], mention.end()
-            )
-            if (tried := tried + 1) == 2 * MAX_FINDS:
+            before = text[max(line + 1, mention.start() - _NEAR) : mention.start()]
+            if stated := _stated(text, name, before, mention.end()):
+                place, start, stop = stated
+                if value := stretch(text, start, stop):
+                    yield Find(*value, place, name.text)
+            if (tried := tried + 1) == 4 * MAX_FINDS:
                 return
-    if name.key in _WHAT_A_BOX_HOLDS and (box := text.rfind("\\boxed{")) >= 0:
-        yield stretch(text, box, line_end(text, box))
+    box = text.rfind("\\boxed{") if name.key in _ANSWERS else -1
+    if box >= 0 and (value := stretch(text, box, line_end(text, box))):
+        yield Find(*value, Place.SENTENCE, name.text)
 
 
-def _stated(text: str, before: str, after: int) -> Find | None:
+def _stated(text: str, name: Name, before: str, after: int) -> tuple[Place, int, int] | None:
+    """The kind of place, and where the value starts and ends."""
     verb = _IS.match(text, after)
     if verb and _ITS_OWN.search(before):
         space = _SPACE.match(text, verb.end())  # The value may stand on the next line.
-        return stretch(text, verb.end(), line_end(text, space.end() if space else verb.end()))
+        # A report names many sums of money, so a later one corrects no earlier one.
+        amount = name.key not in _ANSWERS and _IS_MONEY.match(text, verb.end())
+        place = Place.PHRASE if amount and amount["money"] else Place.SENTENCE
+        return place, verb.end(), line_end(text, space.end() if space else verb.end())
     if text.startswith(" of ", after) and _GIVEN.search(before):
-        return stretch(text, after + len(" of "), line_end(text, after))
-    sentence = _SENTENCE.match(text, after)
-    return stretch(text, *sentence.span()) if sentence and singled_out(sentence[0]) else None
+        return Place.SENTENCE, after + len(" of "), line_end(text, after)
+    link = _LINK.match(text, after)
+    sentence = _SENTENCE.match(text, link.end() if link else after)
+    if sentence and link and not _ANOTHERS.search(before):
+        return Place.PHRASE, *sentence.span()
+    return (Place.SENTENCE, *sentence.span()) if sentence and singled_out(sentence[0]) else None
 
 
 STATEMENT = Finder(_finds)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, stretch
+from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place, stretch
 from batch_reader.service.reports.layout import Layout
 from batch_reader.service.reports.names import Name
 
@@ -16,12 +17,19 @@ _HTML = re.compile(
 )
 
 
-def _pairs(layout: Layout) -> list[tuple[str, int, int]]:
-    """The name and the inside of each innermost pair."""
+class _Pair(NamedTuple):
+    name: str
+    start: int  # Of its inside.
+    end: int
+    parents: tuple[str, ...] = ()
+
+
+def _pairs(layout: Layout) -> list[_Pair]:
+    """The innermost ones of each name, in the order in which they close."""
     text = layout.prose_and_data
-    if "<" not in text or "</" not in text:
+    if "</" not in text:
         return []
-    pairs, opened = [], dict[str, int]()
+    pairs, opened = list[_Pair](), dict[str, int]()
     for tag in _TAG.finditer(text):
         name = tag["name"].lower()
         if not tag["closes"]:
@@ -29,18 +37,26 @@ def _pairs(layout: Layout) -> list[tuple[str, int, int]]:
         elif (start := opened.pop(name, None)) and not _HTML.fullmatch(name):
             is_a_fold = name == "summary" and "details" in opened
             if not is_a_fold:
-                pairs.append((tag["name"], start, tag.start()))
+                pairs.append(_Pair(tag["name"], start, tag.start()))
+                _adopt(pairs)
     return pairs
 
 
-def _finds(layout: Layout, name: Name) -> Iterator[Find | None]:
-    named = [each for each in layout.once(_pairs) if name.is_spelled(each[0])]
-    for _, start, end in named[: -MAX_FINDS - 1 : -1]:
-        yield stretch(layout.text, start, end, as_written=True)
+def _adopt(pairs: list[_Pair]) -> None:
+    """Makes the last pair the parent of those inside it that have none."""
+    outer = pairs[-1]
+    for index in range(len(pairs) - 2, max(len(pairs) - 2 - MAX_FINDS, -1), -1):
+        if pairs[index].start < outer.start:
+            return
+        if not pairs[index].parents:
+            pairs[index] = pairs[index]._replace(parents=(outer.name,))
 
 
-TAG = Finder(
-    _finds,
-    lambda layout: (name for name, _, _ in layout.once(_pairs)),
-    applies=lambda layout: "<" in layout.text,
-)
+def _finds(layout: Layout, name: Name) -> Iterator[Find]:
+    named = [pair for pair in layout.once(_pairs) if name.is_spelled(pair.name)]
+    for pair in named[: -MAX_FINDS - 1 : -1]:
+        if inside := stretch(layout.text, pair.start, pair.end, as_written=True):
+            yield Find(*inside, Place.OWN, pair.name, pair.parents)
+
+
+TAG = Finder(_finds, lambda layout: (pair.name for pair in layout.once(_pairs)), needs="<")

@@ -1,0 +1,1 @@
+"""The kinds of value. Each says, once, how its values are read, compared, sorted and grouped."""

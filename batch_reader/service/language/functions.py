@@ -1,0 +1,69 @@
+"""The functions that overrule how a column is read, such as `number(X)`."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from batch_reader.service.arguments.splitting import outline, split, unquoted
+from batch_reader.service.errors import Unfit
+from batch_reader.service.reports import units
+from batch_reader.service.reports.choices import Choices, choice_key
+
+MAX_CHOICES = 50
+
+# Each with its forms, and the numbers of arguments that may follow the column.
+_FUNCTIONS = {
+    "number": ("number(Cost) or number(Cost, $)", range(2)),
+    "date": ("date(Founded)", range(1)),
+    "choice": ("choice(Risk) or choice(Size, small, medium|mid, large)", range(MAX_CHOICES + 2)),
+    "text": ("text(Risk)", range(1)),
+    "unit": ("unit(Cost)", range(1)),
+    "each": ("each(Tags)", range(1)),
+    "domains": ("domains(report)", range(1)),
+    "part": ("part(item_key, /, 1)", range(2, 3)),
+}
+LISTED = ", ".join(f"{name}()" for name in _FUNCTIONS)
+OPENING = re.compile(rf"\b({'|'.join(_FUNCTIONS)})\(", re.IGNORECASE)
+
+
+class Function(NamedTuple):
+    name: str
+    arguments: tuple[str, ...] = ()
+
+
+NUMBER, DATE, CHOICE, TEXT = map(Function, ("number", "date", "choice", "text"))
+ENTRIES = Function("entries")  # How a field of lists is counted. No query names it.
+
+
+def parse(text: str) -> tuple[Function | None, str]:
+    """And the column that it reads."""
+    if (opening := OPENING.match(text)) is None:
+        return None, text
+    name = opening[1].lower()
+    forms, counts = _FUNCTIONS[name]
+    if not re.fullmatch(r"\w+\(_*\)", outline(text)):
+        raise Unfit(f"close the bracket at its end, with any | inside it: {forms}")
+    inner, *rest = split(text[opening.end() : -1], ",")
+    if not inner or len(rest) not in counts:
+        raise Unfit(f"write {forms}")
+    if name == "choice" and rest:
+        if rest[0].startswith("[") and rest[-1].endswith("]"):  # As a list, or each in brackets.
+            rest = [choice.strip("[] ") for choice in rest]
+        parse_choices(tuple(rest))
+        return Function(name, tuple(rest)), inner
+    rest = [unquoted(argument) for argument in rest]
+    if not all(rest) or (name == "part" and not re.fullmatch(r"-?[1-9][0-9]{0,3}", rest[1])):
+        raise Unfit(f"write {forms}")
+    return Function(name, tuple(map(units.named, rest) if name == "number" else rest)), inner
+
+
+@lru_cache(maxsize=64)
+def parse_choices(texts: Sequence[str]) -> Choices:
+    choices = [[unquoted(each).strip() for each in split(text, "|")] for text in texts]
+    keys = [key for spellings in choices for key in set(map(choice_key, spellings))]
+    if not all(keys) or len(keys) > len(set(keys)) or len(choices) > MAX_CHOICES:
+        raise Unfit(f"give 1 to {MAX_CHOICES} choices, each once, as in choice(Size, small, large)")
+    if len(choices) == 1 and len(keys) > 1:
+        raise Unfit("put commas between choices, as in choice(Size, small, medium|mid, large)")
+    return Choices(choices)

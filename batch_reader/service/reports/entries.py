@@ -1,0 +1,95 @@
+"""The entries of a list, the hosts of links, and the parts of a key."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import msgspec
+import pyromark
+
+from batch_reader.service.reports.loose import CLOSING
+from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.reports.wrapping import bare, first_line, without_marks, without_remark
+
+MAX_ENTRIES = 200  # Of one value.
+ENTRY_CHARS = 120
+
+_BULLET = r"(?:[-*+•] |\d{1,3}[.)、] ?(?!\d)|[(（]\d{1,2}[)）] ?)"
+_A_LIST = re.compile(
+    rf"""\[(?:\]|"|\{{"|')|(?:[^\n]*[:：][*\s]*\n)?\s*+{_BULLET}(?:.*\n\s*+\S|.{{30}})"""
+)
+_OTHER_BULLET = re.compile(
+    r"^([ \t]*+)(?:•|\d{1,3}(?:、|\.(?=[^\x00-\x7f]))|[(（]\d{1,2}[)）]) ?", re.MULTILINE
+)
+_AFTER_A_TITLE = re.compile(r"(?<!\d)[:：](?!//)|\*\* ?[-–—]")
+_SEPARATOR = re.compile(r"(?:[;；，、]|,(?!\d{3}))(?![^()（）]{0,200}[)）])(?: and )?")
+_ADDRESS = re.compile(r"://(?<=[ps]://)([\w.@:%-]{1,300}+)", re.ASCII)
+_NOTHING = ("none", "n/a", "无")
+
+
+def is_a_list(value: str) -> bool:
+    return bool(_A_LIST.match(value))
+
+
+def entries_of(value: str, *, splits_lines: bool = False) -> tuple[str, ...]:
+    """Top-level bullets or a JSON array, each without its remark. Other text is one entry."""
+    entries = _of_an_array(value)
+    if entries is None:
+        entries = _bullets(value)
+        if not entries:
+            line = without_marks(first_line(value))
+            entries = _SEPARATOR.split(line) if splits_lines else [line]
+    titles = dict.fromkeys(map(_title, entries[:MAX_ENTRIES]))
+    return tuple(title for title in titles if title and title.lower() not in _NOTHING)
+
+
+def domains_of(text: str) -> tuple[str, ...]:
+    addresses = dict.fromkeys(_ADDRESS.findall(text)) if "/" in text else ()
+    return tuple(dict.fromkeys(filter(None, map(_host, addresses))))[:MAX_ENTRIES]
+
+
+@lru_cache(maxsize=4_096)
+def _host(address: str) -> str | None:
+    host = (urlsplit(f"//{address}").hostname or "").rstrip(".").removeprefix("www.")
+    return host if "." in host else None
+
+
+def part_of(text: str, separator: str, number: int) -> tuple[str, ...]:
+    """The first is 1, and the last -1."""
+    parts = first_line(text).split(separator)
+    part = parts[number - (number > 0)].strip() if abs(number) <= len(parts) else ""
+    return (clipped(part, ENTRY_CHARS),) if part else ()
+
+
+def _of_an_array(value: str) -> list[str] | None:
+    """An object stands for its first text."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        if value.startswith("["):
+            return list(map(_as_an_entry, msgspec.json.decode(value, type=list)))
+    return None
+
+
+def _as_an_entry(member: object) -> str:
+    if isinstance(member, dict):
+        return next((text for text in member.values() if isinstance(text, str)), "")
+    return member if isinstance(member, str) else msgspec.json.encode(member).decode()
+
+
+def _bullets(value: str) -> list[str]:
+    markdown = _OTHER_BULLET.sub(r"\1- ", value)
+    utf8, bullets, done = markdown.encode(), [], 0
+    for event, span in pyromark.events_with_range(markdown):
+        if event == {"Start": "Item"} and span["start"] >= done:
+            done = span["end"]
+            bullets.append(
+                re.sub(_BULLET, "", utf8[span["start"] : done].decode().lstrip(), count=1)
+            )
+    return bullets
+
+
+def _title(entry: str) -> str:
+    line = without_marks(first_line(entry))
+    if not line.startswith("["):
+        line = _AFTER_A_TITLE.split(line, maxsplit=1)[0]
+    return clipped(without_remark(bare(line)).strip(f"{CLOSING}*"), ENTRY_CHARS)

@@ -1,0 +1,185 @@
+"""What a batch found. A sample suggests the fields, and the table's own cells count them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+from batch_reader.service.columns import built_in
+from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.fields.discovering import Candidate, candidates_in, joined
+from batch_reader.service.fields.names import sampled_reports
+from batch_reader.service.fields.rows import HAS, Rows
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.numbers import Amounts
+from batch_reader.service.language.columns import Column, Namer
+from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.reports.units import top_of
+from batch_reader.service.summary.ranking import MOST, leading_among, ranked, scorecard_among
+from batch_reader.service.summary.report_fields import (
+    ReportField,
+    counted,
+    mean_of,
+    offered,
+    values_of,
+)
+from batch_reader.service.table.run import evenly
+from batches.expressions import Start
+from batches.statuses import ItemStatus
+
+MAX_FIELDS = 20
+MAX_SOURCES = 10
+# Of reports, past which an even sample is counted. It is a tenth more than is promised, since a
+# batch's size is judged from a sample.
+MAX_COUNTED_CHARS = 55_000_000
+DOMAINS = "domains(report)"
+
+_SCORE_SHARE = 2 / 3
+_POSITIONS_SHOWN = 5
+_EXAMPLE_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the sample suggests."""
+
+    leading: tuple[ReportField, ...] = ()
+    scores: tuple[ReportField, ...] = ()
+    others: tuple[ReportField, ...] = ()
+    most_counted: int = 0  # Reports.
+    is_large: bool = False  # It has more.
+
+    @property
+    def fields(self) -> tuple[ReportField, ...]:
+        return (*self.leading, *self.scores, *self.others)
+
+
+@dataclass(frozen=True)
+class WithoutFields:
+    items: int
+    positions: tuple[int, ...]
+    example: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    report_fields: tuple[ReportField, ...] = ()
+    scorecard: dict[str, float] = field(default_factory=dict)
+    sources: dict[str, int] = field(default_factory=dict)
+    without_fields: WithoutFields | None = None
+    sampled_from: int | None = None  # The number of reports, if not all of them are counted.
+    counted_reports: int = field(default=0, repr=False)
+
+    @property
+    def top_score(self) -> float:
+        """The end of the scorecard's scale, or else its greatest mean."""
+        unit = next((each.numbers["unit"] for each in self.leading if each.numbers), None) or ""
+        return max([*self.scorecard.values(), top_of(unit) or 0])
+
+    @property
+    def leading(self) -> list[ReportField]:
+        return [each for each in self.report_fields if each.reports is not None]
+
+
+def outline_of(snapshot: Snapshot, rows: Rows | None = None) -> Outline:
+    def outline() -> Outline:
+        return _outline(Rows(snapshot) if rows is None else rows)
+
+    key, held = ("outline", snapshot.identity), snapshot.scan.call.held
+    if key not in held:  # A call that reads in steps must come back to the same fields.
+        held[key] = snapshot.remembered("outline", outline, lambda _: snapshot.unfinished)
+    return held[key]  # type: ignore[no-any-return]
+
+
+def findings_of(snapshot: Snapshot) -> Findings:
+    return snapshot.remembered(
+        "findings", lambda: _findings(snapshot), lambda _: snapshot.unfinished
+    )
+
+
+def _outline(rows: Rows) -> Outline:
+    reports, mean_chars = sampled_reports(rows)
+    if not reports:
+        return Outline()
+    total = sum(rows[HAS[built_in.REPORT]])
+    fields = ranked(joined(ranked(candidates_in(reports))))
+    leading, scores = leading_among(fields), scorecard_among(fields)
+    others = [each for each in fields if each not in (*leading, *scores)][
+        : MAX_FIELDS - len(leading)
+    ]
+
+    def offers(candidates: Sequence[Candidate]) -> tuple[ReportField, ...]:
+        return tuple(offered(each, total if total > len(reports) else None) for each in candidates)
+
+    most = max(1, MAX_COUNTED_CHARS // mean_chars)
+    return Outline(offers(leading), offers(scores), offers(others), most, total > most)
+
+
+def _findings(snapshot: Snapshot) -> Findings:
+    rows = Rows(snapshot, [built_in.ITEM_KEY, built_in.STATUS])
+    outline, sampled_from = outline_of(snapshot, rows), None
+    reported = list(compress(range(len(rows)), rows[HAS[built_in.REPORT]]))
+    if outline.is_large:
+        sampled_from, rows = len(reported), rows.subset(evenly(reported, outline.most_counted))
+        reported = list(range(len(rows)))
+    sheet, namer = Sheet(rows), Namer()
+    columns = {
+        each.column: namer.column(each.column, "columns")
+        for each in (*outline.leading, *outline.scores)
+    }
+    domains = namer.column(DOMAINS, "columns")
+    sheet.load([*columns.values(), domains])
+    leading = [
+        replace(counted(each, sheet, columns[each.column], reported), sampled_from=sampled_from)
+        for each in outline.leading
+    ]
+    common = [each for each in leading if each.share >= MOST and (each.values or each.numbers)]
+    rare = [
+        offer for offer, each in zip(outline.leading, leading, strict=True) if each not in common
+    ]
+    cited = values_of(sheet.counted(domains), reported)
+    return Findings(
+        report_fields=(*common, *rare, *outline.others),
+        scorecard=_scorecard(
+            sheet, {each.name: columns[each.column] for each in outline.scores}, reported
+        ),
+        sources={domain: count for domain, count in list(cited.items())[:MAX_SOURCES] if count > 1},
+        without_fields=_without_fields(
+            sheet, [columns[each.column] for each in outline.leading], reported
+        ),
+        sampled_from=sampled_from,
+        counted_reports=len(reported),
+    )
+
+
+def _scorecard(
+    sheet: Sheet, scores: dict[str, Column], reported: Sequence[int]
+) -> dict[str, float]:
+    """Means over different reports cannot be ranked, so a score must stand in most."""
+    means = {}
+    for name, column in scores.items():
+        cells = sheet.cells(column)
+        if isinstance(cells.kind, Amounts) and cells.kind.only is not None:
+            numbers = [number for number in cells.magnitudes(reported) if number is not None]
+            if len(numbers) >= _SCORE_SHARE * len(reported):
+                means[name] = mean_of(numbers)
+    return dict(sorted(means.items(), key=lambda pair: pair[1]))
+
+
+def _without_fields(
+    sheet: Sheet, leading: Sequence[Column], reported: Sequence[int]
+) -> WithoutFields | None:
+    """Where most reports have the fields, such a one is often an error or a refusal."""
+    statuses = sheet.rows[built_in.STATUS]
+    written = [sheet.has_text(column) for column in leading]
+    lacking = [
+        sheet.rows.positions[row]
+        for row in reported
+        if statuses[row] == ItemStatus.SUCCEEDED and not any(texts[row] for texts in written)
+    ]
+    if not lacking or 2 * len(lacking) >= len(reported):
+        return None
+    first = sheet.rows.snapshot.items_at(lacking[:1]).values_list(
+        Start("result", 2 * _EXAMPLE_CHARS), flat=True
+    )
+    example = clipped(" ".join(first[0].split()), _EXAMPLE_CHARS)
+    return WithoutFields(len(lacking), tuple(lacking[:_POSITIONS_SHOWN]), example)

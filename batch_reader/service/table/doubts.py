@@ -1,0 +1,197 @@
+"""Counting what a reader must know to trust a result. Most notes count empty cells by reason."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from batch_reader.service.columns import built_in
+from batch_reader.service.errors import InvalidRequest
+from batch_reader.service.fields.cells import MISSING, Empty
+from batch_reader.service.fields.names import nearest_names
+from batch_reader.service.fields.rows import CUT_SHORT, HAS
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.numbers import Amounts, counted_units
+from batch_reader.service.language import aggregates, functions
+from batch_reader.service.language.columns import Column
+from batch_reader.service.language.spelling import as_value
+from batch_reader.service.reports.loose import loosely
+from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.table.groups import MAX_GROUPS
+from batch_reader.service.table.nearest import nearest_keys
+from batch_reader.service.table.notes import Notes
+from batch_reader.service.table.replies import Replies
+from batch_reader.service.table.run import Result
+
+_VALUES_SHOWN = 5
+_VALUE_CHARS = 60
+_HINT_CHARS = 300
+_LIKE_A_CALL = re.compile(r"[A-Za-z_]\w*\(.*\)", re.DOTALL)
+_RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
+
+
+def notes_on(result: Result, replies: Replies | None = None) -> Notes:
+    query, sheet = result.query, result.sheet
+    notes: dict[str, Any] = defaultdict(dict)
+    for note, name, count in _counts(result):
+        if count:
+            notes[note].setdefault(name, count)
+    for column in result.query.columns:
+        if column.names and _is_absent(sheet, column):
+            notes["nearest"][column.name] = _nearest(result, column)
+    for column, literal in result.unmet.items():
+        if values := _values_instead(sheet, column, literal):
+            notes["values"][column.name] = values
+    hint, mend = next(_hints(result, notes), (None, None))
+    snapshots = [side.rows.snapshot for side in (sheet, sheet.baseline) if side]
+    counts = {
+        "unfinished": sum(snapshot.unfinished for snapshot in snapshots),
+        "not_compared": result.not_compared,
+        "no_report": _without_a_report(result),
+        "cut_short_items": _cut_short(result, replies),
+        "only_in_baseline": _only_in_baseline(sheet),
+    }
+    notes |= {name: count or None for name, count in counts.items()}
+    return Notes(
+        **notes,
+        **(replies.notes if replies else {}),
+        sampled_from=len(result.matching) if query.sample else None,
+        hint=hint and clipped(hint, _HINT_CHARS),
+        mend=mend,
+    )
+
+
+def _counts(result: Result) -> Iterator[tuple[str, str, Any]]:
+    """A value that does not fit is counted where it first matters: before its condition applies."""
+    query, sheet = result.query, result.sheet
+    looked_at = result.drawn if query.sample or query.asks else result.candidates
+    ordering = [query.sort] if isinstance(query.sort, Column) else []
+    counted = [*result.in_totals, *ordering, *(query.shown if query.is_grouped else ())]
+    if answers := sheet.supplied.get(built_in.ANSWER):
+        yield "missing", built_in.ANSWER.name, (answers.cells or []).count(MISSING)
+    for column in result.in_conditions:
+        rows = result.candidates if column.reads_reports else range(len(sheet.rows))
+        rows = result.drawn if column.needs_an_answer else rows
+        yield from _of_a_column(sheet, column, rows, rows, is_counted=True)
+    for column in dict.fromkeys([*counted, *query.shown]):
+        is_counted = column in counted or column.function is not None
+        yield from _of_a_column(sheet, column, looked_at, result.rows, is_counted=is_counted)
+
+
+def _of_a_column(
+    sheet: Sheet, column: Column, looked_at: Sequence[int], used: Sequence[int], *, is_counted: bool
+) -> Iterator[tuple[str, str, Any]]:
+    if column.built_in and column.built_in is not built_in.ANSWER:
+        return
+    cells, name = sheet.cells(column), column.name
+    if cells.cells is None:
+        return
+    seen = list(map(cells.cells.__getitem__, looked_at))
+    reasons = Counter(cell.empty for cell in seen)
+    if not column.needs_an_answer:
+        yield "missing", name, reasons[Empty.MISSING]
+    yield "repeated", name, sum(cell.is_repeated for cell in seen)
+    yield "undecided", name, reasons[Empty.UNDECIDED]
+    if not is_counted or column.function == functions.TEXT:
+        return
+    if used is not looked_at:
+        seen = list(map(cells.cells.__getitem__, used))
+    yield cells.kind.unfit_note, name, sum(cell.empty is Empty.UNFIT for cell in seen)
+    if isinstance(cells.kind, Amounts):
+        units = Counter(cell.value[1] for cell in seen if cell.value)
+        is_doubtful = len(units) > 1 or any(cell.empty is Empty.OTHER_UNIT for cell in seen)
+        yield "units", name, is_doubtful and counted_units(units)
+    is_plain = column.function is None or isinstance(cells.kind, Amounts)
+    if is_plain and reasons[Empty.MISSING] + reasons[Empty.NO_TEXT] < len(looked_at):
+        yield "read_as", name, cells.kind.description
+
+
+def _is_absent(sheet: Sheet, column: Column) -> bool:
+    reasons = {cell.empty for cell in sheet.cells(column).cells or ()}
+    return reasons <= {Empty.MISSING, Empty.NO_TEXT}
+
+
+def _nearest(result: Result, column: Column) -> list[str]:
+    sheet, name = result.sheet, column.names[0]
+    if _LIKE_A_CALL.fullmatch(name.text):
+        given = (key for key, value in result.query.given.items() if name.text in str(value))
+        raise InvalidRequest(
+            next(given, "columns"),
+            "columns that exist",
+            f"No report has {name.text[:60]}, and it is no function. The functions are "
+            f"{functions.LISTED}, and in columns {aggregates.listed()}. "
+            "For random items, give sample",
+        )
+    side = sheet.baseline if column.in_baseline and sheet.baseline else sheet
+    return nearest_names(side.rows.snapshot, name)
+
+
+def _values_instead(sheet: Sheet, column: Column, literal: str) -> list[str]:
+    """The commonest. Every key is as common as any other."""
+    if column.built_in is built_in.ITEM_KEY:
+        return nearest_keys(sheet.rows.snapshot, literal)
+    cells = sheet.counted(column)
+    labels = Counter[str]()
+    for value, count in Counter(filter(None, cells.values)).most_common(MAX_GROUPS):
+        for _, label in cells.kind.keys(value):
+            labels[clipped(str(label), _VALUE_CHARS)] += count
+    spellings, counts = dict[str, str](), Counter[str]()
+    for label, count in labels.most_common():
+        counts[spellings.setdefault(loosely(label), label)] += count
+    return [label for label, _ in counts.most_common(_VALUES_SHOWN)]
+
+
+def _hints(result: Result, notes: dict[str, Any]) -> Iterator[tuple[str, tuple[str, str] | None]]:
+    """For a name or a value that no report has. Each with what to write in place of what."""
+    for column in result.query.columns:
+        if (nearest := notes["nearest"].get(column.name)) is None:
+            continue
+        name = "|".join(spelling.text for spelling in column.names)
+        effect = ", so the rows are not sorted" if column == result.query.sort else ""
+        if _RANDOM.fullmatch(name):
+            yield f"There is no {name} order; for random items, give sample=N.", None
+        if nearest:
+            yield f"No report has {name}{effect}; try {nearest[0]}.", (name, nearest[0])
+        yield f"No report has {name}{effect}.", None
+    for column, wanted in result.unmet.items():
+        known = {loosely(value): value for value in notes["values"].get(column.name, ())}
+        if close := get_close_matches(loosely(wanted), known, 1):
+            meant = as_value(known[close[0]])
+            yield f"No {column.name} is {wanted}; try {meant}.", (wanted, meant)
+        if known:
+            advice = "= needs the whole value, and contains a part of it"
+            yield f"No {column.name} is {wanted}; {advice}.", None
+
+
+def _without_a_report(result: Result) -> int:
+    query = result.query
+    totalled = [*query.shown, *result.in_totals] if query.is_grouped else []
+    if not any(column.names and not column.in_baseline for column in totalled):
+        return 0
+    has_a_report = result.sheet.rows[HAS[built_in.REPORT]]
+    return len(result.rows) - sum(map(has_a_report.__getitem__, result.rows))
+
+
+def _cut_short(result: Result, replies: Replies | None) -> int:
+    """Among the matches, and among those that a condition on their report left out."""
+    sheet, rows = result.sheet, set(result.rows)
+    tested = [column for column in result.in_conditions if column.reads_reports]
+    if tested:
+        rows |= set(result.candidates).difference(result.matching)
+    if replies:
+        rows.update(result.drawn)
+    ours = sheet.rows[CUT_SHORT]
+    cut = {row for row in rows if ours[row]}
+    if sheet.baseline and any(
+        column.in_baseline and column.reads_reports for column in result.query.columns
+    ):
+        theirs, their_rows = sheet.baseline.rows[CUT_SHORT], sheet.their_rows
+        cut.update(row for row in rows if (their := their_rows[row]) is not None and theirs[their])
+    return len(cut.union(sheet.rows.at(replies.cut_short)) if replies else cut)
+
+
+def _only_in_baseline(sheet: Sheet) -> int:
+    if sheet.baseline is None:
+        return 0
+    return len(sheet.baseline.rows) - len(sheet.their_rows) + sheet.their_rows.count(None)

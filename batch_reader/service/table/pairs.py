@@ -1,0 +1,64 @@
+"""Comparing two columns, such as a field and the baseline's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from batch_reader.service.errors import Unfit
+from batch_reader.service.fields.cells import Cells
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.bounds import ORDERINGS
+from batch_reader.service.kinds.numbers import Amounts
+from batch_reader.service.kinds.words import Words
+from batch_reader.service.language import functions
+from batch_reader.service.language.columns import Column
+from batch_reader.service.language.operators import Comparator
+from batch_reader.service.reports.units import converted, family_of
+
+
+def compared(
+    sheet: Sheet, left: Column, operator: Comparator, right: Column, rows: Sequence[int]
+) -> list[bool | None]:
+    """None where the baseline lacks the key, or a field has no value or another unit."""
+    ours, theirs = sheet.counted(left), sheet.counted(right)
+    are_filled = all(any(value is not None for value in side.values) for side in (ours, theirs))
+    if are_filled and not _are_alike(ours, theirs):
+        if operator.test in ORDERINGS or left.function:
+            raise Unfit(
+                f"one side is a {ours.kind.description}, and the other a {theirs.kind.description}"
+            )
+        ours, theirs = (sheet.cells(side.read_as(functions.TEXT)) for side in (left, right))
+    needs_the_key = left.in_baseline or right.in_baseline
+    needs_both_values = not (left.built_in and right.built_in)
+
+    def verdict(row: int) -> bool | None:
+        our, their = ours.values[row], theirs.values[row]
+        if needs_the_key and sheet.their_rows[row] is None:
+            return None
+        if our is None or their is None:
+            if needs_both_values or operator.test in ORDERINGS:
+                return None
+            return (our is their) != bool(operator.negates)
+        if isinstance(ours.kind, Amounts) and isinstance(theirs.kind, Amounts):
+            if family_of(our[1]) != family_of(their[1]):
+                return None
+            their = converted(their[0], their[1], our[1]), our[1]
+        if operator.test not in ORDERINGS:
+            return (_keys(ours, our) == _keys(theirs, their)) != bool(operator.negates)
+        (our,), (their,) = ours.kind.magnitudes([our]), theirs.kind.magnitudes([their])
+        return None if our is None or their is None else bool(ORDERINGS[operator.test](our, their))
+
+    return list(map(verdict, rows))
+
+
+def _are_alike(ours: Cells, theirs: Cells) -> bool:
+    return (
+        ours.kind == theirs.kind
+        if isinstance(ours.kind, Words)
+        else ours.kind.name == theirs.kind.name
+    )
+
+
+def _keys(cells: Cells, value: Any) -> set[Any]:
+    if isinstance(cells.kind, Amounts):
+        return {value[0]}
+    return {key for key, _ in cells.kind.keys(value)}

@@ -1,0 +1,146 @@
+"""What one summary says that a batch found."""
+
+import pytest
+
+from batch_reader.service.summary import findings
+from tests.support.hosts import call, failed, reports, table
+
+
+def summary_of(host, *texts, **options):
+    return call("summarize_batch", batch_id=host.add_batch(*reports(*texts)), **options)
+
+
+def review(n):
+    faults = ["Missing tests", "No licence", "Old build"][: 1 + n % 3]
+    return "\n".join(
+        [
+            f"# Review of repository {n}\n\nGenerated: 2025-04-{n + 1:02}\n",
+            f"## Metrics\n- Stars: {n}\n- Forks: {n % 3}\n- Total contributors: {n % 4}\n",
+            "## Scores\n| Criterion | Score | Why |\n|---|---|---|",
+            f"| Security | {3 + n % 2}/10 | Few checks |\n| Style | {8 + n % 2}/10 | Tidy |",
+            f"| **Overall Score** | {5 + n % 4}/10 | Weighted |\n",
+            "## Weaknesses",
+            *(f"- {fault} (seen in {n} files)" for fault in faults),
+            f"\nSee https://www.code.example/{n} and http://localhost:8000/models now.",
+        ]
+    )
+
+
+REVIEWS = [*map(review, range(12)), "# Review\n\n## Error\n\nThe provider refused the request."]
+
+
+def test_the_overall_score_leads_with_its_scorecard_its_lists_and_its_sources(host):
+    summary = summary_of(host, *REVIEWS)
+    score, faults, *others = summary["report_fields"]
+    assert score == {
+        "name": "Overall Score",
+        "column": "Overall Score",
+        "kind": "number",
+        "share": 0.92,
+        "example": score["example"],
+        "ordered": False,
+        "reports": 12,
+        "numbers": {"min": 5, "median": 6.5, "mean": 6.5, "max": 8, "unit": "/10"},
+        "lowest": ["key-0", "key-4", "key-8"],
+        "highest": ["key-3", "key-7", "key-11"],
+    }
+    assert faults["values"] == {"Missing tests": 12, "No licence": 8, "Old build": 4}
+    assert list(summary["scorecard"].items()) == [("Security", 3.5), ("Style", 8.5)]
+    assert summary["sources"] == {"code.example": 12}
+    assert summary["without_fields"] == {
+        "items": 1,
+        "positions": [12],
+        "example": "# Review ## Error The provider refused the request.",
+    }
+    assert not any("reports" in field or "localhost" in field["name"] for field in others)
+    assert {field["name"] for field in others[-4:]} == {
+        "Generated",
+        "Stars",
+        "Forks",
+        "Total contributors",
+    }
+
+
+def test_a_choice_has_all_its_values_in_order_under_all_its_names(sqlite_host):
+    tiers = ["Medium"] * 9 + ["Low Risk"] * 4 + ["低", "HIGH - sued", "Under review"]
+    names = ["Final Risk Tier", "Final Risk Tier", "Tier"]
+    texts = [f"{names[n % 3]}: {tier}" for n, tier in enumerate(tiers)]
+    (field,) = summary_of(sqlite_host, *texts)["report_fields"]
+    assert (field["column"], field["ordered"]) == ("Final Risk Tier|Tier", True)
+    assert list(field["values"].items()) == [
+        ("Low", 5),
+        ("Medium", 9),
+        ("HIGH", 1),
+        ("Under review", 1),
+    ]
+
+
+def test_bare_numbers_beside_an_overall_one_are_its_scorecard(sqlite_host):
+    texts = [
+        f"Pace: {n}\nVoice: {n + 9}\nPlot: {n + 1}\nOverall Impression: {n + 2}" for n in range(5)
+    ]
+    summary = summary_of(sqlite_host, *texts)
+    assert [field["name"] for field in summary["report_fields"]] == ["Overall Impression"]
+    assert list(summary["scorecard"].items()) == [("Pace", 2), ("Plot", 3), ("Voice", 11)]
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "counts"),
+    [
+        (["BUY UNH", "BUY AAPL", "HOLD (no new shares)", "Strong buy"], "choice", [1, 2, 1]),
+        (["United States", "United States", "United States", "Kenya", "Kenya"], "choice", [3, 2]),
+        (["高，因为诉讼", "低", "低（稳定）", "高"], "choice", [2, 2]),
+        (["中国", "中国", "高丽", "中国"], "choice", [3, 1]),
+        (["$899M. It is sued", "about 5", "$7", "$12", "unknown"], "number", []),
+        (["June 2017", "2014-11", "on 2020-01-05", "2019年3月", "2019"], "date", []),
+        (["007", "012", "5A-31", "044"], "choice", []),
+        (["The wall of the north quay is sound.", "The roof of the old shed leaks."], "text", []),
+    ],
+)
+def test_each_field_has_its_kind(sqlite_host, values, kind, counts):
+    texts = (f"Here is the plan: x\nPart: {value}" for value in values)
+    (field,) = summary_of(sqlite_host, *texts)["report_fields"]
+    assert (field["column"], field["kind"]) == ("Part", kind)
+    assert list(field.get("values", {}).values()) == counts
+
+
+def test_an_answer_that_only_sentences_state_is_a_field(sqlite_host):
+    (field,) = summary_of(sqlite_host, *(f"So the answer is ({it})." for it in "BABA"))[
+        "report_fields"
+    ]
+    assert (field["column"], field["values"]) == ("answer", {"A": 2, "B": 2})
+
+
+def test_each_field_works_as_a_column(host):
+    report = "# Title\n\nStatus: fine\nP/L, net: 5\nFine. [citation:A](u)\n\n## 2. Plan\n\nDredge."
+    batch_id = host.add_batch(*reports(*[report] * 19, "Rare: 1"))
+    fields = call("summarize_batch", batch_id=batch_id)["report_fields"]
+    examples = {field["name"]: field["example"] for field in fields}
+    assert examples == {"Status": "fine", "P/L, net": "5", "Plan": "Dredge."}
+    rows = table(batch_id, columns=[field["column"] for field in fields], limit=1)["rows"]
+    assert rows == [list(examples.values())]
+
+
+def test_past_the_limit_an_even_sample_is_counted_and_each_count_says_so(sqlite_host, monkeypatch):
+    monkeypatch.setattr(findings, "MAX_COUNTED_CHARS", 10 * len("Risk: high"))
+    summary = summary_of(sqlite_host, *["Risk: high"] * 50, *["Risk: none"] * 50)
+    (field,) = summary["report_fields"]
+    assert (summary["sampled_from"], field["sampled_from"]) == (100, 100)
+    assert field["values"] == {"none": 5, "high": 5}
+
+
+def test_a_small_budget_drops_the_fields_that_do_not_lead_before_any_cause(sqlite_host):
+    errors = [failed(f"{word}Error") for word in ("Key", "Os", "Type", "Name", "Index", "Value")]
+    batch_id = sqlite_host.add_batch(*reports(*REVIEWS), *errors)
+    seen = []
+    for budget in range(3_500, 1_700, -50):
+        summary = call("summarize_batch", batch_id=batch_id, budget=budget)
+        assert summary["report_fields"][0]["name"] == "Overall Score"
+        others = sum("reports" not in field for field in summary["report_fields"])
+        seen.append((bool(others), "omitted_fields" in summary, bool(summary["omitted"])))
+    assert list(dict.fromkeys(seen)) == [
+        (True, False, False),
+        (True, True, False),
+        (False, True, False),
+        (False, True, True),
+    ]
