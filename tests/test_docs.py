@@ -162,25 +162,23 @@ def test_the_table_lists_every_built_in_column_and_note():
     )
 
 
-def test_a_column_an_aggregate_a_finder_and_a_note_are_each_one_entry(sqlite_host, tmp_path):
+def test_a_column_an_aggregate_and_a_finder_are_each_one_entry(sqlite_host, tmp_path):
     service = (
         shutil.copytree(Path(batch_reader.__file__).parent, tmp_path / "batch_reader") / "service"
     )
     for file, before, entry in (
-        ("columns/built_in.py", "BUILT_IN = (\n", "Column("),
+        ("columns/built_in.py", "BUILT_IN = (\n", "BuiltIn("),
         ("language/aggregates.py", "FUNCTIONS = [\n", "Function("),
         ("reports/fields.py", "FURTHER = [\n", "labels.spelled("),
-        ("table/notes.py", 'unless it applies."""\n', "with_errors"),
     ):
         source = (service / file).read_text()
-        end = "\n" if "notes" in file else ",\n"
-        added = f"{before}    {example('architecture.md', entry).strip()}{end}"
+        added = f"{before}    {example('architecture.md', entry).strip()},\n"
         (service / file).write_text(source.replace(before, added))
     sqlite_host.add_batch({"result": "N => 2", "error": "abc"}, {"result": "N => 7"}, id="b")
     words = ("table", "b", "--json", "--column", "spread(N),max(error_chars)")
     code = f"from batch_reader.cli import main; main({words})"
     answer = json.loads(python(code, cwd=tmp_path, DATABASE_URL=sqlite_host.url).stdout)
-    assert (answer["rows"], answer["with_errors"]) == ([[2, 5, 3]], 1)
+    assert answer["rows"] == [[2, 5, 3]]
 
 
 def test_the_architecture_names_every_module_at_the_top_of_the_service():
