@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from batch_reader.service.db.snapshot import answers
-from benchmarks import data
+from benchmarks import data, ours
 from benchmarks.timing import as_long, faster, interleaved
 from tests.support.hosts import HostDatabase, as_the_host
 
@@ -24,7 +23,7 @@ def run(new_host: data.NewHost) -> None:
         as_long(label, *interleaved(*pages, rounds=21), at_most=at_most)
 
     def first_time() -> None:
-        answers.forget()
+        ours.forget()
         _get(large, BATCHES)
 
     times = interleaved(partial(_get, large, BATCHES), first_time, rounds=3)

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from batch_reader.demo.rows import verdict
-from batch_reader.service.db.snapshot import answers
 from benchmarks import baselines, data, ours, scale
 from benchmarks.timing import as_long, interleaved, report
 
@@ -76,7 +75,7 @@ def _chinese_names(count: int) -> Iterator[str]:
 
 
 def _one_cause(batch_id: str) -> None:
-    answers.forget()
+    ours.forget()
     summary = ours.invoke("summarize_batch", batch_id=batch_id)
     sizes = [group["items"] for group in summary["errors"] + summary["unmet_criteria"]]
     assert sizes == [summary["total_items"]], sizes

@@ -33,8 +33,8 @@ def _one_long_traceback(host: HostDatabase) -> None:
 def _longest_reports(host: HostDatabase) -> None:
     batch_id = host.add_batch(*reports(*[data.report(1_000_000)] * 150))
     answer = ours.invoke("tabulate_batch", batch_id=batch_id, columns=_COLUMNS)
-    is_honest = answer["total"] == answer.get("scanned_to", 149) + 1
-    report("20 columns of 150 of the longest reports", f"{answer['total']:6} read", is_honest)
+    total = answer["total"]
+    report("20 columns of 150 of the longest reports", f"{total:6} read", total == 150)
 
 
 async def _parallel_tables(host: HostDatabase) -> None:

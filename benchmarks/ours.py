@@ -4,12 +4,19 @@ import json
 from typing import Any
 
 from batch_reader.service.db.snapshot import answers
+from batch_reader.service.fields.reading import results_in_memory
+from batch_reader.service.fields.rows import columns_in_memory
 from batch_reader.service.items.windows import documents
 from batch_reader.tools import BatchReaderToolkit
 from benchmarks.data import RARE_PHRASE, client
 from tests.support.factories import SCOPE
 
 _TOOLS = {tool.name: tool for tool in BatchReaderToolkit(scope=SCOPE).get_tools()}
+
+
+def forget() -> None:
+    for memory in (answers, results_in_memory, columns_in_memory):
+        memory.forget()
 
 
 def invoke(name: str, **arguments: Any) -> Any:
@@ -30,7 +37,7 @@ def whole_read(batch_id: str, position: int) -> None:
 
 
 def summary(batch_id: str) -> None:
-    answers.forget()
+    forget()
     summary_again(batch_id)
 
 
@@ -51,14 +58,8 @@ def search(batch_id: str) -> None:
 
 
 def table(batch_id: str, **asked: Any) -> Any:
-    """Afresh. Past the scan's bound it goes on, as an agent is told to, and gives the last part."""
-    answers.forget()
-    where, position = asked.pop("where", []), -1
-    while position is not None:
-        conditions = [*where, f"position > {position}"] if position >= 0 else where
-        answer = invoke("tabulate_batch", batch_id=batch_id, where=conditions, **asked)
-        position = answer.get("scanned_to")
-    return answer
+    forget()
+    return invoke("tabulate_batch", batch_id=batch_id, **asked)
 
 
 def groups(batch_id: str) -> Any:
@@ -67,10 +68,22 @@ def groups(batch_id: str) -> Any:
 
 def choices(batch_id: str) -> Any:
     """With a name that no report has, so that every finder runs."""
-    return table(batch_id, group_by=["choice(Risk rating, low, high)", "Credit outlook"])
+    return table(batch_id, group_by=["Risk rating", "Credit outlook"])
+
+
+def comparison(batch_id: str) -> None:
+    """With a baseline of the same reports, so that every item that has one matches."""
+    answer = table(
+        batch_id,
+        baseline_batch_id=batch_id if batch_id == "warm-up" else "baseline",
+        where=["Risk rating = baseline.Risk rating"],
+        columns=["max(Annual revenue)"],
+    )
+    assert batch_id == "warm-up" or answer["rows"] == [[95_000, 199_000_000]], answer
 
 
 def workbook(batch_id: str) -> None:
+    forget()
     export(batch_id, "table.xlsx?columns=item_key,Risk rating,report&sort=-Annual revenue")
 
 

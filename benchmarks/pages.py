@@ -1,12 +1,11 @@
-"""The owner's pages on 5,000 reports of 10,000 characters: the first time, and again."""
+"""The findings and the pages, on 5,000 reports of 10,000 characters: at first, and again."""
 
 from functools import partial
 
 from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
-from batch_reader.service.db.snapshot import answers
-from benchmarks import baselines, data
+from benchmarks import baselines, data, ours
 from benchmarks.timing import as_long, faster, interleaved, report
 from tests.support.hosts import HostDatabase
 
@@ -28,7 +27,7 @@ def run(new_host: data.NewHost) -> None:
     five = host.add_batch(*map(_with_five_fields, range(5_000)))
     data.settle(host)
 
-    _findings(host, batch_id, "Batch page, against fetching the reports")
+    _findings(host, batch_id, "A first summary, against fetching the reports")
     _findings(host, five, "The same, with five fields")
     _findings(host, untidy, "The same, with padded and misplaced values")
     compared = f"items/?baseline_batch_id={untidy}"
@@ -45,20 +44,21 @@ def _with_five_fields(n: int) -> dict[str, str]:
 
 
 def _findings(host: HostDatabase, batch_id: str, label: str) -> None:
-    first_view = partial(_get, batch_id, "", afresh=True)
     fetch = partial(baselines.fetch, host, batch_id, "result")
-    as_long(label, *interleaved(first_view, fetch, rounds=7), at_most=12)
+    as_long(label, *interleaved(partial(ours.summary, batch_id), fetch, rounds=7), at_most=15)
     with CaptureQueriesContext(connections[host.alias]) as queries:
-        fields = _get(batch_id, "").count(b'class="br-card br-finding"')
+        fields = ours.invoke("summarize_batch", batch_id=batch_id)["report_fields"]
+    leading = sum("reports" in field for field in fields)
     reads = sum("subagent_batch_items" in query["sql"] for query in queries)
-    report(f"  its {fields} fields again", f"{reads:6} reads of items", fields > 0 and reads == 0)
+    report(f"  its {leading} fields again", f"{reads:6} reads of items", leading > 0 and reads == 0)
 
 
 def _get(batch_id: str, route: str, *, afresh: bool = False) -> bytes:
     if afresh:
-        answers.forget()
-    response = data.client().get(
-        f"/api/batches/{batch_id}/{route}", headers={"Accept": "text/html"}
-    )
+        ours.forget()
+    # With `Prefer`, as the page's script asks, it waits for the counting.
+    headers = {"Accept": "text/html", "Prefer": "wait"}
+    response = data.client().get(f"/api/batches/{batch_id}/{route}", headers=headers)
     assert response.status_code == 200
+    assert b'id="reading"' not in response.content
     return response.content

@@ -7,6 +7,7 @@ import duckdb
 
 from benchmarks import baselines, data, ours
 from benchmarks.timing import as_long, faster, interleaved
+from tests.support.hosts import HostDatabase
 
 PHRASES = {False: "didn't delay any SHIPMENT", True: "尚未落实"}
 RARE_PHRASE = "has SUED it over"
@@ -34,18 +35,20 @@ def run(new_host: data.NewHost) -> None:
             "Count a rare phrase": partial(_count, batch_id, RARE_PHRASE),
         }
         for label, work in works.items():
-            as_long(f"{label}, {language}", *interleaved(work, fetch, rounds=7), at_most=6)
+            goal = 5 if label.startswith("Group") else 6
+            as_long(f"{label}, {language}", *interleaved(work, fetch, rounds=7), at_most=goal)
         ways = partial(ours.groups, batch_id), partial(_export_and_query, batch_id)
         assert ways[0]()["rows"][0][1] == ways[1]()
         faster(
             "  grouping, against an export and DuckDB", *interleaved(*ways, rounds=3), at_least=1
         )
 
+    _another_query(host, batches[False])
+
     fetch = partial(baselines.fetch, host, untidy, "result")
     for label, column, goal in (
-        ("Group untidy reports by a choice", "choice(Risk rating, low, medium, high)", 6),
+        ("Group untidy reports by a choice", "Risk rating", 6),
         ("A name that no report has", "Credit outlook", 8),
-        ("  as a typed column", "number(Credit outlook)", 8),
     ):
         work = partial(ours.table, untidy, group_by=[column])
         as_long(label, *interleaved(work, fetch, rounds=7), at_most=goal)
@@ -54,6 +57,21 @@ def run(new_host: data.NewHost) -> None:
     columns = "position, item_key, status, CAST(token_usage AS text)"
     works = partial(ours.table, largest, **asked), partial(baselines.fetch, host, largest, columns)
     as_long("Filter and sort 100,000 items", *interleaved(*works, rounds=7), at_most=4)
+
+
+def _another_query(host: HostDatabase, batch_id: str) -> None:
+    first = partial(ours.table, batch_id, group_by="Risk rating", columns="mean(Annual revenue)")
+    asked = {"where": "Risk rating = high", "sort": "-Annual revenue", "limit": 20}
+    other = partial(ours.invoke, "tabulate_batch", batch_id=batch_id, **asked)
+    slow, quick = interleaved(first, other, rounds=7)
+    faster("Another query on the same fields", quick, slow, at_least=10)
+
+    def finish_an_item() -> None:
+        host.update_item(batch_id, 7, result=data.report(10_000))
+
+    host.execute("UPDATE subagent_batches SET status = %s WHERE id = %s", ["running", batch_id])
+    slow, _, quick = interleaved(first, finish_an_item, other, rounds=7)
+    faster("  in a running batch, after a write", quick, slow, at_least=4)
 
 
 def _count(batch_id: str, phrase: str) -> None:
