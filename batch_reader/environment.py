@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from batch_reader.conf import WHOLE_NUMBERS
+from batch_reader.deerflow.checkout import Checkout
 from batch_reader.deerflow.config import USUAL_FILE, Location, running_location
 from batch_reader.loader.load import load
 from batch_reader.loader.paths import exports_at
@@ -32,6 +33,12 @@ def switch(name: str, *, default: bool) -> bool:
     if value and value not in _SWITCHES:
         raise ImproperlyConfigured(f"{PREFIX}{name} must be true or false.")
     return _SWITCHES.get(value, default)
+
+
+def deerflow_checkout() -> Checkout | None:
+    """As it stands now, if `--deerflow` or our variable names one."""
+    folder = variable("DEERFLOW")
+    return Checkout.read(Path(folder)) if folder else None
 
 
 def host_location() -> Location:

@@ -52,3 +52,4 @@ def _use_deerflows_database(folder: Path) -> None:
 
     url, schema = Checkout.read(folder).location()
     os.environ |= {f"{PREFIX}DATABASE_URL": url, f"{PREFIX}DATABASE_SCHEMA": schema}
+    os.environ[f"{PREFIX}DEERFLOW"] = str(folder.expanduser().resolve())

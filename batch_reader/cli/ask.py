@@ -30,7 +30,7 @@ def run(
     yes: bool,
     **given: Any,
 ) -> None:
-    put, output = PutQuestion.parse(question, choices), TableOutput.parse(given)
+    put, output = PutQuestion.parse(question, choices), TableOutput.parse(given, batch, baseline)
     session, found, compared = open_batches(batch, baseline)
     given["baseline_batch_id"] = compared and compared.id
     asking = session.asking(found.id, put, given, Respondent(chat_model(named_model(model))))

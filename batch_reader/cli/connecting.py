@@ -32,6 +32,13 @@ def open_batches(
     return session, found[0], found[1] if baseline else None
 
 
+def files_read_for(batch: str, baseline: str | None = None) -> list[Path]:
+    """Besides a database."""
+    checkout = environment.deerflow_checkout()
+    exports = _exports_behind([batch, baseline] if baseline else [batch])
+    return [*exports, checkout.config_path, *checkout.env_files] if checkout else exports
+
+
 def connect(viewer: Viewer | None = None, files: Sequence[str] = ()) -> Session:
     return _session(database_entry(files), viewer or Operator())
 

@@ -1,11 +1,11 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from batch_reader.cli import printing
-from batch_reader.cli.connecting import open_batches, progress
+from batch_reader.cli.connecting import files_read_for, open_batches, progress
+from batch_reader.cli.output import OutputFile
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.service import InvalidRequest
 from batch_reader.service.db.batch_info import BatchInfo
@@ -17,7 +17,7 @@ from batch_reader.service.table.exports import Export
 _SPREADSHEETS = ("xlsx", "xls", "xlsm", "ods")
 
 
-def run(batch: str, extension: str | None, output: str | None, **filters: Any) -> None:
+def run(batch: str, extension: str | None, output: str | None, force: bool, **filters: Any) -> None:
     query = Query.parse(filters)
     ending = Path(output or "").suffix.lower().removeprefix(".")
     if ending in _SPREADSHEETS:
@@ -25,10 +25,9 @@ def run(batch: str, extension: str | None, output: str | None, **filters: Any) -
             "--output", "a .jsonl or .csv file", "For a workbook, use `table --output`"
         )
     extension = extension or ("csv" if ending == "csv" else "jsonl")
-    if output:
-        require_a_file(Path(output))
+    file = OutputFile.checked(output, force, files_read_for(batch)) if output else None
     session, named, _ = open_batches(batch)
-    write(found(session, named, query), f"results.{extension}", output)
+    write(found(session, named, query), f"results.{extension}", file)
 
 
 def found(session: Session, batch: BatchInfo, query: Query) -> Export:
@@ -36,13 +35,13 @@ def found(session: Session, batch: BatchInfo, query: Query) -> Export:
         return session.export(batch.id, query)
 
 
-def write(export: Export, name: str, output: str | None) -> None:
+def write(export: Export, name: str, output: OutputFile | None) -> None:
     writing = Writing(export)
     chunks: Iterable[bytes] = FILES[name].chunks(writing)
     if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
         chunks = _with_progress(chunks, writing)
     if output:
-        _write_whole_or_not_at_all(Path(output), chunks)
+        output.write(chunks)
     elif sys.stdout.isatty():
         sys.stdout.writelines(printable(chunk.decode()) for chunk in chunks)
     else:
@@ -54,19 +53,6 @@ def write(export: Export, name: str, output: str | None) -> None:
             "JSONL is whole.",
             file=sys.stderr,
         )
-
-
-def require_a_file(path: Path) -> None:
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        raise OSError(f"--output must name a file in an existing folder, and {path} does not.")
-
-
-def _write_whole_or_not_at_all(path: Path, chunks: Iterable[bytes]) -> None:
-    with TemporaryDirectory(dir=path.parent, prefix=".batch-reader-") as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
-            file.writelines(chunks)
-        draft.replace(path)
 
 
 def _with_progress(chunks: Iterable[bytes], writing: Writing) -> Iterator[bytes]:

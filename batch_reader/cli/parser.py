@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FOLDER",
         type=Path,
         default=argparse.SUPPRESS,
-        help="take the database from the config.yaml and .env in DeerFlow's folder",
+        help="take the database, and who may read, from the config in DeerFlow's folder",
     )
     parser = argparse.ArgumentParser(
         prog="batch-reader",
@@ -69,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", "export.run", "write a batch's items, whole, to standard output")
     export.add_argument("batch", metavar="BATCH_ID", help=_BATCH)
     export.add_argument("--format", dest="extension", choices=("jsonl", "csv"), type=str.lower)
-    export.add_argument("--output", metavar="FILE", help="write here, and only if all goes well")
+    _add_output(export, "write here, and only if all goes well")
     _add_filters(export)
 
     _add_files(command("check", "check.run", "test the connection to DeerFlow's database"))
@@ -145,8 +145,13 @@ def _add_table_options(table: argparse.ArgumentParser) -> None:
     table.add_argument("--limit", help="rows: 1 to 500 (default: 50, or all with --output)")
     table.add_argument("--offset", help="rows to skip")
     table.add_argument("--cell-chars", help="1 to 8000 (default: 400)")
-    table.add_argument("--output", metavar="FILE", help="all rows, as .csv, .jsonl or .xlsx")
+    _add_output(table, "all rows, as .csv, .jsonl or .xlsx")
     _add_filters(table)
+
+
+def _add_output(command: argparse.ArgumentParser, what: str) -> None:
+    command.add_argument("--output", metavar="FILE", help=what)
+    command.add_argument("--force", action="store_true", help="let --output replace a file")
 
 
 def _add_files(command: argparse.ArgumentParser) -> None:

@@ -47,7 +47,7 @@ def summary(batch: str, json: bool) -> None:
 
 
 def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> None:
-    output = TableOutput.parse(given)
+    output = TableOutput.parse(given, batch, baseline)
     session, found, compared = open_batches(batch, baseline)
     if findings:
         outline = session.read_batch(found.id, outline_of)

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from batch_reader.cli import export, printing
+from batch_reader.cli.connecting import files_read_for
+from batch_reader.cli.output import OutputFile
 from batch_reader.presentation.exports.files import FILES
 from batch_reader.service import InvalidRequest, Table, arguments
 from batch_reader.service.table.exports import Export
@@ -19,21 +21,25 @@ _ROWS_WRITTEN = arguments.Integer("limit", 1, None, default=0)
 class TableOutput:
     request: PageRequest
     as_json: bool = False
-    file: str | None = None
+    file: OutputFile | None = None
+    format: str = ""  # A key of `FILES`.
     rows_written: int = 0
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        file, as_json = given["output"], given["json"]
-        if not file:
+    def parse(cls, given: Mapping[str, Any], batch: str, baseline: str | None) -> Self:
+        name, as_json = given["output"], given["json"]
+        if not name:
             limit = given["limit"] or (None if as_json else _ROWS_SHOWN)
             return cls(PageRequest.parse(given["offset"], limit, given["cell_chars"]), as_json)
-        if _format_of(file) not in FILES or as_json or given["offset"] or given["cell_chars"]:
+        file_format = f"table{Path(name).suffix.lower()}"
+        if file_format not in FILES or as_json or given["offset"] or given["cell_chars"]:
             accepts = "a .csv, .jsonl or .xlsx file, without --json, --offset or --cell-chars"
             raise InvalidRequest("--output", accepts)
-        export.require_a_file(Path(file))
         return cls(
-            PageRequest.parse(None, None, None), False, file, _ROWS_WRITTEN.parse(given["limit"])
+            PageRequest.parse(None, None, None),
+            file=OutputFile.checked(name, given["force"], files_read_for(batch, baseline)),
+            format=file_format,
+            rows_written=_ROWS_WRITTEN.parse(given["limit"]),
         )
 
     def put(self, whole: Export) -> None:
@@ -42,14 +48,10 @@ class TableOutput:
             return
         if self.rows_written:
             whole.keep_first(self.rows_written)
-        export.write(whole, _format_of(self.file), self.file)
+        export.write(whole, self.format, self.file)
 
     def show(self, page: Table) -> None:
         if self.as_json:
             printing.as_json("TableSerializer", page)
         else:
             printing.table(page)
-
-
-def _format_of(file: str) -> str:
-    return f"table{Path(file).suffix.lower()}"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ _CONFIG_VARIABLE = "DEER_FLOW_CONFIG_PATH"
 class Checkout:
     backend: Path  # Where the gateway runs, and so where its relative paths start.
     config_path: Path
+    env_files: tuple[Path, ...]
     config: Mapping[str, Any]
     variables: Mapping[str, str | None]
 
@@ -28,16 +30,22 @@ class Checkout:
         folder = folder.expanduser().resolve()
         root = folder.parent if folder.name == "backend" else folder
         backend = root / "backend"
-        variables = {
-            **dotenv.dotenv_values(root / ".env"),
-            **dotenv.dotenv_values(backend / ".env"),
-            **os.environ,
-        }
+        env_files = (root / ".env", backend / ".env")
+        variables: dict[str, str | None] = {}
+        for file in env_files:
+            variables |= dotenv.dotenv_values(file)
+        variables |= os.environ
         if named := variables.get(_CONFIG_VARIABLE):
             path = _named_config(backend / named)
         else:
             path = _usual_config(folder, root, backend)
-        return cls(backend=backend, config_path=path, config=_parsed(path), variables=variables)
+        return cls(
+            backend=backend,
+            config_path=path,
+            env_files=env_files,
+            config=_parsed(path, path.read_bytes()),
+            variables=variables,
+        )
 
     def location(self) -> Location:
         kind = self._database_setting("backend", "sqlite")
@@ -49,15 +57,22 @@ class Checkout:
         folder = self._database_setting("sqlite_dir", ".deer-flow/data")
         return Location(str(self.backend / folder / "deerflow.db"))
 
-    def _database_setting(self, name: str, default: str = "") -> str:
-        value = str(self.config["database"].get(name) or default)
-        found = self.variables.get(value[1:]) if value.startswith("$") else value
-        if found is None:
+    def resolved(self, name: str, value: Any) -> Any:
+        """The value of a setting, with each `$VARIABLE` in it replaced."""
+        if isinstance(value, dict):
+            return {key: self.resolved(f"{name}.{key}", inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self.resolved(name, inner) for inner in value]
+        if not (isinstance(value, str) and value.startswith("$")):
+            return value
+        if self.variables.get(value[1:]) is None:
             raise ImproperlyConfigured(
-                f"database.{name} in {self.config_path} is {value}, "
-                "which is not set, in .env or here."
+                f"{name} in {self.config_path} is {value}, which is not set, in .env or here."
             )
-        return found
+        return self.variables[value[1:]]
+
+    def _database_setting(self, name: str, default: str = "") -> str:
+        return str(self.resolved(f"database.{name}", self.config["database"].get(name) or default))
 
 
 def _named_config(path: Path) -> Path:
@@ -73,9 +88,10 @@ def _usual_config(folder: Path, root: Path, backend: Path) -> Path:
     raise ImproperlyConfigured(f"{folder} has no config.yaml. --deerflow takes DeerFlow's folder.")
 
 
-def _parsed(path: Path) -> dict[str, Any]:
+@lru_cache(maxsize=1)  # The site reads the file on each request, and parsing it is slow.
+def _parsed(path: Path, content: bytes) -> dict[str, Any]:
     try:
-        config = yaml.safe_load(path.read_bytes()) or {}
+        config = yaml.safe_load(content) or {}
         return {**config, "database": dict(config.get("database") or {})}
     except (yaml.YAMLError, AttributeError, TypeError, ValueError):  # Its text may hold a password.
         raise ImproperlyConfigured(f"{path} is not YAML with a database section.") from None
