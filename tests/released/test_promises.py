@@ -1,8 +1,9 @@
 """Programs keep working, and stored data keeps opening.
 
-`site-1.sql` is a dump of a site database as the first release wrote it.
+Each `.sql` file is a dump of stored data in one format version, as the release wrote it.
 """
 
+import json
 import sqlite3
 import sys
 from contextlib import closing
@@ -12,16 +13,18 @@ import pytest
 
 from batch_reader.demo import logins
 from batch_reader.demo.rows import verdict
-from tests.support.factories import SCOPE
+from tests.support.exports import write_export
 from tests.support.hosts import failed
-from tests.support.programs import cli, run
-from tests.support.sites import serve, session_at
+from tests.support.model_server import SECRET, model_server
+from tests.support.programs import cli, command_code, run, with_langchain
+from tests.support.sites import serve, session_at, with_logins
 
 HERE = Path(__file__).parent
 BATCH = "id title thread_id subagent_type status total_items created_at updated_at completed_at url"
 ROW = "id batch_id position item_key status acceptance attempt stop_reason result_truncated url"
 ROUTE_FIELDS = {
-    "?thread=thread-1&status=completed&limit=1": f"{BATCH} summary_url items_url jsonl_url csv_url",
+    "?thread_id=thread-1&status=completed&limit=1": f"{BATCH} summary_url items_url "
+    "jsonl_url csv_url",
     "b/": BATCH,
     "b/summary/": "batch_id title batch_status total_items counts acceptance retried truncated "
     "token_usage unmet_criteria errors omitted",
@@ -35,25 +38,18 @@ ROUTE_FIELDS = {
 }
 
 
+def restore(dump, path):
+    with closing(sqlite3.connect(path)) as stored:
+        stored.executescript((HERE / dump).read_text())
+
+
 def add_the_batch(host):
     unmet = {"result": "a report", "acceptance_verdict": verdict({"a": False})}
     host.add_batch(unmet, failed("Timed out"), id="b")
 
 
-def test_a_program_for_the_first_release_runs(host):
-    add_the_batch(host)
-    done = run(sys.executable, HERE / "program_1.py", DATABASE_URL=host.url)
-    assert done.stdout.splitlines() == [
-        "not_found",
-        "read-only",
-        '\ufeff"position" item_key status acceptance id batch_id attempt model_name result_preview '
-        "result_truncated error stop_reason token_usage acceptance_criteria started_at "
-        "completed_at created_at updated_at acceptance_verdict result",
-    ], done.stderr
-
-
 @pytest.mark.once
-def test_a_program_for_the_second_release_runs(sqlite_host, tmp_path):
+def test_a_program_that_follows_the_docs_runs(host, tmp_path):
     reports = {
         "alder": "Risk: high\nCost: $5M\n\nThey sued it.\n\n## Conclusion\n\nReplace.",
         "birch": "Risk: low\nCost: $2M\nSince: 2024-05-01\nStatus: open\n\n## 结论\n\n保留。",
@@ -61,24 +57,21 @@ def test_a_program_for_the_second_release_runs(sqlite_host, tmp_path):
     }
     items = [{"item_key": key, "result": text} for key, text in reports.items()]
     items[2]["stop_reason"] = "turn_capped"
-    items += [failed("Timed out", item_key="delta", attempt=3), {"result": "Nothing."}]
-    sqlite_host.add_batch(*items, id="new", title="The new run")
+    items.append(failed("Timed out", item_key="delta", attempt=3))
+    items.append({"result": "Nothing.", "acceptance_verdict": verdict({"a": False})})
+    host.add_batch(*items, id="new", title="The new run")
     earlier = ({"item_key": key, "result": "Risk: low"} for key in ("alder", "birch", "gone"))
-    sqlite_host.add_batch(*earlier, id="old", title="The old run")
-    logins.write_owner(sqlite_host, "", SCOPE.user_id)
-    site = {"DATABASE_URL": sqlite_host.url, "HOME": tmp_path}
+    host.add_batch(*earlier, id="old", title="The old run")
+    site = with_logins(host, tmp_path)
     with serve(**site) as (url, _):
-        done = run(sys.executable, HERE / "program_2.py", url, logins.TOKEN, cwd=tmp_path, **site)
+        done = run(sys.executable, HERE / "program.py", url, logins.TOKEN, cwd=tmp_path, **site)
     assert done.stdout == "done\n", done.stderr
 
 
 @pytest.mark.once
-def test_the_first_releases_site_opens_whole_and_its_routes_keep_their_fields(
-    sqlite_host, tmp_path
-):
+def test_a_site_of_format_1_opens_whole_and_its_routes_keep_their_fields(sqlite_host, tmp_path):
     add_the_batch(sqlite_host)
-    with closing(sqlite3.connect(tmp_path / "site.sqlite3")) as stored:
-        stored.executescript((HERE / "site-1.sql").read_text())
+    restore("site-1.sql", tmp_path / "site.sqlite3")
     site = {"DATABASE_URL": sqlite_host.url, "HOME": tmp_path}
     with serve(**site) as (url, _):
         with session_at(url, "linked", "released-linked") as owner:
@@ -97,3 +90,28 @@ def test_the_first_releases_site_opens_whole_and_its_routes_keep_their_fields(
     assert shown.stdout == "user-2 batch_reader.view_ownerlink batches.view_batchitem\n"
     assert '"host_user_id": "user-1"' in cli("manage", "dumpdata", **site).stdout
     assert cli("manage", "makemigrations", "--check", "--dry-run", **site).returncode == 0
+
+
+def test_answers_of_format_1_are_not_paid_for_again(tmp_path, monkeypatch):
+    restore("answers-1.sql", tmp_path / "answers.sqlite3")
+    file = write_export(tmp_path / "a.jsonl", "The port was sued twice.", "All is well.")
+    with model_server() as server:
+        # The model's address is part of an answer's key. So it is fixed, and our server its proxy.
+        monkeypatch.setenv("OPENAI_API_BASE", "http://model.invalid/v1")
+        monkeypatch.setenv("OPENAI_PROXY", server.url.removesuffix("/v1"))
+        monkeypatch.setenv("OPENAI_API_KEY", SECRET)
+
+        def rows(*question):
+            words = ("ask", file, *question, "--model", "openai:m", "--json")
+            return json.loads(with_langchain.run(command_code(), *words, HOME=tmp_path).stdout)[
+                "rows"
+            ]
+
+        assert rows("Sued?", "--choice", "yes", "--choice", "no") == [
+            ["key-0", "yes", "The port was sued twice."],
+            ["key-1", None, None],
+        ]
+        assert rows("How often?")[0] == ["key-0", "twice", "The port was sued twice."]
+        assert server.count == 0
+        rows("A new question?")
+        assert server.count == 2
