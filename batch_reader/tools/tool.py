@@ -38,7 +38,8 @@ class BatchTool(BaseTool):
                 current_output_budget() if self.output_budget is None else self.output_budget
             ),
             model=lambda: self.model,
-            folder=self.output_dir and partial(folder_in, self.output_dir),
+            folder=self.output_dir
+            and partial(folder_in, self.output_dir, is_shared=self.scope is None),
         )
 
     # `self` is positional-only because a model may send an argument of that name.

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import json
 import threading
+from pathlib import Path
 
 import pandas
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from batch_reader.presentation.exports import saving
 from batch_reader.tools import BatchReaderToolkit
 from tests.support.factories import SCOPE
+from tests.support.graphs import CONTEXT, respond, tool_graph
 from tests.support.hosts import reports, table
 from tests.support.programs import wait_until
 
@@ -60,6 +62,19 @@ def test_each_scope_can_have_its_own_folder(folder):
     assert save(lambda scope: folder / scope.user_id, "a.csv")["file"] == str(
         folder / "user-1/a.csv"
     )
+
+
+def test_without_a_fixed_scope_each_user_gets_a_folder_inside(sqlite_host, folder):
+    graph = tool_graph(BatchReaderToolkit(output_dir=folder).get_tools())
+    users = ("ann", "Ann", "..", "../ann", "a/b", "a-b")
+    folders = {}
+    for user in users:
+        asked = {"batch_id": sqlite_host.add_batch({}, user_id=user), "save_as": "a.csv"}
+        answer = json.loads(respond(graph, "tabulate_batch", asked, CONTEXT | {"user_id": user}))
+        folders[user] = Path(answer["file"]).resolve().parent
+    assert folders["ann"] == folder / "ann"
+    assert {path.parent for path in folders.values()} == {folder}
+    assert len({path.name.lower() for path in folders.values()}) == len(users)
 
 
 def test_it_replaces_nothing_and_follows_no_link(folder, tmp_path):

@@ -1,6 +1,8 @@
 """A table saved by a tool. It is the one place where a tool writes."""
 
 import errno
+import hashlib
+import re
 import shutil
 import time
 from collections.abc import Callable
@@ -16,7 +18,7 @@ from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.service.db.allowance import Allowance
 from batch_reader.service.db.calls import client_is_gone
 from batch_reader.service.errors import Explained, InvalidRequest, Unavailable, logger
-from batch_reader.service.scopes import Viewer
+from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.table.exports import Export
 
 MAX_FILE_BYTES = 200 * 10**6
@@ -37,10 +39,21 @@ class Folder:
 OutputDir = str | PathLike[str] | Callable[[Any], str | PathLike[str]]
 
 
-def folder_in(output_dir: OutputDir, viewer: Viewer) -> Folder:
-    """From a folder, or a function that gives each scope its own."""
-    path = Path(output_dir(viewer) if callable(output_dir) else output_dir).expanduser().absolute()
+def folder_in(output_dir: OutputDir, viewer: Viewer, *, is_shared: bool = False) -> Folder:
+    """From a function that gives each scope its own, or from a folder that users may share."""
+    if callable(output_dir):
+        path = Path(output_dir(viewer))
+    else:
+        path = Path(output_dir, _folder_name(user_of(viewer)) if is_shared else "")
+    path = path.expanduser().absolute()
     return Folder(path, path)
+
+
+def _folder_name(user: str) -> str:
+    """No two users get the same, even on a file system that ignores case."""
+    if re.fullmatch("[a-z0-9_-]{1,64}", user):
+        return user
+    return f"user.{hashlib.sha256(user.encode(errors='surrogatepass')).hexdigest()[:32]}"
 
 
 @dataclass
