@@ -112,12 +112,22 @@ def test_three_fields_are_enough_and_what_is_missing_is_named(tmp_path):
         '{"item_key": "d", "position": 4, "status": "Failed"}\n'
     )
     summary, _, windows = answers_from(path)
-    assert (summary["batch_status"], summary["truncated"], len(windows)) == ("paused", 2, 4)
+    assert (summary["batch_status"], summary["truncated"], len(windows)) == ("paused", 1, 4)
     warnings = " ".join(load([path]).batches[0].warnings)
     for gap in ("skips 1 position", "1 item unfinished", "preview of 1", "leaves out 1"):
         assert gap in warnings
     assert "tokens show as 0" in warnings
     assert "an unknown status, such as 'Failed'" in warnings
+
+
+def test_a_line_without_a_report_has_none(tmp_path):
+    (path := tmp_path / "bare.jsonl").write_text(
+        '{"item_key":"a","position":0,"status":"succeeded"}'
+    )
+    with loaded(path) as (batch,):
+        content, _ = read_to_the_end(batch.id, scope=OF_FILES)
+        found = call("search_batch_results", scope=OF_FILES, batch_id=batch.id, text="report")
+    assert (json.loads(content)["result"], found["matches"]) == (None, [])
 
 
 def test_each_batch_of_each_file_is_a_batch_of_its_own(tmp_path):

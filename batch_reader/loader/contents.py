@@ -33,11 +33,13 @@ class BatchContents:
         self.last_position = 0
         self.never_given = {"result", *_SHOWN_WITHOUT}
         self.previews = 0  # Reports of which the file has only the preview.
-        self.reports_left_out = 0
+        self.without_a_report = 0  # Of the items that succeeded.
 
     def count(self, item: ExportedItem, given: KeysView[str]) -> None:
         self.statuses[item.status] += 1
         self.last_position = max(self.last_position, item.position)
+        if item.status == ItemStatus.SUCCEEDED and item.result is None:
+            self.without_a_report += 1
         if self.never_given:
             self.never_given -= given
 
@@ -81,10 +83,11 @@ class BatchContents:
                 f"It has only the preview of {counted(self.previews, 'report')}. "
                 "A preview stands in for its report, and counts as truncated."
             )
-        if self.reports_left_out:
+        # If other lines have a result, one without is taken for a null that a program dropped.
+        if self.without_a_report and "result" in self.never_given:
             yield (
-                f"It leaves out {counted(self.reports_left_out, 'report')}. "
-                "Those count as truncated, and no field is found in them."
+                f"It leaves out {counted(self.without_a_report, 'report')}. "
+                "Those items have no report here, and count as empty."
             )
         if absent := [name for name in _SHOWN_WITHOUT if name in self.never_given]:
             effects = (f"{name} ({_SHOWN_WITHOUT[name]})" for name in absent)

@@ -85,9 +85,6 @@ def _load_file(
     batches = []
     for id_in_the_file, batch in found.items():
         name = title if len(found) == 1 else f"{title} ({id_in_the_file or 'no batch_id'})"
-        # If other lines have a result, one without is taken for a null that a program dropped.
-        if "result" in batch.never_given:
-            batch.reports_left_out = tables.mark_reports_left_out(batch.id)
         tables.add_batch(batch.id, name, batch.status, batch.size, saved_at, not batch.unfinished)
         warnings = tuple(f"{name}: {gap}" for gap in batch.gaps())
         batches.append(LoadedBatch(id=batch.id, title=name, path=path, warnings=warnings))
@@ -103,10 +100,10 @@ def _add_items(
         if item.batch_id not in found:
             found[item.batch_id] = BatchContents(title, item.batch_id)
         batch = found[item.batch_id]
-        batch.count(item, given)
         if "result" not in given and item.result_preview:
             item.result, item.result_truncated = item.result_preview, True
             batch.previews += 1
+        batch.count(item, given)
         try:
             tables.add_item(batch.id, item)
         except ValueError as problem:

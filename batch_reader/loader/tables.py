@@ -12,10 +12,8 @@ import msgspec
 from batch_reader.host_schema import ddl, sqlite_time
 from batch_reader.loader.lines import ExportedItem
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
-from batches.statuses import ItemStatus
 
 OWNER = "default"  # The user and the thread of every batch, as on a host without logins.
-REPORT_LEFT_OUT = "(The file does not hold this report.)"
 
 # Nothing here outlives a failure, so it needs no journal. Large pages take fewer writes.
 _SETTINGS = "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
@@ -60,14 +58,6 @@ class ExportTables:
             raise ValueError("expected times from the year 1 to 9999 in UTC.") from None
         except RecursionError:
             raise ValueError("expected JSON that is nested less deeply.") from None
-
-    def mark_reports_left_out(self, batch_id: str) -> int:
-        """So that they count as cut short, and not as empty. Returns how many there are."""
-        return self._connection.execute(
-            "UPDATE subagent_batch_items SET result = ?, result_truncated = 1 "
-            "WHERE batch_id = ? AND status = ? AND result IS NULL",
-            (REPORT_LEFT_OUT, batch_id, ItemStatus.SUCCEEDED),
-        ).rowcount
 
     def add_batch(
         self, batch_id: str, title: str, status: str, size: int, saved_at: datetime, is_over: bool
