@@ -129,7 +129,7 @@ class Asking:
         finally:
             request_turns.leave(turn)
         # It is paid for, so it is remembered even if the call is cancelled now.
-        outcome = await asyncio.shield(asyncio.to_thread(self._remembered, request, said))
+        outcome = await asyncio.shield(in_steps(partial(self._remembered, request, said)))
         self._record(self.pending[request.position].positions, outcome)
 
     def _remembered(self, request: _Request, said: Said | RequestFailed) -> ReplyOrCause:

@@ -19,6 +19,8 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
+from django.db import close_old_connections
+
 from batch_reader.service.db.courtesy import Courtesy
 from batch_reader.service.db.turns import Turn, turns
 from batch_reader.service.errors import Busy, Unavailable, unavailable
@@ -193,7 +195,15 @@ async def aperform(work: Callable[[], _T], user: str = "") -> _T:
 async def in_steps(work: Callable[[], _T]) -> _T:
     """For work that makes several calls, each with a turn and a deadline of its own."""
     with _stopping_on_exit():
-        return await asyncio.to_thread(work)
+        # Not the loop's executor, which is the host's. Nor the calls' pool: steps wait for turns.
+        return await asyncio.wrap_future(_in_a_thread(partial(_step, work), pool="steps"))
+
+
+def _step(work: Callable[[], _T]) -> _T:
+    try:
+        return work()
+    finally:
+        close_old_connections()  # A cache of answers may be a table of the project's.
 
 
 def blocking(work: Callable[[], Coroutine[Any, Any, _T]]) -> _T:
@@ -253,11 +263,11 @@ def _on_an_event_loop() -> bool:
     return True
 
 
-def _in_a_thread(work: Callable[[], _T]) -> futures.Future[_T]:
-    return _threads(os.getpid()).submit(contextvars.copy_context().run, work)
+def _in_a_thread(work: Callable[[], _T], pool: str = "calls") -> futures.Future[_T]:
+    return _threads(pool, os.getpid()).submit(contextvars.copy_context().run, work)
 
 
 @cache
-def _threads(process_id: int) -> futures.ThreadPoolExecutor:
+def _threads(pool: str, process_id: int) -> futures.ThreadPoolExecutor:
     # One pool for each process, since threads do not survive a fork.
-    return futures.ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix="batch-reader")
+    return futures.ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix=f"batch-reader-{pool}")
