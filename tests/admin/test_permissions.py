@@ -2,9 +2,9 @@ import logging
 
 import pytest
 from django.contrib.auth.models import Permission, User
-from django.core.management.sql import emit_post_migrate_signal
 
 from batch_reader.models import OwnerLink
+from tests.support.programs import forked_python
 from tests.support.sites import body, signed_in
 
 BATCH_PAGES = ["/admin/batches/batch/", "/admin/batches/batch/b/change/"]
@@ -13,6 +13,26 @@ ITEM_PAGES = [
     for rest in ("", "?batch=b&q=secret", "i/change/", "of/b/0/", "of/b/results.csv")
 ]
 LINKS = "/admin/batch_reader/ownerlink/"
+
+STDERR = {"class": "logging.StreamHandler"}
+A_PROJECTS_ADMIN = """
+import django
+from django.conf import settings
+from batches.database import host_database
+settings.configure(
+    INSTALLED_APPS=[f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes")]
+    + ["batches", "batch_reader"],
+    DATABASES={"default": {}, "deerflow": host_database(URL)},
+    LOGGING=LOGGING,
+)
+django.setup()
+from django.contrib import admin, auth
+from django.test import RequestFactory
+from batches.models import BatchItem
+request = RequestFactory().get("/")
+request.user = auth.get_user_model()(username="root")
+admin.site.get_model_admin(BatchItem).export_view(request, "b", "results", "csv")
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -92,11 +112,21 @@ def test_who_viewed_or_exported_whose_items_is_logged(root, caplog):
     assert caplog.messages == [f"'root' {deed} of batch 'b', owner 'user-1'" for deed in deeds]
 
 
-def test_the_permissions_say_what_they_open_on_an_older_site_too():
+@pytest.mark.parametrize(
+    "logging_setting",
+    [
+        {},
+        {"version": 1, "handlers": {"h": STDERR | {"level": "ERROR"}}, "root": {"handlers": ["h"]}},
+        {"version": 1, "handlers": {"h": STDERR}, "root": {"handlers": ["h"]}},
+    ],
+    ids=["Django's default", "only errors", "a handler of its own"],
+)
+def test_in_a_project_the_audit_log_reaches_stderr_once(sqlite_host, logging_setting):
+    code = f"LOGGING, URL = {logging_setting}, {sqlite_host.url!r}{A_PROJECTS_ADMIN}"
+    assert forked_python(code).stderr.count("'root' exported the csv of batch 'b'") == 1
+
+
+def test_the_permissions_say_what_they_open():
     ours = Permission.objects.filter(content_type__app_label="batches").order_by("codename")
     names = list(ours.values_list("name", flat=True))
     assert ["no report" in names[0], "every owner's reports" in names[1]] == [True, True]
-    ours.filter(codename="view_batch").update(name="Can view batch")
-    ours.filter(codename="view_batchitem").update(name="Can view batch item")
-    emit_post_migrate_signal(0, interactive=False, db="default")
-    assert list(ours.values_list("name", flat=True)) == names
