@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, _home)
 for _name in [name for name in os.environ if name.startswith("BATCH_READER_")]:
     del os.environ[_name]
 os.environ |= {"BATCH_READER_HOME": _home, "BATCH_READER_DATABASE_URL": f"{_home}/absent.db"}
+os.environ |= {"BATCH_READER_HOST_PASSWORDS": "true", "BATCH_READER_HOST_TOKENS": "true"}
 
 from batch_reader.site.settings import *  # noqa: E402, F403
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.contrib.auth.backends import BaseBackend
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from batch_reader.accounts import directory, passwords
@@ -30,14 +31,18 @@ class HostPasswordBackend(BaseBackend):
             raise
         if not passwords.matches(password, user.password_hash if user else None) or user is None:
             return None
+        if refusal := directory.refusal_of(user):
+            raise ValidationError(refusal)  # The sign-in form shows it.
         account, _ = HostAccount.objects.get_or_create(host_user_id=user.id)
         account.host_user = user
         return account
 
     def get_user(self, user_id: int) -> Any:
-        """Asks the host on each request, so a password change or a deletion ends the session."""
+        """Asks the host on each request, so whatever locks a user out there ends the session."""
         account = HostAccount.objects.filter(pk=user_id).first()
         if account is None or (user := directory.user_by_id(account.host_user_id)) is None:
+            return None
+        if directory.refusal_of(user):
             return None
         account.host_user = user
         return account

@@ -8,6 +8,7 @@ from typing import TypeVar
 from django.db.models.functions import Length
 from django.db.models.lookups import Exact
 
+from batch_reader.accounts import access
 from batch_reader.accounts.models import HostToken, HostUser
 from batch_reader.service.db.calls import perform
 from batch_reader.service.db.connections import with_connection
@@ -33,6 +34,11 @@ def user_by_email(email: str) -> HostUser | None:
     alike = HostUser.objects.filter(MayContain("email", email), Exact(Length("email"), len(email)))
     users = _ask_the_host(lambda: list(alike.order_by("created_at", "id")))
     return next((user for user in users if user.email.lower() == email.lower()), None)
+
+
+def refusal_of(user: HostUser) -> str | None:
+    """Why DeerFlow would not let this user read, if so."""
+    return access.refusal_for(_ask_the_host(lambda: access.standing_of(user.id)))
 
 
 def live_token(secret: bytes) -> HostToken | None:

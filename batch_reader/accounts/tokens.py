@@ -7,8 +7,7 @@ from rest_framework.request import Request
 
 from batch_reader.accounts import directory
 from batch_reader.accounts.models import HostAccount
-
-REQUIRED_SCOPE = "threads:read"
+from batch_reader.deerflow.roles import READING
 
 
 class HostTokenAuthentication(BaseAuthentication):
@@ -21,8 +20,10 @@ class HostTokenAuthentication(BaseAuthentication):
         token = directory.live_token(secret.strip())
         if token is None or (user := directory.user_by_id(token.user_id)) is None:
             raise AuthenticationFailed("The token is unknown, revoked or expired.")
-        if not isinstance(token.scopes, list) or REQUIRED_SCOPE not in token.scopes:
-            raise PermissionDenied(f"The token lacks the scope {REQUIRED_SCOPE}.")
+        if not isinstance(token.scopes, list) or READING not in token.scopes:
+            raise PermissionDenied(f"The token lacks the scope {READING}.")
+        if refusal := directory.refusal_of(user):
+            raise PermissionDenied(refusal)
         account = HostAccount(host_user_id=user.id)
         account.host_user = user
         return account, None

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -14,8 +14,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError
 
+from batch_reader import environment
 from batch_reader.cli.extras import require_extra
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
+from batch_reader.deerflow.roles import READING, role_may_read
 from batch_reader.environment import PREFIX
 from batch_reader.loader.folder import private_folder
 from batch_reader.loader.tables import ExportTables
@@ -48,7 +50,29 @@ def serve(files: list[str], bind: str, demo: bool) -> None:
     elif paths := exports_for(files):
         _serve_exports(paths, bind)
     else:
-        _prepared_server(bind).run()
+        server = _prepared_server(bind)
+        for notice in _closed_ways_in():
+            print(notice, flush=True)
+        server.run()
+
+
+def _closed_ways_in() -> Iterator[str]:
+    if checkout := environment.deerflow_checkout():
+        try:
+            role_may_read(checkout, None)
+        except ImproperlyConfigured as error:
+            yield f"DeerFlow's accounts are refused. {error} Owner links still work."
+    elif not environment.variable("HOST_PASSWORDS"):
+        yield (
+            "DeerFlow's logins are off, since its database does not say which roles may read.\n"
+            f"  Serve with --deerflow FOLDER. Or, if DeerFlow denies nobody {READING}, "
+            f"set {PREFIX}HOST_PASSWORDS=true."
+        )
+    if not environment.variable("HOST_TOKENS"):
+        yield (
+            "DeerFlow's tokens are off, as on its own batch routes, and so is /mcp.\n"
+            f"  To accept them, set {PREFIX}HOST_TOKENS=true."
+        )
 
 
 def _serve_exports(paths: Sequence[Path], bind: str) -> None:
@@ -110,6 +134,7 @@ def _use_a_temporary_site(database: Path, keep: set[str]) -> None:
     for name in [name for name in os.environ if name.startswith(PREFIX) and name not in keep]:
         del os.environ[name]
     os.environ |= {f"{PREFIX}DATABASE_URL": str(database), f"{PREFIX}HOME": str(database.parent)}
+    os.environ |= {f"{PREFIX}HOST_PASSWORDS": "true", f"{PREFIX}HOST_TOKENS": "true"}
 
 
 def _prepared_server(bind: str) -> "Server":

@@ -17,6 +17,10 @@ from batch_reader.service import Unavailable
 class SignIn(LoginView):
     form_class = SignInForm
 
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        takes_host_passwords = settings.TAKES_HOST_PASSWORDS
+        return super().get_context_data(takes_host_passwords=takes_host_passwords, **kwargs)
+
     def get_success_url(self) -> str:
         url, user = super().get_success_url(), self.request.user
         if user.is_staff and url == reverse("batch_reader:batch-list") and owner_of(user) is None:

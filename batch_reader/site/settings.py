@@ -82,11 +82,14 @@ AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
 ]
-if environment.switch("HOST_PASSWORDS", default=True):
+# Only DeerFlow's config says which of its accounts may read.
+_knows_the_roles = bool(environment.variable("DEERFLOW"))
+TAKES_HOST_PASSWORDS = environment.switch("HOST_PASSWORDS", default=_knows_the_roles)
+if TAKES_HOST_PASSWORDS:
     AUTHENTICATION_BACKENDS.append("batch_reader.accounts.backends.HostPasswordBackend")
 
 _api_authentication = ["rest_framework.authentication.SessionAuthentication"]
-if environment.switch("HOST_TOKENS", default=True):
+if environment.switch("HOST_TOKENS", default=False):  # DeerFlow refuses them for batches.
     _api_authentication.insert(0, "batch_reader.accounts.tokens.HostTokenAuthentication")
 REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": _api_authentication}
 

@@ -7,7 +7,7 @@ from batch_reader.demo import logins
 from tests.support import postgres
 from tests.support.corpus import ANALYST, token_of
 from tests.support.programs import cli, run
-from tests.support.sites import serve, serve_as_installed, session_at
+from tests.support.sites import BOTH_WAYS_IN, serve, serve_as_installed, session_at
 
 TOKEN = {"Authorization": f"Bearer {token_of(ANALYST['id'])}"}
 
@@ -18,7 +18,8 @@ def can_sign_in(url, username=ANALYST["email"], password=ANALYST["password"]):
 
 
 def test_the_first_start_sets_up_private_state(corpus, tmp_path):
-    with serve_as_installed(DATABASE_URL=corpus.url, HOME=tmp_path / "home") as (url, output):
+    site = {"DATABASE_URL": corpus.url, "HOME": tmp_path / "home", **BOTH_WAYS_IN}
+    with serve_as_installed(**site) as (url, output):
         assert requests.get(f"{url}/healthz").json() == {"status": "ok"}
         assert requests.get(f"{url}/static/batch_reader/parts.css").ok
         assert requests.get(f"{url}/healthz", headers={"Host": "other.example"}).status_code == 400
@@ -41,12 +42,12 @@ def test_two_machines_share_sessions_and_either_way_in_can_be_off(
             "SITE_DATABASE_URL": ours,
             "SECRET_KEY": "k" * 50,
         }
-        site["HOME"] = tmp_path
-        with serve(**site, HOST_TOKENS="off") as (one, _), serve(**site) as (other, _):
+        site |= {"HOME": tmp_path, **BOTH_WAYS_IN}
+        with serve(**site | {"HOST_TOKENS": "off"}) as (one, _), serve(**site) as (other, _):
             with session_at(one, ANALYST["email"], ANALYST["password"]) as session:
                 assert session.get(f"{other}/api/batches/").ok
             assert not requests.get(f"{one}/api/batches/", headers=TOKEN).ok
-        with serve(**site, HOST_PASSWORDS="False") as (url, _):
+        with serve(**site | {"HOST_PASSWORDS": "False"}) as (url, _):
             assert not can_sign_in(url)
             assert requests.get(f"{url}/api/batches/", headers=TOKEN).ok
     assert list(tmp_path.iterdir()) == []

@@ -28,6 +28,7 @@ from tests.support.programs import (
 
 SMALL_DEMO = {"batch_reader.cli.site.SITE_SUPPLIERS": 60}  # For `serve`, as its `constants`.
 TOKEN = {"Authorization": f"Bearer {logins.TOKEN}"}
+BOTH_WAYS_IN = {"HOST_PASSWORDS": "true", "HOST_TOKENS": "true"}
 HTML = {"Accept": "text/html"}
 # Below /api/batches/{id}/
 ROUTES = (
@@ -87,7 +88,7 @@ def site_on(host, home):
     """The variables of a site on this host that needs no migrating, with the demo's admin."""
     Path(home).mkdir(parents=True, exist_ok=True)
     Path(home, "site.sqlite3").write_bytes(_site_database())
-    return {"DATABASE_URL": host.url, "HOME": home}
+    return {"DATABASE_URL": host.url, "HOME": home, **BOTH_WAYS_IN}
 
 
 @cache
