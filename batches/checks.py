@@ -9,6 +9,7 @@ from django.db import DatabaseError, connections, router
 from django.db.models import Model
 from psycopg.errors import InsufficientPrivilege
 
+from batches.database import read_only
 from batches.router import HostRouter, host_alias
 
 
@@ -40,7 +41,8 @@ def check_host_tables(databases: Sequence[str] | None = None, **kwargs: Any) -> 
     if alias not in (databases or ()):
         return []
     try:
-        tables = connections[alias].introspection.table_names(include_views=True)
+        with read_only(connections[alias]):
+            tables = connections[alias].introspection.table_names(include_views=True)
     except DatabaseError as error:
         return [
             Error(
@@ -72,7 +74,8 @@ def _column_errors(model: type[Model], alias: str) -> Iterator[Error]:
     # One probe a column, because introspection needs the right to read them all.
     for field in model._meta.fields:
         try:
-            list(model._base_manager.using(alias).values_list(field.attname)[:1])
+            with read_only(connections[alias]):
+                list(model._base_manager.using(alias).values_list(field.attname)[:1])
         except DatabaseError as error:
             denied = isinstance(error.__cause__, InsufficientPrivilege)
             (forbidden if denied else missing).append(field.attname)

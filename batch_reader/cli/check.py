@@ -11,6 +11,7 @@ from django.db import DatabaseError, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from batch_reader import environment
+from batch_reader.accounts.access import missing_grants
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
 from batch_reader.deerflow.checkout import Checkout
 from batch_reader.deerflow.config import USUAL_FILE
@@ -18,7 +19,7 @@ from batch_reader.deerflow.entries import mistakes_in, our_entries
 from batch_reader.service import BatchReader, Operator
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batch_reader.service.reports.shortening import printable
-from batches.database import HostConnection
+from batches.database import HostConnection, read_only
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS
 from batches.sqlite.wal_files import LOCKS_THE_HOST_OUT, would_lock_the_host_out
@@ -30,6 +31,7 @@ _CONNECTION_FIXES = {
     "password": "Correct the user and password in {url}.",
     "role ": "Correct the user in {url}, or create that role with LOGIN.",
     "pg_hba": "Allow this client in the server's pg_hba.conf, or add the sslmode that it asks for.",
+    "startup parameter": "Take `options` out of {url}, since the pooler refuses them.",
     "certificate": "Check sslmode and sslrootcert in {url}.",
     "SSL": "Turn TLS on at the server, or check sslmode in {url}.",
     'database "': "Correct the database name in {url}, and grant the role CONNECT.",
@@ -102,13 +104,13 @@ def _check_the_database(advice: Advice) -> None:
         _print_fact(
             "Batches", BatchReader().session(Operator()).read(counted_batches, BatchFilter())[0]
         )
+    with read_only(connection):
+        for grant in missing_grants():
+            problems.append(
+                "The role may not read all that decides who signs in, so the site refuses "
+                f"DeerFlow's accounts.\nFix: {grant} TO the role."
+            )
     connection.close()
-    if facts["Read-only"] != "yes":
-        problems.append(
-            "The connection could write: a pooler such as PgBouncer dropped our start-up options.\n"
-            "Fix: give batch-reader a role of its own (never DeerFlow's), and ALTER ROLE it to SET "
-            "default_transaction_read_only, statement_timeout and, with a schema, search_path."
-        )
     if problems:
         raise ImproperlyConfigured("\n".join(problems))
 
@@ -151,23 +153,23 @@ def _inspect_postgres(connection: BaseDatabaseWrapper, advice: Advice) -> dict[s
     # Not through the pool, which would hide the cause behind a timeout.
     try:
         with HostConnection.connect(**connection.get_connection_params()) as direct:
-            names = ("server_version", "search_path", "statement_timeout", "transaction_read_only")
-            version, schemas, timeout, read_only = (
-                direct.execute("SELECT current_setting(%s)", [name]).fetchall()[0][0]
-                for name in names
-            )
             info = direct.info
-            return {
-                "Connected to": f"PostgreSQL {version.split()[0]}, database {info.dbname} "
-                f"at {info.host}:{info.port} as {info.user}",
-                "TLS": "yes" if direct.pgconn.ssl_in_use else "no",
-                "Search path": schemas,
-                "Statement timeout": "none" if timeout == "0" else timeout,
-                "Read-only": "yes" if read_only == "on" else "no",
-            }
+            place = f"database {info.dbname} at {info.host}:{info.port} as {info.user}"
+            uses_tls = direct.pgconn.ssl_in_use
     except psycopg.Error as error:
         fixes = (fix for word, fix in _CONNECTION_FIXES.items() if word in str(error))
         fix = next(fixes, "Check the host and port in {url}, and that the server is running.")
         raise _failure(
             f"Cannot connect: {str(error).strip()}", fix.format(url=advice.url)
         ) from error
+    names = ["server_version", "search_path", "statement_timeout", "transaction_read_only"]
+    with read_only(connection), connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(['current_setting(%s)'] * len(names))}", names)
+        version, schemas, timeout, is_read_only = cursor.fetchone()
+    return {
+        "Connected to": f"PostgreSQL {version.split()[0]}, {place}",
+        "TLS": "yes" if uses_tls else "no",
+        "Search path": schemas,
+        "Statement timeout": "none" if timeout == "0" else timeout,
+        "Read-only": "yes" if is_read_only == "on" else "no",
+    }

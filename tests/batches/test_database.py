@@ -1,10 +1,11 @@
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connections
 
-from batches.database import host_database
 from batches.locations import parse_location
 from tests.support.hosts import HostDatabase, read, reading
 
@@ -70,10 +71,13 @@ def test_a_bad_url_is_refused_by_cause_and_never_quoted(url, cause):
     assert "s3cret" not in str(refusal.value)
 
 
-def test_the_url_cannot_turn_read_only_off():
-    url = "postgresql://db/flow?options=-c%20default_transaction_read_only%3Doff"
-    options = host_database(url)["OPTIONS"]["options"]
-    assert options.endswith("read_only=off -c default_transaction_read_only=on")
+def test_the_url_can_change_the_timeout_and_cannot_turn_read_only_off(postgres_host):
+    options = quote("-c default_transaction_read_only=off -c statement_timeout=3s")
+    url = f"{postgres_host.url}{'&' if '?' in postgres_host.url else '?'}options={options}"
+    with reading(url) as alias, connections[alias].cursor() as cursor:
+        for name, value in {"transaction_read_only": "on", "statement_timeout": "3s"}.items():
+            cursor.execute(f"SHOW {name}")
+            assert cursor.fetchone() == (value,)
 
 
 @pytest.mark.parametrize("form", ["{}", "sqlite:///{}", "sqlite+aiosqlite:///{}?mode=rwc"])

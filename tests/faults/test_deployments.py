@@ -4,16 +4,20 @@ from contextlib import closing
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connections
 from django.test import Client
 
+from batch_reader.service import Operator, Unavailable
+from batch_reader.service.session import Session
 from batch_reader.tools import BatchReaderToolkit
 from tests.support import corpus as recorded, postgres
 from tests.support.docs import example
-from tests.support.hosts import HostDatabase, call, reading
+from tests.support.hosts import HostDatabase, call, needed_by, reading
 from tests.support.programs import cli
 from tests.support.sites import HTML, ROUTES, body, signed_in
 
 BATCH = recorded.BATCHES["reports"]
+WRITE = "UPDATE subagent_batches SET title = 'written'"
 READER = "batch_reader:change-me"
 
 pytestmark = pytest.mark.usefixtures("our_database")
@@ -28,7 +32,8 @@ def assert_everything_works(url, schema=""):
     login = {"username": recorded.ANALYST["email"], "password": recorded.ANALYST["password"]}
     with reading(url, schema=schema):
         for tool in BatchReaderToolkit().get_tools():
-            answer = call(tool.name, scope=recorded.scope_of(BATCH), batch_id=BATCH["id"], text="a")
+            needed = needed_by(tool, batch_id=BATCH["id"], text="a")
+            answer = call(tool.name, scope=recorded.scope_of(BATCH), **needed)
             assert answer["status"] == "ok", tool.name
         owner, admin = Client(), signed_in(User.objects.create_superuser("root"))
         owner.post("/accounts/login/", login)
@@ -91,7 +96,6 @@ def test_tls_that_was_asked_for_is_never_dropped(server):
 def test_pgbouncer_in_transaction_mode(server, setting):
     load_corpus(server)
     postgres.sql(server.url, example("operators.md", "CREATE ROLE"))
-    postgres.sql(server.url, example("operators.md", "ALTER ROLE"))
     postgres.sql(
         server.url, "ALTER DATABASE postgres SET timezone = 'Asia/Tokyo'"
     )  # Django sets UTC.
@@ -107,10 +111,42 @@ def test_pgbouncer_in_transaction_mode(server, setting):
 
         # Even on the host's own role, whose server connection it shares, nothing leaks.
         hosts_url = postgres.with_parts(server.url, port=port)
-        with reading(hosts_url):
-            assert call("summarize_batch", scope=recorded.scope_of(BATCH), batch_id=BATCH["id"])[
-                "counts"
-            ]
-        postgres.sql(hosts_url, "UPDATE subagent_batches SET title = 'still writable'")
-        done = cli("check", DATABASE_URL=hosts_url)
-        assert (done.returncode, "could write" in done.stderr) == (1, True)
+        with reading(hosts_url) as alias, pytest.raises(Unavailable):
+            Session(Operator()).read(lambda _: connections[alias].cursor().execute(WRITE))
+        postgres.sql(hosts_url, WRITE)
+        assert postgres.sql(hosts_url, "SHOW statement_timeout") == [("0",)]
+
+
+def test_a_schema_behind_pgbouncer(server):
+    load_corpus(server, 'CREATE SCHEMA "Deer %flow"; SET search_path = "Deer %flow";')
+    with postgres.pgbouncer(server, {"postgres": ""}) as port:
+        done = cli(
+            "check",
+            DATABASE_URL=postgres.with_parts(server.url, port=port),
+            DATABASE_SCHEMA="Deer %flow",
+        )
+    assert (done.returncode, "Batches:           9" in done.stdout) == (0, True), done.stderr
+
+
+@pytest.mark.parametrize("column", ["disabled", "system_role"])
+def test_a_role_that_may_not_read_who_is_kept_out_lets_nobody_in(
+    server, column, tmp_path, monkeypatch
+):
+    load_corpus(server)
+    postgres.sql(server.url, example("operators.md", "CREATE ROLE"))
+    postgres.sql(server.url, "ALTER TABLE users ADD COLUMN disabled boolean DEFAULT false")
+    postgres.sql(server.url, example("operators.md", "(disabled)"))
+    (tmp_path / "config.yaml").write_text("models: []")
+    monkeypatch.setenv("BATCH_READER_DEERFLOW", str(tmp_path))
+    url, script = (
+        postgres.with_parts(server.url, login=READER),
+        Client(headers=recorded.bearer(BATCH)),
+    )
+    with reading(url):
+        assert script.get("/api/batches/").status_code == 200
+        postgres.sql(server.url, f"REVOKE SELECT ({column}) ON users FROM batch_reader")
+        assert script.get("/api/batches/").status_code == 503
+    done = cli("check", DATABASE_URL=url, DEERFLOW=tmp_path)
+    assert (done.returncode, f"GRANT SELECT ({column}) ON users" in done.stderr) == (1, True)
+    postgres.sql(server.url, "REVOKE ALL ON users FROM batch_reader")  # A role for the tools alone.
+    assert cli("check", DATABASE_URL=url).returncode == 0

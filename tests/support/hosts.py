@@ -16,12 +16,16 @@ from batches.database import host_database
 from tests.support.factories import SCOPE, BatchFactory, ItemFactory
 
 
-@contextmanager
 def alias_for(url, **options):
+    return alias_of(host_database(url, **options))
+
+
+@contextmanager
+def alias_of(entry):
     """A new alias each time, since other threads keep their connection objects."""
     alias = f"host_{uuid4().hex}"
-    entry = {"default": {}, alias: host_database(url, **options)}
-    connections.settings[alias] = connections.configure_settings(entry)[alias]
+    entries = {"default": {}, alias: entry}
+    connections.settings[alias] = connections.configure_settings(entries)[alias]
     try:
         yield alias
     finally:
@@ -117,6 +121,11 @@ def call(name, *, scope=SCOPE, budget=None, **arguments):
     assert "<" not in response
     assert len(response) <= (budget or 10_000) or list(answer) == ["status"]
     return answer
+
+
+def needed_by(tool, **arguments):
+    """Those of the arguments that the tool has."""
+    return {name: value for name, value in arguments.items() if name in tool.args}
 
 
 def read(batch_id, **arguments):

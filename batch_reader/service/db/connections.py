@@ -17,6 +17,7 @@ from psycopg_pool import PoolTimeout
 
 from batch_reader.service.db.calls import current_call
 from batch_reader.service.errors import unavailable
+from batches.database import read_only
 
 _T = TypeVar("_T")
 
@@ -50,12 +51,14 @@ def with_connection(alias: str, read: Callable[[], _T]) -> _T:
     in_callers_transaction = not borrowed and not connection.autocommit
     try:
         try:
-            return _guarded(connection, read)
+            with read_only(connection):
+                return _guarded(connection, read)
         except (db.OperationalError, db.InterfaceError) as error:
             if in_callers_transaction or not _may_be_dead(connection, error):
                 raise
         _discard_dead(connection)
-        return _guarded(connection, read)
+        with read_only(connection):
+            return _guarded(connection, read)
     except db.Error as error:
         current_call().check()
         raise unavailable(error) from error
@@ -90,7 +93,7 @@ def _guarded(connection: BaseDatabaseWrapper, read: Callable[[], _T]) -> _T:
 def one_snapshot(alias: str) -> Iterator[None]:
     """All statements inside see the same rows, so that totals and pages agree."""
     connection = db.connections[alias]
-    if not connection.get_autocommit():  # The caller's own transaction.
+    if not connection.get_autocommit():  # The caller's own transaction, or that of `read_only`.
         yield
     elif connection.vendor == "postgresql":
         with transaction.atomic(alias):
