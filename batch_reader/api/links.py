@@ -4,7 +4,7 @@ from batch_reader.presentation.pages.links import Parameters
 
 
 def route_name(file: str) -> str:
-    return f"batch-{file.removeprefix('results.').replace('.', '-')}"
+    return f"batch-{file.replace('.', '-')}"
 
 
 class ApiLinks:
@@ -13,6 +13,9 @@ class ApiLinks:
 
     def items(self, batch_id: str, query: Parameters | None = None) -> str:
         return _url("item-list", query, batch_id)
+
+    def table(self, batch_id: str, query: Parameters) -> str:
+        return _url("batch-table", query, batch_id)
 
     def item(self, batch_id: str, position: int, query: Parameters | None = None) -> str:
         return _url("item-detail", query, batch_id, position)

@@ -14,10 +14,17 @@ from batch_reader.api.links import ApiLinks
 from batch_reader.api.renderers import Page, PageRenderer
 from batch_reader.api.schema import Contract, ContractSchema
 from batch_reader.conf import get_settings
+from batch_reader.presentation.pages import submission, view
+from batch_reader.presentation.pages.going_to import GO_TO
 from batch_reader.presentation.pages.item_list import item_list
 from batch_reader.service import BatchReader, NotFound, Owner, arguments
 from batch_reader.service.db.batch_info import get_batch
 from batch_reader.service.session import Session
+
+OF_THE_ITEM_LIST = (
+    *(argument.name for argument in (*view.ARGUMENTS, GO_TO, arguments.OFFSET, arguments.TEXT)),
+    *submission.PARAMETERS,
+)
 
 
 class OwnerViewSet(ViewSetMixin, ReaderView):
@@ -48,7 +55,13 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
     def wants_page(self) -> bool:
         return isinstance(self.request.accepted_renderer, PageRenderer)
 
-    def query(self) -> dict[str, Any]:
+    def ignored(self, *of_the_page: str) -> list[str]:
+        """The parameters that the route does not take. It refuses those that are not harmless."""
+        known = ["format", *(argument.name for argument in self.contract.query), *of_the_page]
+        return arguments.ignored(self.request.query_params, known)
+
+    def query(self, *of_the_page: str) -> dict[str, Any]:
+        self.ignored(*of_the_page)
         return arguments.from_a_url(self.contract.query, self.request.query_params)
 
     def present(self, found: Any, template: str = "plain", **context: Any) -> Page:
@@ -57,8 +70,7 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
 
     def present_list(self, found: Any) -> Page:
         page = self.present(found)
-        known = ["format", *(each.name for each in self.contract.query)]
-        if ignored := arguments.ignored(self.request.query_params, known):
+        if ignored := self.ignored():
             page.data["ignored"] = ignored
         return page
 
@@ -69,6 +81,7 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
 
     def item_list(self, batch_id: str) -> HttpResponseBase:
         """For a browser, the items, the table and the search are one page."""
+        self.ignored(*OF_THE_ITEM_LIST)
         batch = self.session.read(get_batch, batch_id)
         listed = item_list(self.session, ApiLinks(), batch, self.request.query_params)
         if isinstance(listed, str):
@@ -78,6 +91,7 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
             data = serializers.TableSerializer(listed.listing.table).data
         else:
             data = {"detail": str(listed.reading or listed.problems[-1].sentence)}
-        page = Page(data, "items", heading="Items", batch=batch, list=listed)
+        json_url = ApiLinks().table(batch.id, listed.view.table_arguments | {"format": "json"})
+        page = Page(data, "items", heading="Items", batch=batch, list=listed, json_url=json_url)
         page.status_code = 200 if listed.listing or listed.reading else 400
         return page

@@ -88,8 +88,8 @@ class BatchSerializer(Serializer):
     summary_url = Link("batch-summary", "id")
     items_url = Link("item-list", "id")
     table_url = Link("batch-table", "id")
-    jsonl_url = Link("batch-jsonl", "id")
-    csv_url = Link("batch-csv", "id")
+    jsonl_url = Link("batch-results-jsonl", "id")
+    csv_url = Link("batch-results-csv", "id")
 
 
 class GroupSerializer(Serializer):

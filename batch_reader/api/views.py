@@ -1,17 +1,19 @@
 """Parse, call the service, present."""
 
+from urllib.parse import urlencode
+
 from django.http import HttpResponseBase
 from rest_framework.decorators import action
 from rest_framework.request import Request
 
 from batch_reader.api import serializers
 from batch_reader.api.links import ApiLinks
-from batch_reader.api.owner import OwnerViewSet
+from batch_reader.api.owner import OF_THE_ITEM_LIST, OwnerViewSet
 from batch_reader.api.renderers import Page
 from batch_reader.api.schema import contract
 from batch_reader.presentation.exports import downloads
+from batch_reader.presentation.pages import batch_list
 from batch_reader.presentation.pages.batch import BatchOverview
-from batch_reader.presentation.pages.batch_list import BatchList
 from batch_reader.presentation.pages.item import ItemPage
 from batch_reader.presentation.pages.previews import PREVIEW_CHARS
 from batch_reader.service import NotFound
@@ -46,7 +48,6 @@ from batch_reader.service.table.page import PageRequest, tabulate
 _FROM_NEXT = "taken from the `next` link of the previous page"
 BATCH_CURSOR = Token("cursor", _FROM_NEXT)
 ITEM_CURSOR = Token("cursor", _FROM_NEXT, "[0-9]{1,10}")
-THREAD_ALIAS = Token("thread", "a thread id", verbatim=True)
 
 NOT_LINKED = (
     "Your account is not linked to a DeerFlow user, so there are no batches to show. "
@@ -58,22 +59,24 @@ class BatchViewSet(OwnerViewSet):
     noun = "batches"
     lookup_field = "id"
 
-    @contract(
-        serializers.BatchPageSerializer,
-        *(THREAD, THREAD_ALIAS, TITLE, BATCH_STATUS, BATCH_CURSOR, PAGE_SIZE),
-    )
+    @contract(serializers.BatchPageSerializer, THREAD, TITLE, BATCH_STATUS, BATCH_CURSOR, PAGE_SIZE)
     def list(self, request: Request) -> Page:
         """Your batches in all threads, newest first."""
-        query = self.query()
+        of_the_page = batch_list.ARGUMENTS if self.wants_page else ()
+        query = self.query(*(argument.name for argument in of_the_page))
         if self.host_user_id is None:
             nothing = self.paged([], None) | {"detail": NOT_LINKED}
             return self.present(nothing, "batches", heading="Batches", notice=NOT_LINKED)
         if self.wants_page and not query["cursor"]:
-            listed = BatchList.read(self.session, request.query_params)
+            listed = batch_list.BatchList.read(self.session, request.query_params)
             found = self.paged(listed.batches, None)
-            return self.present(found, "batches", heading="Batches", list=listed)
-        thread_id = query["thread_id"] or query["thread"]
-        only = BatchFilter(thread_id=thread_id, status=query["status"], title=query["title"])
+            # The route has only some of the page's filters.
+            kept = {name: query[name] for name in ("thread_id", "title", "status") if query[name]}
+            json_url = f"?{urlencode(kept | {'format': 'json'})}"
+            return self.present(found, "batches", heading="Batches", list=listed, json_url=json_url)
+        only = BatchFilter(
+            thread_id=query["thread_id"], status=query["status"], title=query["title"]
+        )
         try:
             page = self.session.read(list_batches, only, query["cursor"], query["limit"])
         except NotFound:
@@ -93,6 +96,7 @@ class BatchViewSet(OwnerViewSet):
     @contract(serializers.SummarySerializer)
     def summary(self, request: Request, id: str) -> Page:
         """Counts, the causes of errors and unmet criteria, progress, and the reports' fields."""
+        self.ignored()  # It is of the whole batch, so a filter is refused.
         return (
             self._at_a_glance(id)
             if self.wants_page
@@ -113,7 +117,7 @@ class BatchViewSet(OwnerViewSet):
     @contract(serializers.MatchPageSerializer, TEXT, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
     def search(self, request: Request, id: str) -> HttpResponseBase:
         """Literal, case-insensitive search. An empty page with a `next` is not the end."""
-        query = self.query()
+        query = self.query(*OF_THE_ITEM_LIST) if self.wants_page else self.query()
         if self.wants_page:
             return self.item_list(id)
         page = self.session.read(

@@ -115,9 +115,11 @@ class Spec:
     def _call(
         self, caller: Caller, given: Mapping[str, Any], budget: int
     ) -> tuple[ToolCall, dict[str, Any]]:
-        clean = arguments.parse_all((*self.arguments, *self.unlisted), given)
+        taken = (*self.arguments, *self.unlisted)
+        ignored = arguments.ignored(given, [argument.name for argument in taken])
+        clean = arguments.parse_all(taken, given)
         session = caller.reader.session(caller.viewer())
-        return ToolCall(caller, session, budget, arguments.ignored(given, clean)), clean
+        return ToolCall(caller, session, budget, ignored), clean
 
 
 class LongSpec(Spec):

@@ -26,7 +26,7 @@ def test_batches_span_threads_and_filter_by_thread_and_status(host, owner):
     host.add_batch(id="b", thread_id="thread-2", status="archived")
     host.add_batch(id="c", user_id="user-2")
     assert follow(owner, "/api/batches/?limit=1", "id") == ["b", "a"]
-    assert follow(owner, "/api/batches/?thread=thread-1", "id") == ["a"]
+    assert follow(owner, "/api/batches/?thread_id=thread-1", "id") == ["a"]
     assert follow(owner, "/api/batches/?status=archived", "id") == ["b"]
 
 
@@ -86,7 +86,7 @@ def test_an_item_links_over_gaps_and_says_that_it_was_truncated(host, owner):
 BAD_INPUT = {
     "?cursor=nonsense": "cursor",
     "?status=nonsense": "status",
-    "?thread=a%00": "thread",
+    "?thread_id=a%00": "thread_id",
     "?limit=0": "limit",
     "b/items/?cursor=%00": "cursor",
     "b/items/?status=%00": "status",

@@ -15,7 +15,7 @@ from batch_reader.service.items.windows import documents
 from batch_reader.tools import BatchReaderToolkit
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
-from tests.support.hosts import tool
+from tests.support.hosts import needed_by, tool
 from tests.support.programs import forked_python, wait_until
 
 
@@ -84,7 +84,8 @@ def test_3000_mixed_calls_keep_memory_connections_and_files_level(host):
     def one_call(n):
         if n % 2:
             return reading.invoke({"batch_id": "long", "position": n // 3})
-        return others[n // 2 % 5].invoke({"batch_id": "short", "text": f"x{n}"})
+        other = others[n // 2 % 5]
+        return other.invoke(needed_by(other, batch_id="short", text=f"x{n}"))
 
     def level_after(numbers):
         for start in range(numbers.start, numbers.stop, 100):

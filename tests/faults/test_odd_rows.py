@@ -6,7 +6,7 @@ import pytest
 
 from batch_reader.demo.host import Verbatim
 from batch_reader.tools import BatchReaderToolkit
-from tests.support.hosts import all_pages, call, read
+from tests.support.hosts import all_pages, call, needed_by, read
 from tests.support.sites import HTML, ROUTES, body
 
 DEEP = "[" * 600 + "]" * 600
@@ -26,7 +26,8 @@ ON_SQLITE = {
 def assert_all_goes_on(owner, caplog):
     caplog.set_level(logging.INFO)
     for tool in BatchReaderToolkit().get_tools():
-        assert call(tool.name, batch_id="b", text="a", preview_chars=9)["status"] == "ok", tool.name
+        needed = needed_by(tool, batch_id="b", text="a", preview_chars=9)
+        assert call(tool.name, **needed)["status"] == "ok", tool.name
     everything = "?columns=seconds,total_tokens,report_chars,truncated,error&sort=attempt"
     for route in (*ROUTES, f"table/{everything}", f"table.xlsx{everything}"):
         for headers in ({}, HTML):

@@ -5,7 +5,7 @@ from hypothesis import given, strategies as st
 
 from batch_reader.tools import BatchReaderToolkit
 from tests.support.graphs import CONTEXT, asking, responses, tool_graph
-from tests.support.hosts import call, read
+from tests.support.hosts import call, needed_by, read
 
 TOOLS = BatchReaderToolkit().get_tools()
 
@@ -22,7 +22,7 @@ def test_numbers_and_revisions_work_as_models_send_them(sqlite_host):
 @pytest.mark.parametrize("nothing", [None, "", "null", "None"])
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
 def test_each_spelling_of_nothing_means_the_default(sqlite_host, tool, nothing):
-    needed = {"batch_id": sqlite_host.add_batch({"result": "x"}), "text": "x"}
+    needed = needed_by(tool, batch_id=sqlite_host.add_batch({"result": "x"}), text="x")
     clean = call(tool.name, **needed)
     assert clean["status"] == "ok"
     assert call(tool.name, **dict.fromkeys(tool.args, nothing) | needed) == clean
@@ -62,7 +62,8 @@ def test_the_detail_is_left_out_when_it_would_pass_the_limit():
 @pytest.mark.parametrize("batch_id", ["a\0b", "\ud800", "x" * 100_000], ids=["nul", "half", "long"])
 def test_an_impossible_id_is_not_found(host, batch_id):
     for tool in TOOLS[1:]:
-        assert call(tool.name, batch_id=batch_id, text="x") == {"status": "not_found"}
+        needed = needed_by(tool, batch_id=batch_id, text="x")
+        assert call(tool.name, **needed) == {"status": "not_found"}
 
 
 NAMES = [*{name: None for tool in TOOLS for name in tool.args}, "self", "config", "run_manager"]

@@ -11,7 +11,7 @@ from batch_reader.service import Scope
 from batch_reader.tools import BatchReaderToolkit, read_batch_result
 from tests.support.factories import SCOPE
 from tests.support.graphs import CONTEXT, respond, tool_graph
-from tests.support.hosts import call
+from tests.support.hosts import call, needed_by
 
 INTRUDER = CONTEXT | {"user_id": "user-2"}
 
@@ -25,10 +25,11 @@ def status(batch_id, context, arguments=None, **configurable):
 @pytest.mark.parametrize("other", [Scope("user-2", "thread-1"), Scope("user-1", "thread-2")])
 def test_anothers_batch_looks_like_a_missing_one_to_every_tool(host, other):
     batch_id = host.add_batch({"result": "x", "status": "outcome_unknown"})
-    for name in (tool.name for tool in BatchReaderToolkit().get_tools()):
+    for tool in BatchReaderToolkit().get_tools():
+        filters = needed_by(tool, text="x", status="outcome_unknown")
         theirs, missing = (
-            call(name, scope=other, batch_id=each, before=each, text="x", status="outcome_unknown")
-            for each in (batch_id, "missing")
+            call(tool.name, scope=other, **needed_by(tool, batch_id=name, before=name), **filters)
+            for name in (batch_id, "missing")
         )
         assert theirs == missing == {"status": "not_found"}
     assert call("list_batches", scope=other)["batches"] == []

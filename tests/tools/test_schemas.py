@@ -33,7 +33,7 @@ def test_in_strict_mode_each_argument_has_a_value_for_not_given(sqlite_host, too
 def test_an_answer_names_what_it_ignored(sqlite_host, tool):
     given = {"batch_id": sqlite_host.add_batch(*[{"result": "a" * 900}] * 20), "text": "a"}
     needed = {name: given[name] for name in tool.args_schema["required"]}
-    assert call(tool.name, **needed, stop_reason="x", budget=600)["ignored"] == ["stop_reason"]
+    assert call(tool.name, **needed, reason="x", budget=600)["ignored"] == ["reason"]
     many = {f"{n}{'x' * 9_999}": 1 for n in range(99)}
     assert len(json.dumps(call(tool.name, **needed, **many)["ignored"])) < 200
 

@@ -21,6 +21,7 @@ from batch_reader.service.arguments.kinds import (
     Words as Words,
     is_absent as is_absent,
 )
+from batch_reader.service.arguments.unknown import ignored as ignored
 from batches.statuses import BatchStatus, ItemStatus
 from batches.verdicts import Outcome
 
@@ -28,9 +29,6 @@ from batches.verdicts import Outcome
 MAX_POSITION = 99_999
 MAX_WINDOW_CHARS = 8_192  # The host's.
 MAX_PREVIEW_CHARS = 2_000  # As long as the host's own previews.
-
-_MAX_IGNORED_NAMES = 5
-_MAX_IGNORED_NAME_CHARS = 24
 
 
 def parse_all(arguments: Iterable[Argument[Any]], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,12 +43,6 @@ def from_a_url(arguments: Iterable[Argument[Any]], query: Any) -> dict[str, Any]
         )
         for each in arguments
     }
-
-
-def ignored(given: Iterable[str], known: Iterable[str]) -> list[str]:
-    """The names of the arguments that nothing reads, bounded since a model made them up."""
-    unknown = sorted(set(given) - set(known))[:_MAX_IGNORED_NAMES]
-    return [name[:_MAX_IGNORED_NAME_CHARS].encode(errors="replace").decode() for name in unknown]
 
 
 BATCH_ID = BatchId("batch_id")
