@@ -58,7 +58,6 @@ class BatchList:
     @classmethod
     def read(cls, session: Session, query: QueryDict) -> Self:
         given = arguments.from_a_url(ARGUMENTS, query)
-        given["thread_id"] = given["thread_id"] or arguments.THREAD.parse(query.get("thread"))
         only = BatchFilter(
             words={word: _owners_named(session, word) for word in _words(given["q"] or "")},
             title=given["title"],
