@@ -133,8 +133,12 @@ print(User.objects.create_user("me").pk, window.position)
     assert forked_python(code).stdout == "1 0\n"
 
 
-def test_deerflows_config_names_real_tools():
-    for entry in yaml.safe_load(example("deerflow.md", "tools:"))["tools"]:
+def test_deerflows_config_names_real_tools_and_asks_no_model_unless_edited():
+    block = example("deerflow.md", "tools:")
+    assert "ask_batch" not in [entry["name"] for entry in yaml.safe_load(block)["tools"]]
+    entries = yaml.safe_load(block.replace("# - {", "- {"))["tools"]
+    assert entries[-1]["name"] == "ask_batch"
+    for entry in entries:
         module, _, variable = entry["use"].partition(":")
         assert getattr(importlib.import_module(module), variable).name == entry["name"]
 
