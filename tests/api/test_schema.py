@@ -30,17 +30,16 @@ def test_schemathesis_finds_no_500_and_no_breach(corpus, tmp_path):
     (tmp_path / "real.toml").write_text(
         f'[parameters]\n"path.id" = "{BATCH["id"]}"\n"path.position" = 10\n'
     )
+    # Trying each boundary of each parameter takes long, so only the stricter database gets that.
+    runs = [(["--config-file", "real.toml"], "coverage,fuzzing")]
+    if corpus.is_sqlite:
+        runs = [(["--config-file", "real.toml"], "fuzzing"), ([], "fuzzing")]
     with serve(**site_on(corpus, tmp_path)) as (url, _):
-        for configuration in [["--config-file", "real.toml"]] + [[]] * corpus.is_sqlite:
+        for configuration, phases in runs:
             done = run(
                 *(Path(sys.executable).with_name("schemathesis"), *configuration, "run"),
                 *(f"{url}/api/schema/", "--checks", checks, "--seed", "1", "--max-examples", "10"),
-                *(
-                    "--phases",
-                    "coverage,fuzzing" if configuration else "fuzzing",
-                    "--suppress-health-check",
-                    "all",
-                ),
+                *("--phases", phases, "--suppress-health-check", "all"),
                 *("--header", f"Authorization: Bearer {recorded.token_of(BATCH['user_id'])}"),
                 cwd=tmp_path,
             )
