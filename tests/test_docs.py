@@ -107,7 +107,7 @@ def test_a_new_project_with_a_custom_user_model_under_asgi(host, tmp_path):
         assert missing.json()["status"] == "not_found"
         batch = requests.get(f"{url}/api/batches/b/", auth=("me", "secret")).json()
         assert batch["created_at"].endswith("+00:00")
-        assert len(requests.get(f"{url}/api/schema/").json()["paths"]) == 14
+        assert len(requests.get(f"{url}/api/schema/").json()["paths"]) == 16
         assert "Warning" not in output()
 
 

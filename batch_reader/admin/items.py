@@ -8,6 +8,7 @@ from batch_reader.admin import audit
 from batch_reader.admin.all_items import AFTER_BATCH, FROM_LIST, AcrossView, AllItems
 from batch_reader.admin.base import HostAdmin, reader, session
 from batch_reader.presentation.exports import downloads
+from batch_reader.presentation.exports.briefs import BRIEFS
 from batch_reader.presentation.exports.files import FILES
 from batch_reader.presentation.pages import submission, view
 from batch_reader.presentation.pages.going_to import GO_TO
@@ -74,9 +75,12 @@ class BatchItemAdmin(HostAdmin):
     def export_view(
         self, request: HttpRequest, batch_id: str, stem: str, extension: str
     ) -> HttpResponseBase:
-        if (name := f"{stem}.{extension}") not in FILES:
+        if (name := f"{stem}.{extension}") not in (*FILES, *BRIEFS):
             raise NotFound
         batch = session.read(get_batch, unquote(batch_id))
+        if name in BRIEFS:
+            audit.record(request, "saved the brief", batch)
+            return downloads.download_brief(request.user.pk, session, batch.id, name)
         response = downloads.download(request, request.user.pk, session, batch.id, name)
         audit.record(request, f"exported the {extension}", batch)
         _record_the_baseline(request)

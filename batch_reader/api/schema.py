@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from batch_reader.api.base import ReaderView
 from batch_reader.api.serializers import ErrorSerializer, Serializer
+from batch_reader.presentation.exports.briefs import BRIEFS
 from batch_reader.presentation.exports.files import FILES
 from batch_reader.service.arguments import BATCH_ID, POSITION, Argument
 
@@ -75,7 +76,8 @@ class ContractSchema(AutoSchema):
         if serializer := self.view.contract.serializer:
             return {(200, "application/json"): serializer, **errors}
         file = FILES.get(self._file)
-        media_type = file.content_type.partition(";")[0] if file else "text/markdown"
+        content_type = file.content_type if file else BRIEFS.get(self._file, "text/markdown")
+        media_type = content_type.partition(";")[0]
         return {(200, media_type): OpenApiTypes.BINARY, **errors}
 
     def _is_list_view(self, serializer: Any = None) -> bool:

@@ -7,9 +7,12 @@ from rest_framework.routers import SimpleRouter
 from batch_reader.api.links import route_name
 from batch_reader.api.schema import SchemaView
 from batch_reader.api.views import BatchViewSet, ItemViewSet
+from batch_reader.presentation.exports.briefs import BRIEFS
 from batch_reader.presentation.exports.files import FILES
 
 app_name = "batch_reader"
+
+_ACTIONS = {"results": "results", "table": "whole_table", "brief": "brief"}
 
 router = SimpleRouter()
 router.register("batches", BatchViewSet, basename="batch")
@@ -22,11 +25,11 @@ urlpatterns = [
     *(
         re_path(
             rf"^batches/(?P<id>[^/]+)/{re.escape(file)}$",
-            BatchViewSet.as_view({"get": "whole_table" if "table" in file else "results"}),
+            BatchViewSet.as_view({"get": _ACTIONS[file.partition(".")[0]]}),
             {"file": file},
             name=route_name(file),
         )
-        for file in FILES
+        for file in (*FILES, *BRIEFS)
     ),
     re_path(
         r"^batches/(?P<id>[^/]+)/items/(?P<position>[^/]+)/report\.md$",

@@ -142,6 +142,11 @@ class BatchViewSet(OwnerViewSet):
         """All rows of the table, uncut."""
         return downloads.download(request._request, self.owner, self.session, id, file)
 
+    @contract(None)
+    def brief(self, request: Request, id: str, file: str) -> HttpResponseBase:
+        """The summary as a file to hand on."""
+        return downloads.download_brief(self.owner, self.session, id, file)
+
     def _at_a_glance(self, batch_id: str) -> Page:
         page = BatchOverview.read(self.session, ApiLinks(), batch_id, self.request._request)
         batch = page.summary.batch

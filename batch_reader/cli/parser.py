@@ -106,7 +106,8 @@ def _add_reading_commands(command: Any) -> None:
     batches.add_argument("--before", metavar="ID", help="only those older than this batch")
     batches.add_argument("--limit", help="1 to 200 (default: 50)")
 
-    summary = command("summary", "reading.summary", "say what failed and why")
+    summary = command("summary", "reading.summary", "say what was found, what failed and why")
+    _add_output(summary, "write a brief to this .html or .xlsx file")
     table = command("table", "reading.table", "show what the reports found, as a table")
     show = command("show", "reading.show", "show one item")
     ask = command("ask", "ask.run", "have a model answer one question about each report")

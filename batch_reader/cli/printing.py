@@ -86,9 +86,9 @@ def _findings(found: Summary) -> None:
         lacking = f" (missing or unclear in {card.lacking.items:,})" if card.lacking.items else ""
         _say(f"\n{card.field.column}{lacking}")
         if card.figures:
-            _say("  " + ", ".join(f"{each.name.lower()} {each.value}" for each in card.figures))
+            _say("  " + ", ".join(f"{said.name.lower()} {said.value}" for said in card.figures))
         _bars({bar.label: bar.items for bar in (*card.choices, *card.bins)})
-        _facts({f"  {each.name.lower()}": ", ".join(each.keys) for each in card.figures})
+        _facts({f"  {said.name.lower()}": ", ".join(said.keys) for said in card.figures})
     if found.scorecard:
         print("\nThe other scores: means, lowest first")
         _bars(found.scorecard, found.top_score)

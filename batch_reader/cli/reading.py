@@ -1,11 +1,14 @@
 """`batches`, `summary`, `table` and `show`: parse, call the service, print."""
 
+from pathlib import Path
 from typing import Any
 
 from batch_reader.cli import export, printing
-from batch_reader.cli.connecting import connect, open_batches, progress
+from batch_reader.cli.connecting import connect, files_read_for, open_batches, progress
+from batch_reader.cli.output import OutputFile
 from batch_reader.cli.tables import TableOutput
-from batch_reader.service import Owner, arguments
+from batch_reader.presentation.exports.briefs import BRIEFS, brief
+from batch_reader.service import InvalidRequest, Owner, arguments
 from batch_reader.service.catalog.batches import BatchFilter, list_batches
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.items.detail import get_item, position_of
@@ -36,10 +39,17 @@ def batches(
     printing.batches(standings, page.next_before)
 
 
-def summary(batch: str, json: bool) -> None:
+def summary(batch: str, json: bool, output: str | None, force: bool) -> None:
+    kind = f"brief{Path(output or '').suffix.lower()}"
+    if output and (json or kind not in BRIEFS):
+        raise InvalidRequest("--output", "an .html or .xlsx file, without --json")
+    file = OutputFile.checked(output, force, files_read_for(batch)) if output else None
     session, named, _ = open_batches(batch)
     with progress("Reading the batch"):
         found = session.read_batch(named.id, summarize)
+        if file:
+            file.write(brief(session, found, kind))
+            return
     if json:
         printing.as_json("SummarySerializer", found)
     else:
@@ -52,7 +62,7 @@ def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> Non
     if findings:
         outline = session.read_batch(found.id, outline_of)
         shown = outline.leading or outline.fields[:MAX_LEADING]
-        given["columns"] = [*(given["columns"] or ["item_key"]), *(it.column for it in shown)]
+        given["columns"] = [*(given["columns"] or ["item_key"]), *(field.column for field in shown)]
     query = Query.parse(given | {"baseline_batch_id": compared and compared.id})
     if output.file:
         output.put(export.found(session, found, query))

@@ -13,8 +13,8 @@ SPECS: dict[str, Spec] = {
 
 
 def specs_for(*, asks: bool, saves: bool) -> dict[str, Spec]:
-    """With a model there is a seventh tool, and with a folder the table tools can save."""
-    specs = SPECS | ({saving.TABULATE.name: saving.TABULATE} if saves else {})
+    """With a model there is a seventh tool, and with a folder three of them can save."""
+    specs = SPECS | {spec.name: spec for spec in (saving.SUMMARIZE, saving.TABULATE) if saves}
     if asks:
         specs[ask.SPEC.name] = ask.SAVING_SPEC if saves else ask.SPEC
     return specs

@@ -1,20 +1,23 @@
-"""`save_as`, for the two table tools, where there is a folder for it."""
+"""`save_as`, for the summary and the two table tools, where there is a folder for it."""
 
 from dataclasses import fields
 from functools import partial
 from typing import Any
 
+from batch_reader.presentation.exports.briefs import brief
 from batch_reader.presentation.exports.saving import Saving
-from batch_reader.service.arguments import SAVE_AS
+from batch_reader.service.arguments import SAVE_AS, SAVE_BRIEF_AS
 from batch_reader.service.db.calls import aperform, in_steps
 from batch_reader.service.language.query import Query
 from batch_reader.service.scopes import user_of
+from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import PageRequest
-from batch_reader.specs import table
+from batch_reader.specs import summary, table
 from batch_reader.specs.spec import LongSpec, Spec, ToolCall
 
 _DESCRIBED = "Also writes the whole table, uncut, to this .xlsx, .csv or .jsonl file name."
+_DESCRIBED_BRIEF = "Also writes a brief, to hand on, to this .html or .xlsx file name."
 
 
 def with_saving(spec: Spec, **changes: Any) -> LongSpec:
@@ -45,4 +48,22 @@ async def _tabulate(call: ToolCall, save_as: str | None, **asked: Any) -> str:
     return await in_steps(partial(present, call, export, table.page_request(call, asked), saving))
 
 
+async def _summarize(call: ToolCall, batch_id: str, save_as: str | None) -> str:
+    read = partial(call.session.read_batch, batch_id, summarize)
+    found = await aperform(read, user_of(call.session.viewer))
+
+    def save_and_present() -> str:
+        if (saving := saving_for(call, save_as, 0)) is None:
+            return summary.fitted(call, found, {})
+        file = saving.write(brief(call.session, found, f"brief{saving.ending}"))
+        return summary.fitted(call, found, {"file": file})
+
+    return await in_steps(save_and_present)
+
+
 TABULATE = with_saving(table.SPEC, answer=_tabulate)
+SUMMARIZE = with_saving(
+    summary.SPEC,
+    answer=_summarize,
+    arguments={**summary.SPEC.arguments, SAVE_BRIEF_AS: _DESCRIBED_BRIEF},
+)

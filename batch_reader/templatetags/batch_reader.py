@@ -130,7 +130,8 @@ def shares(counts: Mapping[str, int]) -> list[dict[str, Any]]:
 @register.inclusion_tag("batch_reader/parts/causes.html", takes_context=True)
 def causes(context: Context, groups: Sequence[Any], name: str) -> dict[str, Any]:
     shared = {"links": context["links"], "batch": context["batch"], "name": name}
-    return shared | {"largest": groups[:CAUSES_SHOWN], "rest": groups[CAUSES_SHOWN:]}
+    shown = len(groups) if context.get("is_a_brief") else CAUSES_SHOWN  # Paper does not unfold.
+    return shared | {"largest": groups[:shown], "rest": groups[shown:]}
 
 
 @register.simple_tag(takes_context=True)

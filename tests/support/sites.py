@@ -35,6 +35,7 @@ ROUTES = (
     *("", "summary/", "search/?text=a", "results.jsonl", "results.csv"),
     *("items/", "items/?acceptance=holds", "items/0/", "items/0/window/"),
     *("table/?columns=Grade", "table.csv", "table.jsonl", "table.xlsx", "items/0/report.md"),
+    *("brief.html", "brief.xlsx"),
 )
 
 

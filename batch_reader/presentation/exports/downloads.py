@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from batch_reader.presentation.exports.briefs import BRIEFS, brief
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.presentation.exports.slots import slot
 from batch_reader.service import NotFound, arguments
@@ -17,6 +18,7 @@ from batch_reader.service.db.calls import patient
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.language.query import Query
 from batch_reader.service.session import Session
+from batch_reader.service.summary.summary import summarize
 
 TITLED = arguments.Choice("titled", ("true", "false"))
 RESULTS_ARGUMENTS = (*arguments.FILTERS, arguments.SORT, arguments.BASELINE, TITLED)
@@ -45,6 +47,14 @@ def download(
     )
     finalize(response, rest.close)  # It may hold a temporary file, and never be sent.
     return response
+
+
+def download_brief(user: Hashable, session: Session, batch_id: str, name: str) -> HttpResponse:
+    with slot(user), patient():
+        summary = session.read_batch(batch_id, summarize)
+        content = b"".join(brief(session, summary, name))
+    headers = _saved_as(f"{_slug(summary.title) or batch_id}-{name}")
+    return HttpResponse(content, content_type=BRIEFS[name], headers=headers)
 
 
 def raw_report(item: ItemDetail) -> HttpResponse:

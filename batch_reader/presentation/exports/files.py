@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from batch_reader.presentation.exports import spreadsheets
-from batch_reader.presentation.exports.spreadsheets import csv_rows, csv_text
+from batch_reader.presentation.exports.spreadsheets import Worksheet, csv_rows, csv_text
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from batch_reader.service.kinds.kind import as_text
 from batch_reader.service.table.exports import Export
@@ -115,12 +115,18 @@ def _table_jsonl(writing: Writing) -> Iterator[bytes]:
 
 def _table_csv(writing: Writing) -> Iterator[bytes]:
     pages = writing.counting(writing.export.row_pages())
-    return _csv(
-        writing.export.query.headings, ([map(csv_text, it) for it in rows] for rows in pages)
-    )
+    texts = ([map(csv_text, row) for row in rows] for rows in pages)
+    return _csv(writing.export.query.headings, texts)
 
 
 def _table_xlsx(writing: Writing) -> Iterator[bytes]:
+    return spreadsheets.workbook(
+        Worksheet("Batch", writing.export.query.headings, excel_rows(writing)),
+        Worksheet("Notes", (), _about(writing.export)),
+    )
+
+
+def excel_rows(writing: Writing) -> Iterator[list[Any]]:
     export, query = writing.export, writing.export.query
     from_reports = [bool(column.names) or column.needs_an_answer for column in query.shown]
 
@@ -132,8 +138,7 @@ def _table_xlsx(writing: Writing) -> Iterator[bytes]:
             else:
                 yield value
 
-    rows = (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
-    return spreadsheets.workbook(query.headings, rows, _about(export))
+    return (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
 
 
 def _about(export: Export) -> list[tuple[str, Any]]:
@@ -145,12 +150,12 @@ def _about(export: Export) -> list[tuple[str, Any]]:
 
 
 _JSONL, _CSV = "application/x-ndjson", "text/csv; charset=utf-8"
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 FILES = {
     "results.jsonl": File(_JSONL, _results_jsonl),
     "results.csv": File(_CSV, _results_csv),
     "table.jsonl": File(_JSONL, _table_jsonl),
     "table.csv": File(_CSV, _table_csv),
-    "table.xlsx": File(_XLSX, _table_xlsx),
+    "table.xlsx": File(XLSX, _table_xlsx),
 }

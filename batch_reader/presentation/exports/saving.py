@@ -1,11 +1,11 @@
-"""A table saved by a tool. It is the one place where a tool writes."""
+"""A file saved by a tool. It is the one place where a tool writes."""
 
 import errno
 import hashlib
 import re
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -74,30 +74,32 @@ class Saving:
             )
 
     def save(self, export: Export) -> dict[str, object]:
-        """The fields that the answer gains. Only a whole file ever gets the name."""
+        """The fields that the answer gains."""
         writing = Writing(export, on_page=self.check)
+        file = self.write(FILES[f"table{self.ending}"].write(writing))
+        cut = {"saved_cells_cut": writing.cut_cells} if writing.cut_cells else {}
+        return {"file": file, "saved_rows": writing.rows_done, **cut}
+
+    @property
+    def ending(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    def write(self, chunks: Iterable[bytes]) -> str:
+        """Returns the path as the user knows it. Only a whole file ever gets the name."""
         try:
             with TemporaryFile() as draft:
-                self._write(writing, draft)
-                name = self._publish(draft)
+                for chunk in chunks:
+                    if draft.tell() + len(chunk) > MAX_FILE_BYTES:
+                        most = f"for a table of at most {MAX_FILE_BYTES // 10**6} MB"
+                        raise InvalidRequest("save_as", most, _USE_THE_COMMAND)
+                    draft.write(chunk)
+                self.check()
+                return str(self.folder.known_as / self._publish(draft))
         except OSError as error:
             logger.error("A table could not be saved: %r", error)
             raise Explained(
                 f"The file could not be written: {errno.errorcode.get(error.errno or 0)}."
             ) from None
-        cut = {"saved_cells_cut": writing.cut_cells} if writing.cut_cells else {}
-        return {"file": str(self.folder.known_as / name), "saved_rows": writing.rows_done, **cut}
-
-    def _write(self, writing: Writing, draft: IO[bytes]) -> None:
-        for chunk in FILES[f"table{Path(self.name).suffix.lower()}"].write(writing):
-            if draft.tell() + len(chunk) > MAX_FILE_BYTES:
-                raise InvalidRequest(
-                    "save_as",
-                    f"for a table of at most {MAX_FILE_BYTES // 10**6} MB",
-                    _USE_THE_COMMAND,
-                )
-            draft.write(chunk)
-        self.check()
 
     def _publish(self, draft: IO[bytes]) -> str:
         size = draft.tell()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from functools import partial
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -58,45 +58,41 @@ def as_excel_number(text: str) -> str | int | float:
     return float(text) if "." in text else int(text)
 
 
-def workbook(
-    headings: Sequence[str], rows: Iterable[Sequence[Any]], about: Sequence[Sequence[Any]]
-) -> Iterator[bytes]:
+class Worksheet(NamedTuple):
+    name: str
+    headings: Sequence[str]  # Without any, its first column is bold instead.
+    rows: Iterable[Sequence[Any]]
+
+
+def workbook(*sheets: Worksheet) -> Iterator[bytes]:
     """Written to a temporary file row by row, since a workbook is whole only at its end."""
+    import xlsxwriter
+
+    switches = ("constant_memory", "use_zip64", "nan_inf_to_errors", "remove_timezone")
     with TemporaryFile() as file:
-        _write_workbook(file, headings, rows, about)
+        with (
+            TemporaryDirectory(prefix="batch-reader-") as folder,
+            xlsxwriter.Workbook(file, dict.fromkeys(switches, True) | {"tmpdir": folder}) as book,
+        ):
+            for sheet in sheets:
+                _add_to(book, sheet)
         file.seek(0)
         yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
 
 
-def _write_workbook(
-    file: IO[bytes],
-    headings: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    about: Sequence[Sequence[Any]],
-) -> None:
-    import xlsxwriter
-
-    switches = ("constant_memory", "use_zip64", "nan_inf_to_errors", "remove_timezone")
-    with (
-        TemporaryDirectory(prefix="batch-reader-") as folder,
-        xlsxwriter.Workbook(file, dict.fromkeys(switches, True) | {"tmpdir": folder}) as book,
-    ):
-        bold = book.add_format({"bold": True})
-        sheet, notes = book.add_worksheet("Batch"), book.add_worksheet("Notes")
-        for kind, shown in ((date, "yyyy-mm-dd"), (datetime, 'yyyy-mm-dd hh:mm:ss "UTC"')):
-            sheet.add_write_handler(
-                kind, partial(_write_time, book.add_format({"num_format": shown}))
-            )
-        for each in (sheet, notes):
-            each.add_write_handler(str, _write_text)
-        sheet.set_column(0, len(headings) - 1, _COLUMN_WIDTH)
+def _add_to(book: Any, content: Worksheet) -> None:
+    sheet, bold = book.add_worksheet(content.name), book.add_format({"bold": True})
+    sheet.add_write_handler(str, _write_text)
+    for kind, shown in ((date, "yyyy-mm-dd"), (datetime, 'yyyy-mm-dd hh:mm:ss "UTC"')):
+        sheet.add_write_handler(kind, partial(_write_time, book.add_format({"num_format": shown})))
+    if content.headings:
+        sheet.set_column(0, len(content.headings) - 1, _COLUMN_WIDTH)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, headings, bold)
-        for number, row in enumerate(rows, 1):
-            sheet.write_row(number, 0, row)
-        notes.set_column(0, 0, _COLUMN_WIDTH, bold)
-        for number, row in enumerate(about):
-            notes.write_row(number, 0, row)
+        sheet.write_row(0, 0, content.headings, bold)
+    else:
+        sheet.set_column(0, 0, _COLUMN_WIDTH, bold)
+    for number, row in enumerate(content.rows, 1 if content.headings else 0):
+        sheet.write_row(number, 0, row)
 
 
 def _write_time(style: Any, sheet: Any, row: int, column: int, value: date, *_: Any) -> Any:

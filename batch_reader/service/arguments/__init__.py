@@ -82,7 +82,8 @@ CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
 
 QUESTION = Question("question")
 CHOICES = Entries("choices", 50, '["yes", "no"]', keeps_none=True)
-SAVE_AS = FileName("save_as")
+SAVE_AS = FileName("save_as", ("xlsx", "csv", "jsonl"))
+SAVE_BRIEF_AS = FileName("save_as", ("html", "xlsx"))
 
 # Each stands for the condition `name = value`.
 SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)

@@ -22,7 +22,7 @@ MAX_QUESTION_CHARS = 2_000
 MAX_STORED_INTEGER = 2**31 - 1
 
 # 60 characters fit any file system's 255 bytes.
-_FILE_NAME = re.compile(r"""(?![.-])[^/\\:*?"<>|#%]{1,60}\.(?:xlsx|csv|jsonl)""", re.IGNORECASE)
+_FILE_NAME = re.compile(r"""(?![.-])[^/\\:*?"<>|#%]{1,60}\.([a-zA-Z]+)""")
 _NOT_A_LIST = (msgspec.DecodeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
 
 _T = TypeVar("_T")
@@ -151,13 +151,18 @@ class Question(Argument[str]):
 
 @dataclass(frozen=True)
 class FileName(Argument[str | None]):
-    accepts = "a plain file name that ends in .xlsx, .csv or .jsonl, such as high.xlsx"
+    endings: tuple[str, ...]
+
+    @property
+    def accepts(self) -> str:
+        return f"a plain file name, such as high.xlsx, that ends in .{' or .'.join(self.endings)}"
 
     def parse(self, value: object) -> str | None:
         if is_absent(value):
             return None
         name = value.strip() if isinstance(value, str) else ""
-        if not (_FILE_NAME.fullmatch(name) and name.isprintable()):
+        match = _FILE_NAME.fullmatch(name)
+        if not (match and match[1].lower() in self.endings and name.isprintable()):
             raise self.refusal()
         return name
 

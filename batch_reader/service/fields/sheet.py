@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 from batch_reader.service.columns import built_in
@@ -27,8 +27,7 @@ from batch_reader.service.reports.names import Name
 _BYTES_A_ROW = 16
 _BYTES_A_CELL = 150
 _OF_WHOLE_TEXTS: dict[str, Callable[..., tuple[str, ...]]] = {
-    "entries": entries_of,
-    "each": partial(entries_of, splits_lines=True),
+    "each": entries_of,
     "domains": domains_of,
     "part": lambda text, separator, number: part_of(text, separator, int(number)),
 }
@@ -68,7 +67,7 @@ class Sheet:
     def counted(self, column: Column) -> Cells:
         """What it means in a condition, a group, an order or a total."""
         cells = self.cells(column)
-        return self.cells(column.read_as(functions.ENTRIES)) if cells.kind is UNREAD_LIST else cells
+        return self.cells(column.read_as(functions.EACH)) if cells.kind is UNREAD_LIST else cells
 
     def cells(self, column: Column, kind: Kind | None = None) -> Cells:
         if (column, kind) not in self._cells:
@@ -233,7 +232,7 @@ class Sheet:
     def _of_whole_texts(self, plain: Column, function: Function) -> Cells:
         found = self.of_texts(plain, function, _reader(function), range(len(self.rows)))
         values = [
-            (each[0] if function.name == "part" else each) if each else None for each in found
+            (parts[0] if function.name == "part" else parts) if parts else None for parts in found
         ]
         kind = NAME if function.name == "part" else ENTRIES
         if not plain.names:

@@ -32,8 +32,7 @@ class Function(NamedTuple):
     arguments: tuple[str, ...] = ()
 
 
-NUMBER, DATE, CHOICE, TEXT = map(Function, ("number", "date", "choice", "text"))
-ENTRIES = Function("entries")  # How a field of lists is counted. No query names it.
+NUMBER, DATE, CHOICE, TEXT, EACH = map(Function, ("number", "date", "choice", "text", "each"))
 
 
 def parse(text: str) -> tuple[Function | None, str]:

@@ -32,14 +32,11 @@ def is_a_list(value: str) -> bool:
     return bool(_A_LIST.match(value))
 
 
-def entries_of(value: str, *, splits_lines: bool = False) -> tuple[str, ...]:
-    """Top-level bullets or a JSON array, each without its remark. Other text is one entry."""
+def entries_of(value: str) -> tuple[str, ...]:
+    """A JSON array, top-level bullets or else a line's parts, each without its remark."""
     entries = _of_an_array(value)
     if entries is None:
-        entries = _bullets(value)
-        if not entries:
-            line = without_marks(first_line(value))
-            entries = _SEPARATOR.split(line) if splits_lines else [line]
+        entries = _bullets(value) or _SEPARATOR.split(without_marks(first_line(value)))
     titles = dict.fromkeys(map(_title, entries[:MAX_ENTRIES]))
     return tuple(title for title in titles if title and title.lower() not in _NOTHING)
 

@@ -1,0 +1,115 @@
+"""The brief: a batch's summary as a file to hand on."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from django.template import Context, Engine
+
+from batch_reader.presentation.exports.files import XLSX, Writing, excel_rows
+from batch_reader.presentation.exports.spreadsheets import Worksheet, workbook
+from batch_reader.presentation.pages.batch import BatchOverview
+from batch_reader.presentation.pages.findings import FindingsPanel
+from batch_reader.presentation.wording import words
+from batch_reader.service import Summary
+from batch_reader.service.db.calls import patient
+from batch_reader.service.language.query import Query
+from batch_reader.service.session import Session
+from batch_reader.service.summary.report_fields import ReportField
+
+BRIEFS = {"brief.html": "text/html; charset=utf-8", "brief.xlsx": XLSX}
+
+_PACKAGE = Path(__file__).parents[2]
+_BUILT_IN = ("position", "item_key", "status", "acceptance")
+
+
+def brief(session: Session, summary: Summary, name: str) -> Iterator[bytes]:
+    """`name` is a key of `BRIEFS`."""
+    return _workbook(session, summary) if name == "brief.xlsx" else iter([_page(summary)])
+
+
+def _page(summary: Summary) -> bytes:
+    # An engine of its own, since commands and tools run without Django's template settings.
+    engine = Engine(
+        dirs=[str(_PACKAGE / "templates")],
+        libraries={"batch_reader": "batch_reader.templatetags.batch_reader"},
+    )
+    sheets = (_PACKAGE / "static/batch_reader" / name for name in ("parts.css", "brief.css"))
+    context = {
+        "is_a_brief": True,
+        "links": None,
+        "page": BatchOverview(summary, periods=[], findings=FindingsPanel(summary)),
+        "summary": summary,
+        "batch": summary.batch,
+        "progress": summary.progress,
+        "now": datetime.now(UTC),
+        "style": "".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
+    }
+    return engine.get_template("batch_reader/brief.html").render(Context(context)).encode()
+
+
+def _workbook(session: Session, summary: Summary) -> Iterator[bytes]:
+    columns = [*_BUILT_IN, *map(_typed, summary.leading), "error"]
+    with patient():
+        export = session.export(summary.batch_id, Query.parse({"columns": columns}))
+    headings = [*_BUILT_IN, *map(_heading, summary.leading), "error"]
+    return workbook(
+        Worksheet("Findings", ("field", "value", "reports", "figure"), _findings(summary)),
+        Worksheet("Items", headings, excel_rows(Writing(export))),
+        Worksheet("Causes", ("kind", "items", "one example", "detail"), _causes(summary)),
+        Worksheet("Notes", (), [*_notes(summary), *export.notes.sentences()]),
+    )
+
+
+def _typed(field: ReportField) -> str:
+    is_plain = field.column == field.plain_column and field.kind in ("number", "choice", "date")
+    return f"{field.kind}({field.column})" if is_plain else field.column
+
+
+def _heading(field: ReportField) -> str:
+    unit = field.numbers.get("unit")
+    return f"{field.name} ({unit})" if unit else field.name
+
+
+def _findings(summary: Summary) -> Iterator[tuple[Any, ...]]:
+    for field in summary.leading:
+        heading = _heading(field)
+        for value, reports in field.values.items():
+            yield heading, value, reports
+        if field.other_values:
+            yield heading, f"({field.other_values:,} rarer values are not shown)"
+        for name, figure in field.numbers.items():
+            if name != "unit":
+                yield heading, name, field.reports, figure
+        if lacking := summary.counted_reports - (field.reports or 0):
+            yield heading, "(missing or unclear)", lacking
+    for name, mean in summary.scorecard.items():
+        yield name, "mean", None, mean
+    for domain, reports in summary.sources.items():
+        yield "Cited domain", domain, reports
+
+
+def _causes(summary: Summary) -> Iterator[tuple[Any, ...]]:
+    for kind, groups in (("failed", summary.errors), ("unfinished", summary.unfinished_errors)):
+        for group in groups:
+            yield kind, group.items, group.error
+    for unmet in summary.unmet_criteria:
+        yield words(unmet.outcome), unmet.items, unmet.criterion, unmet.detail
+    if lost := summary.without_fields:
+        yield "succeeded without the fields", lost.items, lost.example
+    if summary.omitted:
+        yield f"{summary.omitted:,} smaller groups", summary.omitted_items
+    if summary.ungrouped_items:
+        yield "not grouped in time", summary.ungrouped_items
+
+
+def _notes(summary: Summary) -> Iterator[tuple[str, Any]]:
+    yield from (("batch", summary.title), ("batch_id", summary.batch_id))
+    yield "batch_status", summary.batch_status
+    yield "written", datetime.now(UTC)
+    for kind, counts in (("status", summary.counts), ("acceptance", summary.acceptance)):
+        yield from ((f"{kind}: {words(name)}", count) for name, count in counts.items() if count)
+    if summary.sampled_from:
+        sample = f"{summary.counted_reports:,} of {summary.sampled_from:,} reports"
+        yield "sampled_from", f"The findings are of an even sample: {sample}. Items has them all."
