@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-_DATABASE_HEADER = re.compile(rb"SQLite format 3\0|.{8}DUCK.\0", re.DOTALL)
+_DATABASE_HEADER = re.compile(rb"SQLite format 3\0|.{8}DUCK..\0\0", re.DOTALL)  # Or DuckDB.
 _SQLITE_COMPANION = re.compile(r"-(wal|shm|journal)$")
 
 

@@ -62,6 +62,8 @@ def test_a_database_is_never_replaced_whether_it_is_read_or_not(sqlite_host, dow
     for path in (database, database.with_name("deerflow.db-wal"), copy):
         assert_refused(path, "database", "export", "b", "--force", DATABASE_URL=database)
     assert_refused(copy, "database", "table", download, "--force")
+    (duckdb := tmp_path / "findings.duckdb").write_bytes(b"checksumDUCK\xe7\x03" + bytes(99))
+    assert_refused(duckdb, "database", "export", download, "--force")
 
 
 def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
