@@ -91,7 +91,8 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
             data = serializers.TableSerializer(listed.listing.table).data
         else:
             data = {"detail": str(listed.reading or listed.problems[-1].sentence)}
-        json_url = ApiLinks().table(batch.id, listed.view.table_arguments | {"format": "json"})
+        as_json = {"offset": self.request.query_params.get("offset", "0"), "format": "json"}
+        json_url = ApiLinks().table(batch.id, listed.view.table_arguments | as_json)
         page = Page(data, "items", heading="Items", batch=batch, list=listed, json_url=json_url)
         page.status_code = 200 if listed.listing or listed.reading else 400
         return page
