@@ -18,7 +18,7 @@ def test_the_schema_is_valid_and_lists_every_route(client):
         *("", "{id}/", "{id}/summary/", "{id}/search/", "{id}/results.jsonl", "{id}/results.csv"),
         *("{id}/items/", "{id}/items/{position}/", "{id}/items/{position}/window/"),
         *("{id}/table/", "{id}/table.csv", "{id}/table.jsonl", "{id}/table.xlsx"),
-        "{id}/items/{position}/report.md",
+        *("{id}/items/{position}/report.md", "{id}/brief.html", "{id}/brief.xlsx"),
     }
 
 
@@ -44,4 +44,4 @@ def test_schemathesis_finds_no_500_and_no_breach(corpus, tmp_path):
                 cwd=tmp_path,
             )
             assert done.returncode == 0, done.stdout + done.stderr
-            assert "Tested: 14" in done.stdout
+            assert "Tested: 16" in done.stdout

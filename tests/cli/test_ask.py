@@ -128,7 +128,7 @@ async def test_mcp_on_a_file_asks_and_saves_and_says_that_it_does(server, tmp_pa
     assert {tool.name for tool in tools} == {*SPECS, "ask_batch"}
     with_effects = {tool.name for tool in tools if not tool.annotations.read_only_hint}
     saving = {tool.name for tool in tools if "save_as" in tool.input_schema["properties"]}
-    assert with_effects == saving == {"ask_batch", "tabulate_batch"}
+    assert with_effects == saving == {"ask_batch", "summarize_batch", "tabulate_batch"}
     assert (asked["rows"][0][1], asked["file"]) == ("yes", str(tmp_path / "out/a.csv"))
     assert '"yes"' in (tmp_path / "out/a.csv").read_text()
     assert list(scratch.iterdir()) == []

@@ -51,7 +51,8 @@ def test_the_whole_table_is_saved_uncut(folder):
 def test_it_exists_only_where_there_is_a_folder(folder):
     plain, saves = BatchReaderToolkit(), BatchReaderToolkit(output_dir=folder)
     assert ["save_as" in it.guidance for it in (plain, saves)] == [False, True]
-    assert [it.name for it in saves.get_tools() if "save_as" in it.args] == ["tabulate_batch"]
+    saving_tools = [tool.name for tool in saves.get_tools() if "save_as" in tool.args]
+    assert saving_tools == ["summarize_batch", "tabulate_batch"]
     assert table("b", save_as="a.csv")["ignored"] == ["save_as"]
     assert save(folder, "", limit=1) == table("b", limit=1)
     assert save(folder, "a.csv", offset=1)["ignored"] == ["save_as"]
