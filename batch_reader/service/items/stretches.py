@@ -46,10 +46,8 @@ class Stretches:
             yield run(query, sheet).positions
             if len(sheet.rows) < count:
                 return
-            after, count = (
-                sheet.rows.positions[-1],
-                min(4 * count, _MOST_REPORTS if reads_reports else _MOST_ITEMS),
-            )
+            after = sheet.rows.positions[-1]
+            count = min(4 * count, _MOST_REPORTS if reads_reports else _MOST_ITEMS)
             if snapshot.scan.is_spent:
                 self.stopped_at = after
                 return
@@ -75,11 +73,8 @@ class Stretches:
     def _narrowed(self) -> QuerySet[Any]:
         """SQL only narrows, by the status that it has an index for."""
         status = self.query.given.get(arguments.STATUS.name)
-        return (
-            self.snapshot.items.filter(status=status)
-            if status in list(ItemStatus)
-            else self.snapshot.items
-        )
+        items = self.snapshot.items
+        return items.filter(status=status) if status in list(ItemStatus) else items
 
 
 @contextmanager

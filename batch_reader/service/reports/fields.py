@@ -86,21 +86,25 @@ class Report:
 
     def find(self, names: Sequence[Name]) -> Find | None:
         """The likeliest place, judged from this report alone. Its offsets are the report's."""
-        finds = [
-            (
+
+        def rank(pair: tuple[int, Find]) -> tuple[int, ...]:
+            index, find = pair
+            return (
                 find.place >= Place.PART,
                 index,
                 find.place,
                 find.place is Place.ROW and find.start,
-                find,
             )
+
+        finds = [
+            (index, find)
             for index, name in enumerate(names)
             for find in self.finds(name)
             if find.place < Place.SENTENCE
         ]
         if not finds:
             return None
-        *_, best = min(finds, key=lambda entry: entry[:-1])
+        _, best = min(finds, key=rank)
         return best._replace(value=_value_of(best), start=best.start - 1, end=best.end - 1)
 
     def names(self) -> Iterator[str]:
@@ -131,7 +135,7 @@ class Report:
             find
             for find in self._found_by([*USUAL, *FURTHER], inner)
             if any(map(outer.is_spelled, (*find.parents, self._title_over(find))))
-            or any(each.start <= find.start < each.end for each in around)
+            or any(part.start <= find.start < part.end for part in around)
         ]
         depth = min((len(find.parents) for find in inside), default=0)
         least_deep = [find for find in inside if len(find.parents) == depth]

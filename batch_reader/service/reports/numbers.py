@@ -62,6 +62,7 @@ _OUT_OF = re.compile(
 )
 _WORD = re.compile(r"\+?[ -]?([^\W\d_]{1,20})")
 _RANGE = re.compile(r" ?(?:[-~—到至]|to) ?")
+_RANGE_END = re.compile(r"\W?[0-9.,]++")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:,[0-9]{2,3})*,[0-9]{3}|(?:\.[0-9]{3}){2,})")
 _EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
@@ -162,15 +163,7 @@ def _end_of_the_range(start: re.Match[str], end: int) -> re.Match[str] | None:
     joint = _RANGE.match(line, end)
     if is_between and line.startswith(" and ", end):
         end += len(" and ")
-    elif (
-        (joint and joint[0] != " - ")
-        or (joint and not _WORD.match(line, (_RANGE_END.match(line, joint.end()) or joint).end()))
-        or (
-            joint
-            and (last := _RANGE_END.match(line, joint.end()))
-            and _SCALE.match(line, last.end())
-        )
-    ):  # That would start a remark, unless the number is alone.
+    elif joint and (joint[0] != " - " or not _starts_a_remark(line, joint.end())):
         end = joint.end()
     else:
         return None
@@ -178,7 +171,12 @@ def _end_of_the_range(start: re.Match[str], end: int) -> re.Match[str] | None:
     return _NUMBER.match(f"{' ' * end}{line[end:]}", end)
 
 
-_RANGE_END = re.compile(r"\W?[0-9.,]++")
+def _starts_a_remark(line: str, at: int) -> bool:
+    """After a spaced dash: `8 - 3 issues` has a remark, and `8 - 9 million` is a range."""
+    digits = _RANGE_END.match(line, at)
+    if digits and _SCALE.match(line, digits.end()):
+        return False
+    return bool(_WORD.match(line, digits.end() if digits else at))
 
 
 def _unit(match: re.Match[str], end: int) -> tuple[str, int]:

@@ -72,12 +72,13 @@ class Findings:
     @property
     def top_score(self) -> float:
         """The end of the scorecard's scale, or else its greatest mean."""
-        unit = next((each.numbers["unit"] for each in self.leading if each.numbers), None) or ""
+        units = (found.numbers["unit"] for found in self.leading if found.numbers)
+        unit = next(units, None) or ""
         return max([*self.scorecard.values(), top_of(unit) or 0])
 
     @property
     def leading(self) -> list[ReportField]:
-        return [each for each in self.report_fields if each.reports is not None]
+        return [found for found in self.report_fields if found.reports is not None]
 
 
 def outline_of(snapshot: Snapshot, rows: Rows | None = None) -> Outline:
@@ -103,12 +104,12 @@ def _outline(rows: Rows) -> Outline:
     total = sum(rows[HAS[built_in.REPORT]])
     fields = ranked(joined(ranked(candidates_in(reports))))
     leading, scores = leading_among(fields), scorecard_among(fields)
-    others = [each for each in fields if each not in (*leading, *scores)][
-        : MAX_FIELDS - len(leading)
-    ]
+    others = [candidate for candidate in fields if candidate not in (*leading, *scores)]
+    del others[MAX_FIELDS - len(leading) :]
+    sampled_from = total if total > len(reports) else None
 
     def offers(candidates: Sequence[Candidate]) -> tuple[ReportField, ...]:
-        return tuple(offered(each, total if total > len(reports) else None) for each in candidates)
+        return tuple(offered(candidate, sampled_from) for candidate in candidates)
 
     most = max(1, MAX_COUNTED_CHARS // mean_chars)
     return Outline(offers(leading), offers(scores), offers(others), most, total > most)
@@ -122,30 +123,23 @@ def _findings(snapshot: Snapshot) -> Findings:
         sampled_from, rows = len(reported), rows.subset(evenly(reported, outline.most_counted))
         reported = list(range(len(rows)))
     sheet, namer = Sheet(rows), Namer()
-    columns = {
-        each.column: namer.column(each.column, "columns")
-        for each in (*outline.leading, *outline.scores)
-    }
+    firsts = [namer.column(offer.column, "columns") for offer in outline.leading]
+    scores = {offer.name: namer.column(offer.column, "columns") for offer in outline.scores}
     domains = namer.column(DOMAINS, "columns")
-    sheet.load([*columns.values(), domains])
-    leading = [
-        replace(counted(each, sheet, columns[each.column], reported), sampled_from=sampled_from)
-        for each in outline.leading
-    ]
-    common = [each for each in leading if each.share >= MOST and (each.values or each.numbers)]
-    rare = [
-        offer for offer, each in zip(outline.leading, leading, strict=True) if each not in common
-    ]
+    sheet.load([*firsts, *scores.values(), domains])
+    leading, rare = [], []
+    for offer, column in zip(outline.leading, firsts, strict=True):
+        found = counted(offer, sheet, column, reported)
+        if found.share >= MOST and (found.values or found.numbers):
+            leading.append(replace(found, sampled_from=sampled_from))
+        else:
+            rare.append(offer)
     cited = values_of(sheet.counted(domains), reported)
     return Findings(
-        report_fields=(*common, *rare, *outline.others),
-        scorecard=_scorecard(
-            sheet, {each.name: columns[each.column] for each in outline.scores}, reported
-        ),
+        report_fields=(*leading, *rare, *outline.others),
+        scorecard=_scorecard(sheet, scores, reported),
         sources={domain: count for domain, count in list(cited.items())[:MAX_SOURCES] if count > 1},
-        without_fields=_without_fields(
-            sheet, [columns[each.column] for each in outline.leading], reported
-        ),
+        without_fields=_without_fields(sheet, firsts, reported),
         sampled_from=sampled_from,
         counted_reports=len(reported),
     )

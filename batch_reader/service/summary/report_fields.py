@@ -49,7 +49,7 @@ class ReportField:
     @property
     def given(self) -> dict[str, Any]:
         """What an answer says of it."""
-        told = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+        told = {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
         return {
             name: value for name, value in told.items() if value or name in ("ordered", "example")
         }
