@@ -144,3 +144,21 @@ def test_a_small_budget_drops_the_fields_that_do_not_lead_before_any_cause(sqlit
         (False, True, False),
         (False, True, True),
     ]
+
+
+def test_a_reports_only_number_leads_where_nothing_else_does(sqlite_host):
+    texts = (f'{{"id": {n}, "exposure": {n % 7}, "why": "Reason number {n}"}}' for n in range(12))
+    first = summary_of(sqlite_host, *texts)["report_fields"][0]
+    assert (first["name"], first["reports"]) == ("exposure", 12)
+
+
+def test_the_top_of_a_scale_is_no_finding(sqlite_host):
+    texts = (f"Quality score: {n}\nQuality max: {20 + 10 * (n % 2)}" for n in range(12))
+    fields = summary_of(sqlite_host, *texts)["report_fields"]
+    assert [field["name"] for field in fields if "reports" in field] == ["Quality score"]
+
+
+def test_a_longer_name_with_the_same_values_joins_a_choice(sqlite_host):
+    texts = (f"{('结论', '策略结论')[n % 3 // 2]}：{('进攻', '防守')[n % 2]}" for n in range(12))
+    first = summary_of(sqlite_host, *texts)["report_fields"][0]
+    assert (first["column"], first["values"]) == ("结论|策略结论", {"进攻": 6, "防守": 6})

@@ -126,7 +126,7 @@ def joined(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _is_the_same(field: Candidate, other: Candidate) -> bool:
-    are_prose = all(each.are_sections and not each.kind.is_checked for each in (field, other))
+    are_prose = all(one.are_sections and not one.kind.is_checked for one in (field, other))
     if not (are_prose or _are_alike(field.kind, other.kind)):
         return False
     both = field.keys.keys() & other.keys.keys()
@@ -143,7 +143,8 @@ def _is_the_same(field: Candidate, other: Candidate) -> bool:
     # Reports in another language differ in every name, so it has to stand in a like place.
     if field.are_sections != other.are_sections or abs(field.place - other.place) > _MAX_DISTANCE:
         return False
-    if isinstance(field.kind, Words) and field.kind.scale:
+    shares_values = are_related and field.counts.keys() & other.counts.keys()
+    if isinstance(field.kind, Words) and (field.kind.scale or shares_values):
         return True
     return ours == theirs or (_is_last(field) and _is_last(other) and not field.kind.is_checked)
 

@@ -44,6 +44,8 @@ class Words(Kind):
         return "ordered choice" if self.scale else self.name
 
     def read(self, mention: Mention) -> Word | None:
+        if mention.text.startswith("|"):  # A table.
+            return None
         word = self._word(mention.line)
         is_doubtful = mention.where.place >= Place.PART_OF_A_HEADING
         return None if is_doubtful and self.scale and word.rank is None else word

@@ -93,14 +93,13 @@ def amounts_in(line: str, beside: str = "") -> tuple[Amount, ...]:
             return ()
         having_a_unit = (written for written in (first, *others) if written.amount.unit)
         amounts = (_with_what_stands_beside(written, beside) for written in having_a_unit)
-        return tuple(
-            replace(each, leads=False) for each in amounts if not _is_above_its_scale(each)
-        )
+        possible = (amount for amount in amounts if not _is_above_its_scale(amount))
+        return tuple(replace(amount, leads=False) for amount in possible)
     amount = _with_what_stands_beside(first, beside)
     if _OPERATOR.match(line, first.end) or _is_above_its_scale(amount):
         return ()
     # In `3 links are broken, so 6/10` either may be meant.
-    return () if amount.word and any(top_of(each.amount.unit) for each in others) else (amount,)
+    return () if amount.word and any(top_of(rest.amount.unit) for rest in others) else (amount,)
 
 
 def _stars(line: str) -> Amount | None:

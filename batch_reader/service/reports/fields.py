@@ -50,6 +50,7 @@ class Report:
         self.text = text
         self._is_cut = is_cut
         self._parsed: Layout | None = None
+        self._everywhere: dict[Name, list[Find]] = {}  # Many paths end in the same name.
 
     @property
     def _layout(self) -> Layout:
@@ -130,13 +131,20 @@ class Report:
 
     def _nested(self, outer: Name, inner: Name) -> list[Find]:
         """B inside A, and of those the least deep."""
-        around = [find for find in self.finds(outer, thorough=True) if find.place < Place.PART]
+        if inner not in self._everywhere:
+            self._everywhere[inner] = self._found_by([*USUAL, *FURTHER], inner)
         inside = [
             find
-            for find in self._found_by([*USUAL, *FURTHER], inner)
+            for find in self._everywhere[inner]
             if any(map(outer.is_spelled, (*find.parents, self._title_over(find))))
-            or any(part.start <= find.start < part.end for part in around)
         ]
+        if self._everywhere[inner] and not inside:
+            around = [find for find in self.finds(outer, thorough=True) if find.place < Place.PART]
+            inside = [
+                find
+                for find in self._everywhere[inner]
+                if any(part.start <= find.start < part.end for part in around)
+            ]
         depth = min((len(find.parents) for find in inside), default=0)
         least_deep = [find for find in inside if len(find.parents) == depth]
         return [*tables.crossing(self._layout, outer, inner), *least_deep]

@@ -54,7 +54,11 @@ _SCALE = re.compile(
     re.VERBOSE,
 )
 _SMALLER_PART = re.compile(rf" ?([0-9]{{1,4}})({_SIGNS})")  # As in 1亿2000万.
-_UNIT = re.compile(rf"[)+]?[ -]?(?:de |d')?({_one_of([*CURRENCIES, *MEASURES])})(?![A-Za-z])")
+_UNIT = re.compile(
+    rf"(?!-(?:{_CURRENCY_BEFORE}) ?[0-9]| ?[$€£¥][0-9])"  # That is the next number's: $5-$6M.
+    rf"[)+]?[ -]?(?:de |d')?({_one_of([*CURRENCIES, *MEASURES])})(?![A-Za-z])"
+    r"(?!(?<=成)[员本交功分立绩果品年])"  # Words that only start with 成.
+)
 _CODE = re.compile(r"\+? ([a-z]{0,3}[A-Z]{3,6}[a-z]?)(?![\w-])")  # Such as WETH.
 _OUT_OF = re.compile(
     r"(?:分|点| points?| stars?|\])? ?(?:/|\(?out of|of(?= (?:5|10|100)\b))"
@@ -123,7 +127,8 @@ def _written(match: re.Match[str]) -> Written:
     scale, end = scale_at(line, match.end(), is_money=bool(match["currency"]))
     size, end = _with_smaller_parts(digits, scale, line, end)
     unit, end = _unit(match, end)
-    if last := _end_of_the_range(match, end):
+    last = _end_of_the_range(match, end)
+    if last and not (unit == "%" and last["currency"]):  # That is `up 15% to $2`.
         last_scale, end = scale_at(line, last.end(), is_money=unit in CURRENCIES.values())
         last_unit, end = _unit(last, end)
         if scale == 1:

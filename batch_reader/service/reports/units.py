@@ -69,6 +69,7 @@ MEASURES = {
     **{unit: unit for unit in ("mg", "g", "kg", "t", "mm", "cm", "m", "km", "ft", "ms")},
     **{unit: unit for unit in ("KB", "MB", "GB", "TB", "kW", "MW", "GW", "kWh", "°C", "°F")},
     **_unit("x 倍"),
+    "成": "成",  # Tenths.
     **_unit("lb lbs"),
     **_unit("miles mi mile"),
     **_unit("seconds s sec second 秒"),
@@ -84,7 +85,7 @@ _DAY = Fraction(86_400)
 _YEAR = _DAY * Fraction("365.25")
 _FAMILIES = {
     "score": {f"/{top}": Fraction(1, top) for top in (5, 10, 100)},
-    "share": {"%": Fraction(1), "bp": Fraction(1, 100)},
+    "share": {"%": Fraction(1), "bp": Fraction(1, 100), "成": Fraction(10)},
     "time": {
         "ms": Fraction(1, 1_000),
         "seconds": Fraction(1),

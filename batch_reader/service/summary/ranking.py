@@ -33,6 +33,7 @@ _JUDGES = re.compile(
     r"|priority|quality|relevan\w*|assessment|impression|probability|status|level|correct\w*)\b"
     r"|评[分级价]|得分|分数|等级|星级|观点|风险|相关|指数|評価"
 )
+_SETS_A_SCALE = re.compile(r"\bmax(?:imum)?(?: score| points)?$|\bweight$|满分|权重")
 _QUALIFIES = re.compile(r"\b(?:confidence|certainty|max\w*|weight)\b|置信|信心|满分|权重")
 _DESCRIBES = re.compile(
     r"\b(?:id|ids|date|time|timestamp|version|model|author\w*|language|url|name|type|count|number"
@@ -65,14 +66,18 @@ def leading_among(fields: Sequence[Candidate]) -> list[Candidate]:
         for field in fields
         if tier_of(field) < Tier.TEXT and field.counts.total() >= MOST * len(field.reports)
     )
-    return [field for field in worthy if field not in scorecard][:MAX_LEADING]
+    leading = [field for field in worthy if field not in scorecard][:MAX_LEADING]
+    # Where nothing is marked as a result, a report's only number is one.
+    numbers = [field for field in fields if isinstance(field.kind, Amounts) and field.share >= MOST]
+    numbers = [field for field in numbers if len(field.counts) > 1 and not _says(_DESCRIBES, field)]
+    return leading or (numbers if len(numbers) == 1 else [])
 
 
 def scorecard_among(fields: Sequence[Candidate]) -> list[Candidate]:
     """The further scores on the first one's scale."""
     numbers = [field for field in fields if isinstance(field.kind, Amounts) and field.counts]
     first = next((field for field in numbers if tier_of(field) is Tier.VERDICT), None)
-    if first is None or not _is_a_score(first):
+    if first is None or first not in fields[:MAX_LEADING] or not _is_a_score(first):
         return []
     others = [
         field
@@ -104,7 +109,7 @@ def tier_of(field: Candidate) -> Tier:
         max(counts.values()) > _HARDLY_VARIES * counts.total() and not _says(_OVERALL, field)
     ):
         return Tier.DETAIL
-    if _says(_DESCRIBES, field) and not is_marked:
+    if _says(_SETS_A_SCALE, field) or (_says(_DESCRIBES, field) and not is_marked):
         return Tier.DETAIL
     is_common = counts.total() >= MOST * len(field.reports)
     if isinstance(kind, Words):

@@ -54,43 +54,49 @@ _COLON = re.compile("[:：]")
 _REMEMBERED_CHARS = 100
 _MAX_LINES_UP = 60
 _PARENT_CHARS = 100
+_MAX_DEPTH = 12
 _NOTHING_YET = ("", "**", "|", "|-", ">", ">-")  # The last four open a block in YAML.
 _MAX_NAME_WORDS = 3  # Of a label that ends a paragraph. More before a colon is a sentence.
 _PARTS = 3  # So many list items with one name and differing values are about parts.
 
 
-def _label_at(prose: str, line: int) -> re.Match[str] | None:
-    label = _LABEL.match(prose, line)
-    return label if label and _is_a_label(label) else None
-
-
-def _is_a_label(match: re.Match[str]) -> bool:
+def _is_a_label(layout: Layout, match: re.Match[str]) -> bool:
     """Not indented code, and not a colon in brackets such as `[citation:Title](…)`."""
     if not (name := match["name"]):
         return True
-    if name.rfind("[") > name.rfind("]") or name.rfind("(") > name.rfind(")"):
+    if _is_in_brackets(name):
         return False
     is_indented = (
         not match["bullet"] and name[0] not in "*_" and _CODE_INDENT.match(match["indent"])
     )
-    return not is_indented or bool(_parents(match))
+    return not is_indented or bool(_parents(layout, match))
 
 
-def _parents(label: re.Match[str]) -> tuple[str, ...]:
+def _is_in_brackets(name: str) -> bool:
+    return name.rfind("[") > name.rfind("]") or name.rfind("(") > name.rfind(")")
+
+
+def _parents(layout: Layout, label: re.Match[str]) -> tuple[str, ...]:
     """The less indented lines that it hangs from, as in YAML or a nested list."""
-    prose, end, indent = label.string, label.start(), len(label["indent"])
-    parents = list[str]()
-    for _ in range(_MAX_LINES_UP):
-        if not indent or (end := prose.rfind("\n", 0, end)) < 0:
-            break
-        line = _LINE.match(prose, end)
-        if line and line["text"].strip() and len(line["indent"]) < indent:
-            name, *rest = _COLON.split(line["text"][:_PARENT_CHARS], maxsplit=1)
-            if not (line["bullet"] or (rest and not rest[0].strip(" \t\r*_"))):
-                break
-            parents.append(name)
-            indent = len(line["indent"])
-    return tuple(reversed(parents))
+    return layout.once(_parents_by_line).get(label.start(), ()) if label["indent"] else ()
+
+
+def _parents_by_line(layout: Layout) -> dict[int, tuple[str, ...]]:
+    parents: dict[int, tuple[str, ...]] = {}
+    above: list[
+        tuple[int, tuple[str, ...]]
+    ] = []  # Each indent, and the parents of a line below it.
+    for line in _LINE.finditer(layout.prose_and_data):
+        if not line["text"].strip():
+            continue
+        indent = len(line["indent"])
+        while above and above[-1][0] >= indent:
+            above.pop()
+        own = parents[line.start()] = above[-1][1] if above else ()
+        name, *rest = _COLON.split(line["text"][:_PARENT_CHARS], maxsplit=1)
+        is_a_parent = line["bullet"] or (rest and not rest[0].strip(" \t\r*_"))
+        above.append((indent, (*own[-_MAX_DEPTH:], name) if is_a_parent else ()))
+    return parents
 
 
 def title_over(prose: str, offset: int) -> str:
@@ -140,7 +146,7 @@ def _finds(layout: Layout, name: Name) -> list[Find]:
 
 
 def _find(layout: Layout, label: re.Match[str]) -> Find | None:
-    if not _is_a_label(label):
+    if not _is_a_label(layout, label):
         return None
     text, header = label.string, ""
     if label["head"]:
@@ -152,7 +158,7 @@ def _find(layout: Layout, label: re.Match[str]) -> Find | None:
             value = Stretch(value.value[1:-1], value.start + 1, value.end - 1)
     if value is None or tables.is_beside_the_point(header):
         return None
-    parents = _parents(label) if label["indent"] else ()
+    parents = _parents(layout, label)
     if layout.prose[label.start() + 1] == "\0":
         place = Place.FENCED
     elif ">" in label["indent"]:
@@ -164,11 +170,13 @@ def _find(layout: Layout, label: re.Match[str]) -> Find | None:
 
 def _names(layout: Layout) -> Iterator[str]:
     """A key in YAML also goes by its path, since its name may recur."""
-    for label in filter(_is_a_label, _LABEL.finditer(layout.prose_and_data)):
+    for label in _LABEL.finditer(layout.prose_and_data):
+        if not _is_a_label(layout, label):
+            continue
         name = label["name"] or label["head"]
         yield name
         if label["indent"] and not label["bullet"] and name.islower():
-            yield ".".join([*_parents(label)[-1:], name])
+            yield ".".join([*_parents(layout, label)[-1:], name])
 
 
 def value_after(prose: str, name: str, start: int) -> Stretch | None:
@@ -226,10 +234,12 @@ def _next_paragraph(prose: str, label: re.Match[str], start: int) -> tuple[int, 
 
 
 def _is_another_label(prose: str, line: int) -> bool:
-    label = _label_at(prose, line)
+    label = _LABEL.match(prose, line)
     name = label and label["name"]
-    is_a_clock_time = name and name[-1].isdigit()
-    return bool(name and not is_a_clock_time and len(name.split()) <= _MAX_NAME_WORDS)
+    if not name or _is_in_brackets(name):
+        return False
+    is_a_clock_time = name[-1].isdigit()
+    return not is_a_clock_time and len(name.split()) <= _MAX_NAME_WORDS
 
 
 def spelled(
