@@ -90,7 +90,7 @@ def _findings(found: Summary) -> None:
         _bars({bar.label: bar.items for bar in (*card.choices, *card.bins)})
         _facts({f"  {said.name.lower()}": ", ".join(said.keys) for said in card.figures})
     if found.scorecard:
-        print("\nThe other scores: means, lowest first")
+        print("\nScores that most reports have: means")
         _bars(found.scorecard, found.top_score)
     if found.sources:
         print("\nThe most cited domains")

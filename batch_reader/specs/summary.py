@@ -133,8 +133,9 @@ SPEC = Spec(
     purpose=(
         "Start here: what a batch found, and what failed and why. report_fields names what the "
         "reports hold, the main result first; one with `reports` is counted in all of them "
-        "(lowest, highest: keys), unless it has sampled_from. scorecard: the other scores' means, "
-        "lowest first. sources: reports citing each domain. without_fields: succeeded, but likely "
+        "(lowest, highest: keys), unless it has sampled_from. scorecard: means of the other scores "
+        "that most reports have; rarer scores are in report_fields. sources: reports citing each "
+        "domain. without_fields: succeeded, but often "
         "an error or a refusal. Errors and unmet criteria are grouped by cause, each with one "
         f"example. Tokens cover last attempts only. {wording.NOT_ACCEPTANCE}"
     ),

@@ -162,3 +162,12 @@ def test_a_longer_name_with_the_same_values_joins_a_choice(sqlite_host):
     texts = (f"{('结论', '策略结论')[n % 3 // 2]}：{('进攻', '防守')[n % 2]}" for n in range(12))
     first = summary_of(sqlite_host, *texts)["report_fields"][0]
     assert (first["column"], first["values"]) == ("结论|策略结论", {"进攻": 6, "防守": 6})
+
+
+def test_a_score_that_only_some_reports_have_follows_the_leading_fields(sqlite_host):
+    texts = (
+        review(n) + ("\n\n## Tests\nCoverage score: 2/10" if n % 5 < 2 else "") for n in range(20)
+    )
+    summary = summary_of(sqlite_host, *texts)
+    assert list(summary["scorecard"]) == ["Security", "Style"]
+    assert summary["report_fields"][2]["name"] == "Coverage score"

@@ -135,9 +135,11 @@ def _findings(snapshot: Snapshot) -> Findings:
         else:
             rare.append(offer)
     cited = values_of(sheet.counted(domains), reported)
+    scorecard = _scorecard(sheet, scores, reported)
+    rare += (offer for offer in outline.scores if offer.name not in scorecard)
     return Findings(
-        report_fields=(*leading, *rare, *outline.others),
-        scorecard=_scorecard(sheet, scores, reported),
+        report_fields=(*leading, *rare, *outline.others)[:MAX_FIELDS],
+        scorecard=scorecard,
         sources={domain: count for domain, count in list(cited.items())[:MAX_SOURCES] if count > 1},
         without_fields=_without_fields(sheet, firsts, reported),
         sampled_from=sampled_from,

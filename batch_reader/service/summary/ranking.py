@@ -15,6 +15,7 @@ MAX_LEADING = 5
 MAX_SCORECARD = 40
 
 MOST = 0.5  # Of the reports.
+_SOME = 0.25
 _LEAST_RUN = 3
 _HARDLY_VARIES = 0.97
 _LOPSIDED = 0.8
@@ -82,11 +83,12 @@ def scorecard_among(fields: Sequence[Candidate]) -> list[Candidate]:
     others = [
         field
         for field in numbers
-        if field is not first and field.share >= MOST and not _says(_QUALIFIES, field)
+        if field is not first and field.share >= _SOME and not _says(_QUALIFIES, field)
         if _is_on_the_scale_of(first, field)
     ]
     # A bare number under any name is one if it stands in a run of them, beside the first.
     beside = [field for field in others if field.section == first.section and _is_small(field)]
+    beside = [field for field in beside if field.share >= MOST]
     run = beside if len(beside) >= _LEAST_RUN else []
     return [field for field in others if _is_a_score(field) or field in run][:MAX_SCORECARD]
 
