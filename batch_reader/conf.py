@@ -16,7 +16,7 @@ class Settings:
     RESPONSE_LIMIT: int = MAX_RESPONSE_LIMIT
     ANONYMOUS_USER_ID: str | None = None
     OWNER_RESOLVER: str = "batch_reader.models.linked_owner"
-    ASK_MAX_REPORTS: int = 200  # That one call asks about.
+    ASK_MAX_REPORTS: int = 200  # Requests of one call.
     ASK_MAX_CHARS: int = 4_000_000  # Of those reports.
     ASK_PER_HOUR: int = 2_000  # Requests of one user's tools, in one process.
     ASK_AT_ONCE: int = 8  # Requests in one process.

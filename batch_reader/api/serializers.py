@@ -202,8 +202,8 @@ def _field_for(annotation: Any, **options: Any) -> serializers.Field[Any, Any, A
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is dict:
         return DictField(child=_field_for(inner[1]), **options)
-    if origin is list:
-        return ListField(child=_field_for(inner[0]), **options)
+    if list[str] in (annotation, *inner):
+        return ListField(child=CharField(), **options)
     return CharField(**options) if str in (annotation, *inner) else IntegerField(**options)
 
 

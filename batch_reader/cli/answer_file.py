@@ -15,7 +15,7 @@ MAX_ANSWERS = 200_000  # Two questions to the largest batch. The oldest go first
 
 
 class AnswerFile(BaseCache):
-    """It has only `get` and `set`, and its values are JSON."""
+    """It has only `get`, `set` and `delete`, and its values are JSON."""
 
     def __init__(self, path: Path) -> None:
         super().__init__({})
@@ -39,6 +39,10 @@ class AnswerFile(BaseCache):
         with self._lock, self._database as database:
             newest = database.execute("REPLACE INTO answers VALUES (?, ?)", [key, stored]).lastrowid
             database.execute("DELETE FROM answers WHERE rowid <= ? - ?", [newest, MAX_ANSWERS])
+
+    def delete(self, key: Any, version: int | None = None) -> bool:
+        with self._lock, self._database as database:
+            return bool(database.execute("DELETE FROM answers WHERE key = ?", [key]).rowcount)
 
     def close(self, **kwargs: Any) -> None:
         with self._lock:

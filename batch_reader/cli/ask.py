@@ -18,26 +18,30 @@ from batch_reader.service.answers.asking import Asking
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.remembering import AnswerMemory
 from batch_reader.service.answers.respondent import Respondent
+from batch_reader.service.db.calls import patient
 from batch_reader.site.home import home
 
 
 def run(
     batch: str,
     baseline: str | None,
-    question: str,
+    question: str | None,
     choices: list[str] | None,
+    fill: str | None,
+    many: bool,
     model: str | None,
     yes: bool,
     **given: Any,
 ) -> None:
-    put, output = PutQuestion.parse(question, choices), TableOutput.parse(given, batch, baseline)
+    put = PutQuestion.parse(question, choices, fill, many)
+    output = TableOutput.parse(given, batch, baseline)
     session, found, compared = open_batches(batch, baseline)
     given["baseline_batch_id"] = compared and compared.id
     asking = session.asking(found.id, put, given, Respondent(chat_model(named_model(model))))
-    with _answers_on_disk() as asking.memory:
+    with _answers_on_disk() as asking.sender.memory:
         with progress("Selecting the reports"):
-            asking.select(retries_failures=not output.request.offset)
-        if len(asking.pending) > get_settings().ASK_MAX_REPORTS and not yes:
+            asking.select((output.request, given["output"]), offset=output.request.offset)
+        if len(asking.requests) > get_settings().ASK_MAX_REPORTS and not yes:
             _confirm(asking)
         _ask(asking)
     output.put(asking.join())
@@ -54,9 +58,8 @@ def _answers_on_disk() -> Iterator[AnswerMemory]:
 
 
 def _confirm(asking: Asking) -> None:
-    size = f"{len(asking.pending):,} reports, about {asking.rough_tokens:,} tokens"
     print(
-        f"This sends {size}, to the model's provider. Go on? [y/N] ",
+        f"This sends {asking.size} to the model's provider. Go on? [y/N] ",
         end="",
         file=sys.stderr,
         flush=True,
@@ -77,7 +80,10 @@ def _ask(asking: Asking) -> None:
     try:
         with Progress(*columns, console=Console(stderr=True), disable=not is_shown) as bar:
             task = bar.add_task("Asking", total=len(asking.pending))
-            asyncio.run(asking.ask(on_reply=lambda: bar.advance(task)))
+            with patient(
+                on_progress=lambda done, total: bar.update(task, completed=done, total=total)
+            ):
+                asyncio.run(asking.ask())
     except KeyboardInterrupt:
         print(
             "Stopped. The answers so far are kept, and the same command goes on.", file=sys.stderr

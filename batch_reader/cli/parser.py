@@ -115,7 +115,10 @@ def _add_reading_commands(command: Any) -> None:
         each.add_argument("batch", metavar="ID", help=f"the batch: {_BATCH}")
     show.add_argument("key", metavar="KEY", help="the item's key, or its #position")
 
-    ask.add_argument("question", metavar="QUESTION", help="about one report; it costs tokens")
+    asked = ask.add_argument("question", metavar="QUESTION", help="about one report, or --fill")
+    asked.required = False  # With nargs="?", it could not follow an option.
+    ask.add_argument("--fill", metavar="NAME", help="a field: only its empty cells are asked")
+    ask.add_argument("--many", action="store_true", help="all choices that apply, or find themes")
     ask.add_argument(
         "--choice", "--choices", dest="choices", action="append", help="an allowed answer"
     )

@@ -47,8 +47,12 @@ class HostTool(BatchTool):
 
     def _in_the_host(self, runtime: Any) -> Caller:
         trusted = runtime if isinstance(runtime, ToolRuntime) else None  # Not a model's argument.
+        specs = (getattr(tool, "spec", None) for tool in getattr(trusted, "tools", ()))
         return replace(
-            self._caller(), model=partial(_model, trusted), folder=lambda _: _workspace(trusted)
+            self._caller(),
+            model=partial(_model, trusted),
+            folder=lambda _: _workspace(trusted),
+            can_ask=_SPECS["ask_batch"] in specs,
         )
 
     def _message(self, text: str, caller: Caller, runtime: Any) -> Any:

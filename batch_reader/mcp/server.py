@@ -1,7 +1,11 @@
 """The tool specs as an MCP server, for one viewer."""
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +16,11 @@ from mcp.shared.exceptions import MCPError
 
 from batch_reader.presentation.exports.saving import folder_in
 from batch_reader.service import BatchReader, Owner, Scope
+from batch_reader.service.db.calls import PATIENCE_SECONDS, patient
 from batch_reader.specs import guidance, specs_for, wording
 from batch_reader.specs.spec import Caller
+
+PROGRESS_SECONDS = 1
 
 _READ_ONLY = types.ToolAnnotations(
     read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
@@ -45,9 +52,15 @@ def server_for(
         if params.name not in specs:
             raise MCPError(types.INVALID_PARAMS, f"No such tool. There are {', '.join(specs)}.")
         caller = Caller(
-            reader=BatchReader(), viewer=lambda: viewer, model=lambda: model, folder=folder
+            reader=BatchReader(),
+            viewer=lambda: viewer,
+            model=lambda: model,
+            folder=folder,
+            can_ask=model is not None,
+            seconds=PATIENCE_SECONDS,
         )
-        response = await specs[params.name].arespond(caller, params.arguments or {})
+        with _sending_progress(context.session):
+            response = await specs[params.name].arespond(caller, params.arguments or {})
         # Text alone: a client may show structured content in its place, without our escaping.
         text = types.TextContent(text=response.text)
         return types.CallToolResult(content=[text], is_error=response.is_error)
@@ -59,6 +72,29 @@ def server_for(
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+@contextmanager
+def _sending_progress(session: Any) -> Iterator[None]:
+    """Its figure counts the notifications, since it must rise also while nothing ends."""
+    latest = [0, 0]
+
+    async def send() -> None:
+        for sent in count(1):
+            await asyncio.sleep(PROGRESS_SECONDS)
+            done, total = latest
+            message = f"{done:,} of {total:,} reports" if total else None
+            await session.report_progress(sent, message=message)
+
+    def on_progress(done: int, total: int) -> None:
+        latest[:] = done, total
+
+    sending = asyncio.create_task(send())
+    try:
+        with patient(PATIENCE_SECONDS, on_progress):
+            yield
+    finally:
+        sending.cancel()
 
 
 async def serve_stdio(server: Server[Any]) -> None:

@@ -122,15 +122,16 @@ class BatchReader:
         sample: int = 0,
         question: str | None = None,
         choices: Texts = (),
+        fill: str = "",
+        many: bool = False,
     ) -> Iterator[dict[str, Any]]:
         """All rows of the table, uncut, in flat memory. Its notes come as a `TableNote` warning."""
         given = _given(columns, where, group_by, sort, sample)
-        if question is None and not choices:
+        if question is None and not (choices or fill or many):
             export = self._export(scope, batch_id, baseline_batch_id, given)
         else:
-            asking = self._asking(
-                scope, batch_id, baseline_batch_id, given, question, choices, uses_threads=True
-            )
+            put = PutQuestion.parse(question, choices, fill, many)
+            asking = self._asking(scope, batch_id, baseline_batch_id, given, put, blocks=True)
             export = blocking(partial(ask_without_limits, asking))
         _warn_of_notes(export)
         return (_as_a_dict(export, row) for page in export.row_pages() for row in page)
@@ -139,9 +140,11 @@ class BatchReader:
         self,
         scope: Viewer,
         batch_id: str,
-        question: str,
+        question: str = "",
         choices: Texts = (),
         *,
+        fill: str = "",
+        many: bool = False,
         columns: Texts = (),
         where: Texts = (),
         group_by: Texts = (),
@@ -157,9 +160,8 @@ class BatchReader:
             _given(columns, where, group_by, sort, sample),
             PageRequest.parse(offset, limit, cell_chars),
         )
-        asking = self._asking(
-            scope, batch_id, baseline_batch_id, given, question, choices, uses_threads=True
-        )
+        put = PutQuestion.parse(question, choices, fill, many)
+        asking = self._asking(scope, batch_id, baseline_batch_id, given, put, blocks=True)
         return blocking(partial(_page_of_answers, asking, request))
 
     def read_window(
@@ -221,9 +223,11 @@ class BatchReader:
         self,
         scope: Viewer,
         batch_id: str,
-        question: str,
+        question: str = "",
         choices: Texts = (),
         *,
+        fill: str = "",
+        many: bool = False,
         columns: Texts = (),
         where: Texts = (),
         group_by: Texts = (),
@@ -238,7 +242,8 @@ class BatchReader:
             _given(columns, where, group_by, sort, sample),
             PageRequest.parse(offset, limit, cell_chars),
         )
-        asked = (scope, batch_id, baseline_batch_id, given, question, choices)
+        put = PutQuestion.parse(question, choices, fill, many)
+        asked = (scope, batch_id, baseline_batch_id, given, put)
         return await _page_of_answers(await in_steps(partial(self._asking, *asked)), request)
 
     async def arows(
@@ -254,15 +259,16 @@ class BatchReader:
         sample: int = 0,
         question: str | None = None,
         choices: Texts = (),
+        fill: str = "",
+        many: bool = False,
     ) -> AsyncIterator[dict[str, Any]]:
         given = _given(columns, where, group_by, sort, sample)
         named = (scope, batch_id, baseline_batch_id, given)
-        if question is None and not choices:
+        if question is None and not (choices or fill or many):
             export = await in_steps(partial(self._export, *named))
         else:
-            export = await ask_without_limits(
-                await in_steps(partial(self._asking, *named, question, choices))
-            )
+            put = PutQuestion.parse(question, choices, fill, many)
+            export = await ask_without_limits(await in_steps(partial(self._asking, *named, put)))
         _warn_of_notes(export)
         pages = export.row_pages()
         while (page := await in_steps(partial(next, pages, None))) is not None:
@@ -291,17 +297,16 @@ class BatchReader:
         batch_id: str,
         baseline_id: str,
         given: Given,
-        question: object,
-        choices: Texts,
+        put: PutQuestion,
         *,
-        uses_threads: bool = False,
+        blocks: bool = False,
     ) -> Asking:
         if self._model is None:
             raise ImproperlyConfigured("A question needs a chat model: BatchReader(model=…).")
-        session, put = self.session(scope), PutQuestion.parse(question, choices)
+        session = self.session(scope)
         names = arguments.BATCH_ID.parse(batch_id), arguments.BASELINE.parse(baseline_id)
         batch, baseline = (name and session.read(find_batch, name).id for name in names)
-        respondent = Respondent(self._model, uses_threads)
+        respondent = Respondent(self._model, blocks)
         return session.asking(batch or "", put, given | {"baseline_batch_id": baseline}, respondent)
 
     def _export(self, scope: Viewer, batch_id: str, baseline_id: str, given: Given) -> Export:
@@ -337,7 +342,7 @@ def _by_any_name(session: Session, batch: str, baseline: str, read: Callable[[st
 
 
 async def _page_of_answers(asking: Asking, request: PageRequest) -> Table:
-    export = await ask_within_limits(asking, offset=request.offset, is_a_tool=False)
+    export = await ask_within_limits(asking, request, offset=request.offset, is_a_tool=False)
     return await in_steps(partial(export.page, request))
 
 

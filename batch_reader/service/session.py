@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from batch_reader.service.answers.asking import Asking
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.respondent import Respondent
+from batch_reader.service.answers.sending import Sender
 from batch_reader.service.db.calls import perform
 from batch_reader.service.db.connections import with_connection
 from batch_reader.service.db.snapshot import Snapshot, snapshot_of
@@ -61,7 +62,7 @@ class Session:
     ) -> Asking:
         """A question for each report that the table's arguments select. Nothing is read yet."""
         query, read_batch = Query.parse(given, asks=True), partial(self.read_batch, batch_id)
-        return Asking(read_batch, query, question, respondent, user_of(self.viewer))
+        return Asking(read_batch, query, question, Sender(respondent, user_of(self.viewer)))
 
     def export(self, batch_id: str, query: Query) -> Export:
         """All that the query matches, in as many reads as that takes."""

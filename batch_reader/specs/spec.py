@@ -1,5 +1,6 @@
 """What the tools share: their schema, their budget and their errors."""
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,8 @@ class Caller:
     tool_output: Callable[[], Any] = lambda: None  # The host's settings of that name.
     model: Callable[[], Any] = lambda: None
     folder: Callable[[Viewer], Folder] | None = None
+    can_ask: bool = False  # It also has `ask_batch`.
+    seconds: float = math.inf  # That it can wait for a model.
     usage: Usage = field(default_factory=Usage)  # What the call has spent on the model.
 
     @property

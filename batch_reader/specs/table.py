@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from batch_reader.service import Table
@@ -22,7 +23,7 @@ from batch_reader.service.language.query import Query
 from batch_reader.service.table.notes import DROPPED_FIRST
 from batch_reader.service.table.page import PageRequest, tabulate
 from batch_reader.specs import wording
-from batch_reader.specs.responses import BudgetTooSmall, largest_fitting
+from batch_reader.specs.responses import BudgetTooSmall, encode, largest_fitting
 from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall
 
 _SHORTEST_USEFUL_CELL = 40
@@ -42,6 +43,11 @@ def page_request(call: ToolCall, asked: Mapping[str, Any]) -> PageRequest:
 
 def fitted(call: ToolCall, table: Table, cell_chars: int, more: dict[str, Any]) -> str:
     """Rows go first, down to one. Then its cells shrink, and last the notes that only advise."""
+    if table.to_fill and call.caller.can_ask:
+        offer = (
+            f"ask_batch with fill={encode(table.to_fill)} has a model read just its empty cells."
+        )
+        table = replace(table, hint=f"{table.hint or ''} {offer}".lstrip())
 
     def present(page: Table, without: int) -> str:
         fields = {"total": page.total, "columns": page.columns, "rows": page.rows}

@@ -20,6 +20,7 @@ class BatchTool(BaseTool):
     output_budget: Any = Field(default=None, exclude=True, repr=False)
     model: Any = Field(default=None, exclude=True, repr=False)
     output_dir: Any = Field(default=None, exclude=True, repr=False)
+    can_ask: bool = Field(default=False, exclude=True, repr=False)
 
     @classmethod
     def of(cls, spec: Spec, **bound: Any) -> Self:
@@ -38,6 +39,7 @@ class BatchTool(BaseTool):
                 current_output_budget() if self.output_budget is None else self.output_budget
             ),
             model=lambda: self.model,
+            can_ask=self.can_ask,
             folder=self.output_dir
             and partial(folder_in, self.output_dir, is_shared=self.scope is None),
         )

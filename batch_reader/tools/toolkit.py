@@ -6,7 +6,7 @@ from langchain_core.tools import BaseTool, BaseToolkit
 from pydantic import ConfigDict, Field, InstanceOf, PositiveInt, model_validator
 
 from batch_reader.service import BatchReader, Scope
-from batch_reader.specs import guidance, specs_for
+from batch_reader.specs import ask, guidance, specs_for
 from batch_reader.specs.spec import Spec
 from batch_reader.tools.tool import BatchTool
 
@@ -36,7 +36,8 @@ class BatchReaderToolkit(BaseToolkit):
 
     def get_tools(self) -> list[BaseTool]:
         bound = {name: value for name, value in self if name != "include"}
-        return [BatchTool.of(spec, **bound) for spec in self._included()]
+        can_ask = any(spec.name == ask.SPEC.name for spec in self._included())
+        return [BatchTool.of(spec, can_ask=can_ask, **bound) for spec in self._included()]
 
     @property
     def guidance(self) -> str:

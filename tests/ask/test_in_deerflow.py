@@ -21,8 +21,8 @@ class Listener(BaseCallbackHandler):
         self.heard = input_str
 
 
-async def run(name, arguments, workspace, **config):
-    graph = StateGraph(State).add_node("tools", ToolNode([getattr(deerflow, name)]))
+async def run(name, arguments, workspace, others=(), **config):
+    graph = StateGraph(State).add_node("tools", ToolNode([getattr(deerflow, name), *others]))
     state = asking((name, arguments)) | {"thread_data": {"workspace_path": str(workspace)}}
     done = await graph.add_edge(START, "tools").compile().ainvoke(state, config, context=CONTEXT)
     return done["messages"][-1]
@@ -73,6 +73,14 @@ async def test_a_subagents_collector_gets_the_tokens_and_no_reply(
     assert [(it.text, it.usage_metadata["total_tokens"]) for it in collector.messages] == [
         ("", 220)
     ]
+
+
+async def test_fill_is_offered_only_beside_ask_batch(sqlite_host, tmp_path):
+    batch_id = sqlite_host.add_batch({"result": "Cost: $1"}, *[{"result": "It is dear."}] * 3)
+    arguments = {"batch_id": batch_id, "columns": "Cost"}
+    for others in ([], [deerflow.ask_batch]):
+        message = await run("tabulate_batch", arguments, tmp_path, others)
+        assert ("fill=" in message.content) == bool(others)
 
 
 async def test_a_workspace_that_is_a_link_is_not_followed(sqlite_host, tmp_path):

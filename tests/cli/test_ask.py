@@ -57,12 +57,21 @@ def test_a_file_that_is_asked_twice_is_paid_for_once(server, variables, tmp_path
     assert stat.S_IMODE((variables["HOME"] / "answers.sqlite3").stat().st_mode) == 0o600
 
 
+def test_it_fills_a_field_and_lists_many_answers(server, variables, tmp_path):
+    file = write_export(tmp_path / "a.jsonl", "Sued: no", YES)
+    filled = json.loads(ask(file, "--fill", "Sued", "--json", **variables).stdout)
+    assert ([row[1] for row in filled["rows"]], filled["filled"]) == (["no", "yes"], 1)
+    server.reply_to = lambda prompt: "Theme: Yes" if "<answers>" in prompt else "Answer: none"
+    themes = json.loads(ask(file, "--many", "--json", "Which?", **variables).stdout)
+    assert ([row[1] for row in themes["rows"]], themes["themes"]) == ([None, ["Yes"]], ["Yes"])
+
+
 def test_above_the_limit_it_shows_the_cost_and_asks(server, variables, sqlite_host):
     sqlite_host.add_batch(*({"result": f"Report {n}"} for n in range(3)), id="b")
     variables |= {"DATABASE_URL": sqlite_host.url, "ASK_MAX_REPORTS": 2}
     refused = ask("b", "Sued?", **variables)
     assert (refused.returncode, server.count) == (1, 0)
-    assert refused.stderr.startswith("This sends 3 reports, about ")
+    assert refused.stderr.startswith("This sends 3 reports and about ")
     assert "tokens" in refused.stderr
     assert (ask("b", "Sued?", typed="y\n", **variables).returncode, server.count) == (0, 3)
     unasked = ask("b", "Fined?", "--yes", **variables)

@@ -11,6 +11,7 @@ SECRET = "sk-SECRET-KEY"
 ERRORS = {
     "throttle": (429, "rate_limit_exceeded"),
     "refuse": (401, "invalid_api_key"),
+    "moderated": (403, "flagged"),
     "quota": (429, "insufficient_quota"),
     "overflow": (400, "context_length_exceeded"),
 }
@@ -31,6 +32,7 @@ class Handler(BaseHTTPRequestHandler):
         prompt = request["messages"][-1]["content"]
         with server.lock:
             server.count += 1
+            server.times.append(time.monotonic())
             server.requests += [request] if server.keeps_requests else []
             server.running += 1
             server.most_at_once = max(server.most_at_once, server.running)
@@ -56,22 +58,15 @@ class Handler(BaseHTTPRequestHandler):
         said = re.search(r"@say (\w*)", prompt)
         text = bytes.fromhex(said[1]).decode() if said else self.server.reply_to(prompt)
         message = {"role": "assistant", "content": text}
-        choice = {
-            "index": 0,
-            "message": message,
-            "finish_reason": "length" if "endless" in acts else "stop",
-        }
-        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
-        self.send(
-            200,
-            {
-                "id": "1",
-                "object": "chat.completion",
-                "model": "m",
-                "choices": [choice],
-                "usage": usage,
-            },
-        )
+        told = dict(re.findall(r"@(ending|tokens) (\w+)", prompt) if acts else ())
+        ending, seen = told.get("ending", "stop"), int(told.get("tokens", 100))
+        if self.path == "/api/chat":  # Ollama's.
+            counts = {"prompt_eval_count": seen, "eval_count": 10}
+            self.send(200, {"message": message, "done": True, "done_reason": ending, **counts})
+            return
+        choice = {"index": 0, "message": message, "finish_reason": ending}
+        usage = {"prompt_tokens": seen, "completion_tokens": 10, "total_tokens": seen + 10}
+        self.send(200, {"id": "1", "model": "m", "choices": [choice], "usage": usage})
 
     def send(self, status, body):
         content = json.dumps(body).encode()
@@ -94,6 +89,7 @@ class ModelServer(ThreadingHTTPServer):
         self.reply_to = lambda prompt: "Answer: no\nQuote: none"
         self.lock, self.go_on = threading.Lock(), threading.Event()
         self.requests, self.count, self.running, self.most_at_once = [], 0, 0, 0
+        self.times = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def handle_error(self, *_):

@@ -1,47 +1,28 @@
-"""The stage between selecting and tabulating: select, ask, remember, join.
+"""The stage between selecting and tabulating: select, ask, remember, join."""
 
-No connection, turn or worker is held while a model answers.
-"""
-
-import asyncio
-import math
-import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 
-from batch_reader.conf import get_settings
-from batch_reader.service.answers.questions import PutQuestion, parts_sent
-from batch_reader.service.answers.reading_replies import Unusable, read_reply
-from batch_reader.service.answers.remembering import AnswerMemory, ReplyOrCause, key_of
-from batch_reader.service.answers.respondent import RequestFailed, Respondent, Said, request_turns
+from batch_reader.service.answers import filling, themes
+from batch_reader.service.answers.questions import PutQuestion
+from batch_reader.service.answers.reading_replies import OTHER
+from batch_reader.service.answers.remembering import key_of
+from batch_reader.service.answers.respondent import Failure
+from batch_reader.service.answers.rounds import Pending, Round
+from batch_reader.service.answers.sending import Request, Sender, model_failed
 from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import sources_of
-from batch_reader.service.db.calls import client_is_gone, in_steps
-from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.errors import Explained, Unavailable, logger
+from batch_reader.service.db.calls import in_steps
+from batch_reader.service.errors import Explained, InvalidRequest
+from batch_reader.service.fields.names import nearest_names
+from batch_reader.service.fields.rows import HAS
+from batch_reader.service.language.columns import Column
+from batch_reader.service.language.functions import Function
+from batch_reader.service.language.operators import EQUALS
 from batch_reader.service.language.query import Query
-from batch_reader.service.table.exports import MAX_PAGE_BYTES, MAX_PAGE_ITEMS, BatchRead, Export
-from batch_reader.service.table.replies import Replies
-
-_HOPELESS_AFTER = 24  # So many requests that fail, with no answer at all, end the call.
-_BYTES_A_TOKEN = 3.5  # Roughly, in any script.
-
-
-class Pending(NamedTuple):
-    """Items with one report, for which nothing is remembered."""
-
-    positions: list[int]
-    chars: int
-    tokens: int
-
-
-class _Request(NamedTuple):
-    position: int
-    key: str
-    parts: list[str]
+from batch_reader.service.table.exports import BatchRead, Export
+from batch_reader.service.table.replies import Replies, Reply
+from batch_reader.service.table.run import Result, evenly
 
 
 @dataclass
@@ -49,151 +30,173 @@ class Asking:
     read_batch: BatchRead
     query: Query
     question: PutQuestion
-    respondent: Respondent
-    user: str
-    memory: AnswerMemory = field(default_factory=AnswerMemory)
+    sender: Sender
     replies: Replies = field(default_factory=Replies)
-    pending: dict[int, Pending] = field(default_factory=dict, init=False)  # By its first position.
-    _failed_requests: list[RequestFailed] = field(default_factory=list, init=False)
+    _last: Round = field(init=False)
+    _drawn: Round | None = None  # Those whose free answers give the themes, until these are known.
+    _call_key: str = ""
+    _themes_key: str = ""
 
     def select(
-        self, *, retries_failures: bool = True, on_page: Callable[[], object] = lambda: None
+        self,
+        output: object = None,
+        *,
+        offset: int = 0,
+        on_page: Callable[[], object] = lambda: None,
     ) -> None:
-        """Finds who is asked, and takes what is remembered. It makes no request."""
-        self.replies.kind = self.question.kind
+        """Finds who is asked, and takes what is remembered. It makes no request.
+
+        `output` is whatever else tells this call from another with the same query.
+        """
+        question, replies, sender = self.question, self.replies, self.sender
+        replies.kind, replies.is_many, replies.usage = question.kind, question.is_many, sender.usage
+        replies.fill = self._column_to_fill()
         # With no replies yet, so that a wrong query is refused before it is paid for.
-        result = self.join().result
-        self.replies.selected = [result.sheet.rows.positions[row] for row in result.drawn]
-        by_key: dict[str, Pending] = {}
-        for page in self._pages(self.replies.selected):
-            known = self.memory.recall([request.key for request in page])
-            for position, key, parts in page:
-                outcome = known.get(key)
-                if outcome is None or (retries_failures and isinstance(outcome, str)):
-                    by_key.setdefault(key, self._pending(parts)).positions.append(position)
-                else:
-                    self._record([position], outcome)
-            on_page()
-        self.pending = {each.positions[0]: each for each in by_key.values()}
+        export = self.join()
+        result, positions = export.result, export.result.sheet.rows.positions
+        replies.selected = replies.wanted = [positions[row] for row in result.drawn]
+        self._call_key = self._key(result, [self.query.given, repr(output)])
+        if offset:  # A later page asks nobody, so that its rows do not shift.
+            sender.last_start = 0
+        else:
+            sender.is_a_repeat = sender.memory.forget(self._call_key)
+        if replies.fill:
+            cells = result.sheet.counted(replies.fill)
+            replies.wanted = [positions[row] for row in result.drawn if cells.values[row] is None]
+            question = filling.question_for(replies.fill, cells, question)
+        elif question.is_many:
+            question = self._with_its_themes(result, on_page)
+        self._last = Round(self.read_batch, question, sender, replies)
+        self._last.select(replies.wanted, on_page)
+        if self.pending:
+            self._require_known_names(export)
 
     @property
-    def rough_tokens(self) -> int:
-        """Of the requests that are still to be made, to two digits."""
-        return int(float(f"{sum(each.tokens for each in self.pending.values()):.2g}"))
+    def pending(self) -> list[Pending]:
+        return self._last.pending
 
-    async def ask(
-        self, deadline: float = math.inf, on_reply: Callable[[], object] = lambda: None
-    ) -> None:
-        """Starts no request past the deadline. Those under way are paid for, and so may end."""
-        pages, ready, reading = self._pages(list(self.pending)), deque[_Request](), asyncio.Lock()
+    @property
+    def for_the_themes(self) -> list[Pending]:
+        """The requests that come before those."""
+        if self._drawn is None or not self.pending:
+            return []
+        return [*self._drawn.pending, Pending([], 0, themes.ROUGH_TOKENS, None)]
 
-        async def work() -> None:
-            while time.monotonic() < deadline:
-                async with reading:
-                    if not ready:
-                        ready.extend(await in_steps(lambda: next(pages, [])))
-                    if not ready:
-                        return
-                    request = ready.popleft()
-                await self._ask_one(request, deadline)
-                on_reply()
+    @property
+    def requests(self) -> list[Pending]:
+        return [*self.for_the_themes, *self.pending]
 
+    @property
+    def size(self) -> str:
+        tokens = int(float(f"{sum(request.tokens for request in self.requests):.2g}"))
+        more = f", {len(self.for_the_themes)} requests for their themes" if self._drawn else ""
+        return f"{len(self.pending):,} reports{more} and about {tokens:,} tokens"
+
+    async def ask(self) -> None:
         try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(min(get_settings().ASK_AT_ONCE, len(self.pending))):
-                    workers.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
-        if self._failed_requests and not self.replies.by_position:
-            raise _model_failed(self.replies.commonest_failure)
+            if self._drawn is None or (self.pending and await self._find_themes(self._drawn)):
+                await self._last.ask()
+        except Explained as failure:
+            await self._remember_the_call(str(failure))
+            raise
+        if cause := self.replies.commonest_failure:
+            await self._remember_the_call(cause)
 
     def join(self) -> Export:
         return Export.of(self.read_batch, self.query, self.replies)
 
-    async def _ask_one(self, request: _Request, deadline: float) -> None:
-        said: Said | RequestFailed
-        turn = request_turns.request(self.user)
-        try:
-            patience = None if deadline == math.inf else deadline - time.monotonic()
-            await asyncio.wait([asyncio.wrap_future(turn.granted)], timeout=patience)
-            if client_is_gone():
-                raise Unavailable
-            if not turn.granted.done():
-                return
-            said = await self.respondent.reply_to(
-                self.question.messages(request.parts), self.replies.usage
-            )
-        except RequestFailed as failure:
-            self._stop_if_hopeless(failure)
-            said = failure
-        finally:
-            request_turns.leave(turn)
-        # It is paid for, so it is remembered even if the call is cancelled now.
-        outcome = await asyncio.shield(in_steps(partial(self._remembered, request, said)))
-        self._record(self.pending[request.position].positions, outcome)
+    async def _remember_the_call(self, cause: str) -> None:
+        await in_steps(partial(self.sender.memory.keep, self._call_key, Failure(cause)))
 
-    def _remembered(self, request: _Request, said: Said | RequestFailed) -> ReplyOrCause:
-        outcome: ReplyOrCause = str(said)
-        if isinstance(said, Said):
-            try:
-                outcome = read_reply(
-                    said.text, self.question, request.parts, was_cut_off=said.was_cut_off
-                )
-            except Unusable as why:
-                outcome = str(why)
-        self.memory.keep(request.key, outcome)
-        return outcome
+    def _key(self, result: Result, about: object) -> str:
+        batch, question = result.sheet.rows.snapshot.batch, self.question
+        asked = [
+            batch.id,
+            question.text,
+            question.is_many,
+            question.fill and question.fill.spelling,
+        ]
+        return key_of(batch.user_id, self.sender.respondent.identity, (), [asked, about])
 
-    def _stop_if_hopeless(self, failure: RequestFailed) -> None:
-        self._failed_requests.append(failure)
-        if failure.ends_all:
-            raise _model_failed(str(failure))
-        if not self.replies.by_position:
-            general = sum(not each.is_about_one_report for each in self._failed_requests)
-            if general >= _HOPELESS_AFTER:
-                raise _model_failed(str(failure))
+    def _column_to_fill(self) -> Column | None:
+        """With choices, a value that is none of them is a gap too."""
+        column, spellings = self.question.fill, self.question.spellings
+        if column is None or not spellings or self.question.is_many:
+            return column
+        return column.read_as(Function("choice", spellings))
 
-    def _record(self, positions: Sequence[int], outcome: ReplyOrCause) -> None:
-        if isinstance(outcome, str):
-            self.replies.failures[outcome] += len(positions)
-        else:
-            self.replies.by_position |= dict.fromkeys(positions, outcome)
+    def _with_its_themes(self, result: Result, on_page: Callable[[], object]) -> PutQuestion:
+        """A part of a batch takes the themes of the whole, if those are known."""
+        early = sorted(
+            comparison.text
+            for condition in self.query.conditions
+            if not any(column.needs_an_answer for column in condition.columns)
+            for comparison in condition.comparisons
+        )
+        # A running batch gets new themes until it has enough reports to draw from.
+        reports = min(sum(result.sheet.rows[HAS[built_in.REPORT]]), themes.MAX_DRAWN)
+        selections = ([early, self.query.sample], [early, 0], [[], 0])
+        keys = [self._key(result, ["themes", reports, selection]) for selection in selections]
+        self._themes_key, recalled = keys[0], self.sender.memory.recall(keys)
+        known = [found.answers for found in map(recalled.get, keys) if isinstance(found, Reply)]
+        question = self.question
+        if question.spellings:  # Themes that are passed back as they were cost nothing.
+            return self._asking_for(question.spellings) if question.spellings in known else question
+        if known:
+            return self._asking_for(known[0])
+        free = replace(question, form="a short answer of up to six words")
+        self._drawn = Round(self.read_batch, free, self.sender, Replies())
+        self._drawn.select(evenly(self.replies.wanted, themes.MAX_DRAWN), on_page)
+        return question  # Nothing is remembered for it, so it serves to count the requests.
 
-    def _pending(self, parts: list[str]) -> Pending:
-        sent = sum(len(text.encode()) for _, text in self.question.messages(parts))
-        return Pending([], sum(map(len, parts)), round(sent / _BYTES_A_TOKEN))
+    def _asking_for(self, found: Sequence[str]) -> PutQuestion:
+        self.replies.themes = list(found)
+        return replace(self.question, spellings=(*found, OTHER))
 
-    def _pages(self, positions: Sequence[int]) -> Iterator[list[_Request]]:
-        """The reports, a few at a time and each time in a read of its own. No page is empty."""
-        done = 0
-        while done < len(positions):
-            block = positions[done : done + MAX_PAGE_ITEMS]
-            page, last = self.read_batch(partial(self._page, block))
-            done += block.index(last) + 1
-            if page:
-                yield page
+    async def _find_themes(self, drawn: Round) -> bool:
+        """False if the time ran out first."""
+        await drawn.ask()
+        if not self.sender.may_send:
+            return False
+        replies = [reply for _, reply in sorted(drawn.replies.by_position.items())]
+        if not replies:
+            raise model_failed(drawn.replies.commonest_failure)
+        if not any(reply.answers for reply in replies):
+            why = f"None of the {len(replies)} that were drawn does. Give choices, or narrow"
+            raise InvalidRequest("question", "one that the reports answer", why)
+        messages = themes.messages_for(self.question.text, replies)
+        found = await self.sender.outcome_of(
+            Request(self._themes_key, messages, themes.read_themes)
+        )
+        if isinstance(found, Failure):
+            raise model_failed(found.cause)
+        if found is None:
+            return False
+        self._last.question = self._asking_for(found.answers)
+        await in_steps(partial(self._last.select, self.replies.wanted))
+        return True
 
-    def _page(self, positions: Sequence[int], snapshot: Snapshot) -> tuple[list[_Request], int]:
-        """And the last position that it covers."""
-        page, chars, most_chars = [], 0, get_settings().ASK_REPORT_CHARS
-        known_by = (snapshot.batch.user_id, self.respondent.identity, self.question.spellings)
-        for chunk in snapshot.scan.chunks(
-            snapshot.items_at(positions), sources_of([built_in.REPORT])
-        ):
-            for position, report in zip(
-                chunk.positions, built_in.REPORT.values(chunk), strict=True
-            ):
-                if report:
-                    parts = parts_sent(report, most_chars)
-                    page.append(
-                        _Request(position, key_of(*known_by, self.question.messages(parts)), parts)
-                    )
-                    chars += len(report)
-            if chars > MAX_PAGE_BYTES:
-                return page, chunk.positions[-1]
-        return page, positions[-1]
-
-
-def _model_failed(cause: str | None) -> Explained:
-    logger.error("The model is unavailable: %s", cause)
-    return Explained(f"The model failed: {cause}.")
+    def _require_known_names(self, export: Export) -> None:
+        """A hint about a misspelt name would come only after it is paid for."""
+        question, fill = self._last.question, self.replies.fill
+        absent = {
+            column.name: export.notes.nearest[column.name]
+            for column in self.query.columns
+            if column.name in export.notes.nearest and not (fill and column.names == fill.names)
+        }
+        if fill and not self.question.text and export.result.sheet.lacks(fill.read_as(None)):
+            nearest = self.read_batch(lambda snapshot: nearest_names(snapshot, fill.names[0]))
+            if nearest:
+                why = f"Try {nearest[0]}, or give a question to ask every report"
+                raise InvalidRequest("fill", f"a field that a report has, not {fill.name}", why)
+        for name, nearest in absent.items():
+            advice = f"; try {nearest[0]}" if nearest else ""
+            why = f"No report has {name[:60]}{advice}. None was asked"
+            raise InvalidRequest("each column", "one that the reports have", why)
+        for comparison in self.query.comparisons:
+            is_of_the_answer = comparison.subjects[0].built_in is built_in.ANSWER
+            if question.choices and is_of_the_answer and comparison.operator.test == EQUALS:
+                for value in filter(None, comparison.values):
+                    if question.choices.named(value) is None:
+                        listed = ", ".join(question.choices.shown)[:400]
+                        raise InvalidRequest("where", f"about one of the choices: {listed}")

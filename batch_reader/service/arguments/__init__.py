@@ -13,8 +13,8 @@ from batch_reader.service.arguments.kinds import (
     Entries,
     FileName,
     Filter as Filter,
+    Flag,
     Integer as Integer,
-    Question,
     SearchText,
     Sort,
     Token as Token,
@@ -80,7 +80,9 @@ SAMPLE = Integer("sample", 0, MAX_POSITION + 1, default=0)
 ROW_LIMIT = Integer("limit", 1, 500, default=500)
 CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
 
-QUESTION = Question("question")
+QUESTION = Words("question", most_chars=MAX_QUESTION_CHARS)
+FILL = Words("fill")
+MANY = Flag("many")
 CHOICES = Entries("choices", 50, '["yes", "no"]', keeps_none=True)
 SAVE_AS = FileName("save_as", ("xlsx", "csv", "jsonl"))
 SAVE_BRIEF_AS = FileName("save_as", ("html", "xlsx"))

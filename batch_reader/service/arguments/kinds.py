@@ -136,17 +136,19 @@ class SearchText(Argument[str]):
 
 
 @dataclass(frozen=True)
-class Question(Argument[str]):
-    required = True
-    accepts = f"1 to {MAX_QUESTION_CHARS:,} characters, without a NUL or a lone surrogate"
+class Flag(Argument[bool]):
+    accepts = "true or false"
+    hint = "Default false."
 
-    def parse(self, value: object) -> str:
-        is_text = isinstance(value, str) and not is_absent(value)
-        if not (
-            is_text and len(text := str(value).strip()) <= MAX_QUESTION_CHARS and is_storable(text)
-        ):
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {"type": "boolean"}
+
+    def parse(self, value: object) -> bool:
+        text = "false" if is_absent(value) else str(value).strip().lower()
+        if text not in ("true", "false", "1", "0"):
             raise self.refusal()
-        return text
+        return text in ("true", "1")
 
 
 @dataclass(frozen=True)
@@ -194,7 +196,9 @@ class Words(Argument[str | None]):
     verbatim: bool = False  # "none" may be meant as it stands, and so may the spaces around it.
     most_chars: int = MAX_SEARCH_CHARS
 
-    accepts = f"text of up to {MAX_SEARCH_CHARS} characters, without a NUL or a lone surrogate"
+    @property
+    def accepts(self) -> str:
+        return f"text of up to {self.most_chars} characters, without a NUL or a lone surrogate"
 
     def parse(self, value: object) -> str | None:
         text = str(value) if type(value) is int else value

@@ -9,7 +9,7 @@ from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import BuiltIn
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.fields import reading
-from batch_reader.service.fields.cells import Cell, Cells
+from batch_reader.service.fields.cells import Cell, Cells, Empty
 from batch_reader.service.fields.deciding import Mentions, decide
 from batch_reader.service.fields.reading import Reading
 from batch_reader.service.fields.rows import HAS, Rows, columns_in_memory
@@ -86,6 +86,11 @@ class Sheet:
             return [value not in (None, "") for value in cells.values]
         return [cell.mention for cell in cells.cells]
 
+    def lacks(self, column: Column) -> bool:
+        """Whether no report has its name."""
+        reasons = {cell.empty for cell in self.cells(column).cells or ()}
+        return reasons <= {Empty.MISSING, Empty.NO_TEXT}
+
     def of_texts(
         self, column: Column, key: Hashable, read: Callable[[str], Any], rows: Sequence[int]
     ) -> list[Any]:
@@ -153,10 +158,8 @@ class Sheet:
         return self._derived(column, function, kind)
 
     def _stored(self, source: BuiltIn) -> Sequence[Any]:
-        if source in self.supplied:
-            return [
-                cell.mention and cell.mention.text for cell in self.supplied[source].cells or ()
-            ]
+        if source in self.supplied:  # A model's lists.
+            return [entries and list(entries) for entries in self.supplied[source].values]
         text = next((need for need in source.needs if need in HAS), None)
         if isinstance(text, BuiltIn) and (derive := source.derive):
             return reading.read(self.rows, [_of_a_whole(text, source, derive)])[0]
@@ -197,6 +200,8 @@ class Sheet:
             elif source in HAS:
                 whole = _of_a_whole(source, "mention", lambda text: (mention_of(text),))
                 found += reading.read(self.rows, [whole])
+            elif source in self.supplied and (cells := self.supplied[source].cells):
+                found.append([(cell.mention,) if cell.mention else None for cell in cells])
             else:
                 texts = map(as_text, with_checkpoints(self._stored(source)))
                 found.append(
@@ -230,6 +235,8 @@ class Sheet:
         )
 
     def _of_whole_texts(self, plain: Column, function: Function) -> Cells:
+        if function.name == "each" and plain.needs_an_answer and self.cells(plain).kind is ENTRIES:
+            return self.cells(plain)
         found = self.of_texts(plain, function, _reader(function), range(len(self.rows)))
         values = [
             (parts[0] if function.name == "part" else parts) if parts else None for parts in found

@@ -57,6 +57,12 @@ class Column:
         )
 
     @property
+    def can_be_filled(self) -> bool:
+        """Whether it is a field of this batch, and no mere part of one."""
+        is_a_part = self.function and self.function.name in ("unit", "domains", "part")
+        return len(self.names) == len(self.sources) and not (self.in_baseline or is_a_part)
+
+    @property
     def needs_an_answer(self) -> bool:
         return any(source in _OF_A_REPLY.values() for source in self.sources)
 

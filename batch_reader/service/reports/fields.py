@@ -16,7 +16,7 @@ from batch_reader.service.reports.finders import (
     tags,
 )
 from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place
-from batch_reader.service.reports.layout import Layout
+from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.mentions import KEPT_CHARS, Mention, Where, mention_of
 from batch_reader.service.reports.names import Name, name_key, spelling_of
 
@@ -33,6 +33,7 @@ FURTHER = [
 ]
 
 _MAX_NAMES = 300  # Of each finder, when a report's names are listed.
+_LINE_REACH = 250  # On either side of a value, since a whole report may be one line.
 _BEFORE_A_NAME = re.compile(r"^[\s*_`•◦▪–—]+")
 _REVISES = re.compile(r"\b(?:final|revised|corrected)\b|最终|修正")
 _TEMPLATE = re.compile(
@@ -84,6 +85,16 @@ class Report:
         """The whole values, by the digest that a mention of a long one has."""
         finds = (find for name in names for find in self.finds(name, thorough=True))
         return {hash(value): value for value in map(_value_of, finds) if len(value) > KEPT_CHARS}
+
+    def lines(self, names: Sequence[Name]) -> tuple[tuple[tuple[str, Place], str], ...]:
+        """For each mention's text and place, the line that it starts in. The best comes last."""
+        text, lines = self._layout.text, []
+        for name in reversed(names):
+            for find in reversed(self.finds(name, thorough=True)):
+                start = max(text.rfind("\n", 0, find.start), find.start - _LINE_REACH)
+                line = text[start : min(line_end(text, find.start), find.start + _LINE_REACH)]
+                lines.append(((mention_of(_value_of(find)).text, find.place), line.strip()))
+        return tuple(lines)
 
     def find(self, names: Sequence[Name]) -> Find | None:
         """The likeliest place, judged from this report alone. Its offsets are the report's."""

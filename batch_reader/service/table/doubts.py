@@ -8,7 +8,7 @@ from typing import Any
 
 from batch_reader.service.columns import built_in
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.fields.cells import MISSING, Empty
+from batch_reader.service.fields.cells import Empty
 from batch_reader.service.fields.names import nearest_names
 from batch_reader.service.fields.rows import CUT_SHORT, HAS
 from batch_reader.service.fields.sheet import Sheet
@@ -27,6 +27,7 @@ from batch_reader.service.table.run import Result
 _VALUES_SHOWN = 5
 _VALUE_CHARS = 60
 _HINT_CHARS = 300
+_MANY_GAPS, _MANY_GAPS_SHARE = 3, 0.1
 _LIKE_A_CALL = re.compile(r"[A-Za-z_]\w*\(.*\)", re.DOTALL)
 _RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
 
@@ -34,11 +35,13 @@ _RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
 def notes_on(result: Result, replies: Replies | None = None) -> Notes:
     query, sheet = result.query, result.sheet
     notes: dict[str, Any] = defaultdict(dict)
+    if replies and replies.missing:
+        notes["missing"][built_in.ANSWER.name] = replies.missing
     for note, name, count in _counts(result):
         if count:
             notes[note].setdefault(name, count)
     for column in result.query.columns:
-        if column.names and _is_absent(sheet, column):
+        if column.names and sheet.lacks(column):
             notes["nearest"][column.name] = _nearest(result, column)
     for column, literal in result.unmet.items():
         if values := _values_instead(sheet, column, literal):
@@ -59,6 +62,7 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
         sampled_from=len(result.matching) if query.sample else None,
         hint=hint and clipped(hint, _HINT_CHARS),
         mend=mend,
+        to_fill=None if replies or mend else _with_many_gaps(result),
     )
 
 
@@ -68,8 +72,6 @@ def _counts(result: Result) -> Iterator[tuple[str, str, Any]]:
     looked_at = result.drawn if query.sample or query.asks else result.candidates
     ordering = [query.sort] if isinstance(query.sort, Column) else []
     counted = [*result.in_totals, *ordering, *(query.shown if query.is_grouped else ())]
-    if answers := sheet.supplied.get(built_in.ANSWER):
-        yield "missing", built_in.ANSWER.name, (answers.cells or []).count(MISSING)
     for column in result.in_conditions:
         rows = result.candidates if column.reads_reports else range(len(sheet.rows))
         rows = result.drawn if column.needs_an_answer else rows
@@ -107,9 +109,16 @@ def _of_a_column(
         yield "read_as", name, cells.kind.description
 
 
-def _is_absent(sheet: Sheet, column: Column) -> bool:
-    reasons = {cell.empty for cell in sheet.cells(column).cells or ()}
-    return reasons <= {Empty.MISSING, Empty.NO_TEXT}
+def _with_many_gaps(result: Result) -> str | None:
+    """The first field that is empty in many of the reports."""
+    sheet = result.sheet
+    for column in result.query.columns:
+        if column.can_be_filled:
+            without_a_report = sheet.rows[HAS[built_in.REPORT]].count(0)
+            gaps = sheet.cells(column).values.count(None) - without_a_report
+            if gaps >= max(_MANY_GAPS, _MANY_GAPS_SHARE * (len(sheet.rows) - without_a_report)):
+                return column.spelling
+    return None
 
 
 def _nearest(result: Result, column: Column) -> list[str]:

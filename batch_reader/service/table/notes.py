@@ -86,16 +86,22 @@ class Notes:
     only_in_baseline: int | None = note(
         lambda count: f"Only in the other batch: {counted(count, 'key')}."
     )
+    themes: list[str] | None = note(lambda themes: f"The model's themes are {_listed(themes)}.")
+    filled: int | None = note(
+        lambda count: f"A model filled {counted(count, 'cell')}. The rest are the reports' own."
+    )
     unquoted: int | None = note(
         lambda count: f"No passage of the report backs the answer in {counted(count, 'item')}."
     )
     unanswered: int | None = note(
-        lambda count: f"Partial: no usable reply for {counted(count, 'item')}. Ask again to retry."
+        lambda count: (
+            f"Partial: no usable reply for {counted(count, 'item')}. The very same call retries."
+        )
     )
     unanswered_cause: str | None = note(lambda cause: f"The most common cause: {cause}.")
     unasked: int | None = note(
         lambda count: (
-            f"Partial: time ran out with {counted(count, 'item')} left. The same call goes on."
+            f"Partial: {counted(count, 'item')} not asked yet. The same call, at offset 0, goes on."
         )
     )
     asked: int | None = note(
@@ -105,6 +111,7 @@ class Notes:
     hint: str | None = note(str)
     # What the hint would write in place of what, for our own pages.
     mend: tuple[str, str] | None = field(default=None, repr=False)
+    to_fill: str | None = field(default=None, repr=False)  # A field with many empty cells.
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -131,4 +138,4 @@ class Notes:
 
 SAYS = {note.name: note.metadata["says"] for note in fields(Notes) if note.metadata}
 DROPPED_FIRST = ("values", "nearest", "hint", "read_as")  # Where a tool's budget is too small.
-NO_DOUBTS = ("read_as", "asked", "tokens")
+NO_DOUBTS = ("read_as", "themes", "filled", "asked", "tokens")

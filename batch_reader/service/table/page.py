@@ -71,6 +71,13 @@ def cell(value: Any, chars: int | None = None) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
+def _entry_by_entry(value: Any, chars: int) -> Any:
+    """So that each of many answers keeps its quote."""
+    if isinstance(value, list):
+        return [clipped(entry, chars) for entry in value]
+    return cell(value, chars)
+
+
 def tabulate(
     snapshot: Snapshot, query: Query, request: PageRequest, asked: Query | None = None
 ) -> Table:
@@ -88,8 +95,9 @@ def page_of(
 ) -> Table:
     start, end, own = request.offset, request.offset + request.limit, result.sheet.rows
     rows, chars = list[list[Any]](), 0
+    fit = _entry_by_entry if replies else cell
     for line in shown_lines(snapshot, result, start, end):
-        rows.append([cell(value, request.cell_chars) for value in line.values])
+        rows.append([fit(value, request.cell_chars) for value in line.values])
         chars += sum(len(str(value)) for value in rows[-1])
         if chars > request.page_chars or snapshot.scan.call.seconds_left < _LAST_SECONDS:
             break

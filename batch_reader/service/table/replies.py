@@ -1,5 +1,6 @@
 """What a model said about each report, as a table joins it."""
 
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,15 +10,20 @@ from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import BuiltIn
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.deciding import Mentions, decide
+from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.kinds.kind import Kind
-from batch_reader.service.kinds.words import STORED_TEXT
+from batch_reader.service.kinds.words import ENTRIES, STORED_TEXT
+from batch_reader.service.language.columns import Column
+from batch_reader.service.language.functions import NUMBER
 from batch_reader.service.reports.mentions import mention_of
+from batch_reader.service.reports.names import spelling_of
+from batch_reader.service.table import own_values
 
 
 class Reply(NamedTuple):
-    answer: str | None  # None if the report does not say.
-    quote: str | None
-    is_cut_short: bool  # The model saw only the report's start and end.
+    answers: tuple[str, ...]  # None if the report does not say. Only with `many` are there several.
+    quotes: tuple[str, ...]  # One for each, which is empty if no passage backs it.
+    is_cut_short: bool  # The model saw only a part of the report.
 
 
 @dataclass
@@ -25,6 +31,12 @@ class Usage:
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def add(self, input_tokens: int, output_tokens: int) -> None:
+        with self._lock:
+            self.input_tokens += input_tokens
+            self.output_tokens += output_tokens
 
     @property
     def total_tokens(self) -> int:
@@ -33,37 +45,72 @@ class Usage:
 
 @dataclass
 class Replies:
-    """Each selected item has a reply, has a failure, or was not asked."""
+    """Each wanted item has a reply, has a failure, or was not asked."""
 
     kind: Kind | None = None  # Of the answers, unless it is decided from them.
+    is_many: bool = False
+    themes: list[str] | None = None
+    fill: Column | None = None  # Where it has a value, that is the answer.
     selected: Sequence[int] | None = None  # Their positions, once that is known.
+    wanted: Sequence[int] = ()  # Those of them that need the model.
     by_position: dict[int, Reply] = field(default_factory=dict)
     failures: Counter[str] = field(default_factory=Counter)  # Items, by cause.
     usage: Usage = field(default_factory=Usage)
 
-    def cells(self, positions: Sequence[int]) -> dict[BuiltIn, Cells]:
-        replies = list(map(self.by_position.get, positions))
-        answers = [reply and _mentions(reply.answer) for reply in replies]
-        quotes = [reply and _mentions(reply.quote) for reply in replies]
-        return {
-            built_in.ANSWER: decide(answers, kind=self.kind),
-            built_in.QUOTE: decide(quotes, kind=STORED_TEXT),
-            built_in.REPLIED: Cells(built_in.REPLIED.kind, list(map(bool, replies))),
-        }
+    def cells(self, sheet: Sheet, *, with_quotes: bool) -> dict[BuiltIn, Cells]:
+        replies = list(map(self.by_position.get, sheet.rows.positions))
+        own = sheet.counted(self.fill) if self.fill else None
+        if self.fill and own and self.selected is not None:
+            rows = [row for row in sheet.rows.at(self.selected) if own.values[row] is not None]
+            quoted = own_values.lines_of(sheet, self.fill, rows) if with_quotes else {}
+            for row in rows:
+                entries = own.values[row] if own.kind is ENTRIES else ()
+                replies[row] = Reply(entries, quoted.get(row, ()), is_cut_short=False)
+        if self.is_many or (own and own.kind is ENTRIES):
+            answers = Cells(ENTRIES, [(reply and reply.answers) or None for reply in replies])
+            quotes = Cells(ENTRIES, [(reply and reply.quotes) or None for reply in replies])
+        else:
+            answers = self._single_answers(sheet, replies)
+            quotes = decide(
+                [reply and _mentions(reply.quotes) for reply in replies], kind=STORED_TEXT
+            )
+        replied = Cells(built_in.REPLIED.kind, list(map(bool, replies)))
+        return {built_in.ANSWER: answers, built_in.QUOTE: quotes, built_in.REPLIED: replied}
+
+    def _single_answers(self, sheet: Sheet, replies: Sequence[Reply | None]) -> Cells:
+        if self.fill is None:
+            return decide([reply and _mentions(reply.answers) for reply in replies], kind=self.kind)
+        own, unit = sheet.counted(self.fill), spelling_of(self.fill.names[0].text).bracket
+        mentions = [
+            (mention,) if mention else reply and _mentions(reply.answers, unit)
+            for mention, reply in zip(
+                own_values.mentions_of(sheet, self.fill), replies, strict=True
+            )
+        ]
+        function = self.fill.function
+        if any(value is not None for value in own.values) or function not in (None, NUMBER):
+            return decide(mentions, kind=own.kind)
+        return decide(mentions, function)  # No report has it, so the answers decide.
 
     @property
     def cut_short(self) -> list[int]:
         return [position for position, reply in self.by_position.items() if reply.is_cut_short]
 
     @property
+    def missing(self) -> int:
+        return sum(not reply.answers for reply in self.by_position.values())
+
+    @property
     def notes(self) -> dict[str, Any]:
         replies, failed = self.by_position.values(), self.failures.total()
         counts = {
-            "unquoted": sum(bool(reply.answer and not reply.quote) for reply in replies),
+            "filled": len(replies) - self.missing if self.fill else 0,
+            "unquoted": sum(not all(reply.quotes) for reply in replies),
             "unanswered": failed,
-            "unasked": len(self.selected or ()) - len(replies) - failed,
+            "unasked": len(self.wanted) - len(replies) - failed,
         }
         return {name: count or None for name, count in counts.items()} | {
+            "themes": self.themes,
             "unanswered_cause": self.commonest_failure,
             "asked": self.usage.requests,
             "tokens": self.usage.total_tokens,
@@ -74,5 +121,5 @@ class Replies:
         return next((cause for cause, _ in self.failures.most_common(1)), None)
 
 
-def _mentions(text: str | None) -> Mentions:
-    return (mention_of(text, is_kept=True),) if text else ()
+def _mentions(texts: Sequence[str], beside: str = "") -> Mentions:
+    return tuple(mention_of(text, beside=beside, is_kept=True) for text in texts if text)

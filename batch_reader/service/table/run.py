@@ -1,6 +1,6 @@
 """The one path of every table, list, page and export: load the cells, then run the query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, pairwise
 from random import Random
@@ -21,6 +21,7 @@ from batch_reader.service.language.aggregates import Aggregate
 from batch_reader.service.language.columns import Column
 from batch_reader.service.language.conditions import Condition
 from batch_reader.service.language.query import Query
+from batch_reader.service.reports.loose import loosely
 from batch_reader.service.table import checks
 from batch_reader.service.table.groups import (
     Group,
@@ -32,6 +33,8 @@ from batch_reader.service.table.groups import (
 )
 from batch_reader.service.table.matching import Matcher
 from batch_reader.service.table.replies import Replies
+
+_ANSWER, _QUOTE = Column.of(built_in.ANSWER), Column.of(built_in.QUOTE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +93,8 @@ def run(query: Query, sheet: Sheet, replies: Replies | None = None) -> Result:
     early = [condition for condition in free if not _reads_reports(condition)]
     candidates = matcher.narrowed(rows, early)
     if replies:
-        sheet.supplied |= replies.cells(sheet.rows.positions)
+        with_quotes = any(built_in.QUOTE in column.sources for column in query.columns)
+        sheet.supplied |= replies.cells(sheet, with_quotes=with_quotes)
         has_a_report = sheet.rows[HAS[built_in.REPORT]]
         candidates = list(compress(candidates, map(has_a_report.__getitem__, candidates)))
     of_reports = [condition for condition in free if condition not in early]
@@ -136,6 +140,8 @@ def _grouped(
     query: Query, sheet: Sheet, rows: Sequence[int], totals: dict[Aggregate, Column]
 ) -> list[Group]:
     groups = groups_of(list(map(sheet.counted, query.shown)), rows)
+    if _ANSWER in query.shown and _QUOTE in query.shown and sheet.cells(_QUOTE).kind is ENTRIES:
+        groups = list(_with_their_own_quotes(query, sheet, groups))
     keys: Sequence[Any] = [len(group.rows) for group in groups]
     if isinstance(query.sort, Column):
         cells, index = sheet.counted(query.sort), query.shown.index(query.sort)
@@ -152,6 +158,20 @@ def _grouped(
         if aggregate == query.sort:
             keys = [figure.magnitude for figure in figures]
     return list(map(groups.__getitem__, in_order(keys, descending=query.descending)))
+
+
+def _with_their_own_quotes(query: Query, sheet: Sheet, groups: list[Group]) -> Iterator[Group]:
+    """Two lists are grouped by all their pairs, but a quote backs only its own answer."""
+    answers, quotes = sheet.cells(_ANSWER).values, sheet.cells(_QUOTE).values
+
+    def pairs(row: int) -> Iterator[tuple[str, ...]]:
+        for pair in zip(answers[row] or [""], quotes[row] or [""], strict=True):
+            yield tuple(map(loosely, pair))
+
+    for labels, rows in groups:
+        pair = tuple(loosely(labels[query.shown.index(side)] or "") for side in (_ANSWER, _QUOTE))
+        if backed := [row for row in rows if pair in pairs(row)]:
+            yield Group(labels, backed)
 
 
 def _stored(query: Query, *, in_baseline: bool) -> list[BuiltIn]:

@@ -1,0 +1,124 @@
+"""One question, put to some reports. No connection or read is held while a model answers."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from batch_reader.conf import get_settings
+from batch_reader.service.answers.questions import PutQuestion, parts_sent
+from batch_reader.service.answers.reading_replies import read_reply
+from batch_reader.service.answers.remembering import Outcome, key_of
+from batch_reader.service.answers.respondent import Failure, rough_tokens
+from batch_reader.service.answers.sending import HOPELESS_AFTER, Request, Sender, model_failed
+from batch_reader.service.columns import built_in
+from batch_reader.service.db.calls import current_call, in_steps
+from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.table.exports import MAX_PAGE_BYTES, MAX_PAGE_ITEMS, BatchRead
+from batch_reader.service.table.replies import Replies
+
+
+class Pending(NamedTuple):
+    """Items with one report, which need a request."""
+
+    positions: list[int]
+    chars: int
+    tokens: int
+    earlier: Outcome | None  # The failure that it retries.
+
+
+@dataclass
+class Round:
+    read_batch: BatchRead
+    question: PutQuestion
+    sender: Sender
+    replies: Replies
+    pending: list[Pending] = field(default_factory=list)
+
+    def select(
+        self, positions: Sequence[int], on_page: Callable[[], object] = lambda: None
+    ) -> None:
+        """Takes what is remembered, and finds what is pending. It makes no request."""
+        by_key, done = dict[str, Pending](), 0
+        while done < len(positions):
+            block = positions[done : done + MAX_PAGE_ITEMS]
+            page, last = self.read_batch(partial(self._page, block))
+            done += block.index(last) + 1
+            known = self.sender.memory.recall([request.key for _, _, request in page])
+            for position, chars, (key, messages, _) in page:
+                if self.sender.may_send and self.sender.is_due(known.get(key)):
+                    new = Pending([], chars, rough_tokens(messages), known.get(key))
+                    by_key.setdefault(key, new).positions.append(position)
+                else:
+                    self._record([position], known.get(key))
+            on_page()
+        self.pending = list(by_key.values())
+
+    async def ask(self) -> None:
+        """Retries come last, so that the same call always gets further."""
+        waiting = deque(sorted(self.pending, key=lambda pending: bool(pending.earlier)))
+        outcomes: dict[int, Outcome | None] = {}  # By the first position.
+        sender, on_progress = self.sender, current_call().on_progress
+        sender.has_answers |= bool(self.replies.by_position)
+        on_progress(0, len(waiting))
+
+        async def work() -> None:
+            while waiting and sender.may_send:
+                position = waiting.popleft().positions[0]
+                page, _ = await in_steps(partial(self.read_batch, partial(self._page, [position])))
+                for _, _, request in page:  # None if its report is gone.
+                    outcomes[position] = await sender.outcome_of(request)
+                on_progress(len(outcomes), len(self.pending))
+                if sender.failures_in_a_row == HOPELESS_AFTER // 3:
+                    # Neighbours may be alike, and all too long. The others show if it is the model.
+                    Random(sender.usage.requests).shuffle(waiting)  # noqa: S311
+
+        try:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(min(get_settings().ASK_AT_ONCE, len(waiting))):
+                    workers.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        for pending in self.pending:
+            self._record(pending.positions, outcomes.get(pending.positions[0]) or pending.earlier)
+        has_errors = any(map(_is_an_error, outcomes.values()))
+        gave_up = sender.is_hopeless and any(not pending.earlier for pending in waiting)
+        if gave_up or ((has_errors or sender.is_hopeless) and not self.replies.by_position):
+            raise model_failed(self.replies.commonest_failure)
+
+    def _record(self, positions: Sequence[int], outcome: Outcome | None) -> None:
+        if isinstance(outcome, Failure):
+            self.replies.failures[outcome.cause] += len(positions)
+        elif outcome:
+            self.replies.by_position |= dict.fromkeys(positions, outcome)
+
+    def _page(
+        self, positions: Sequence[int], snapshot: Snapshot
+    ) -> tuple[list[tuple[int, int, Request]], int]:
+        """Each report's position, characters and request. And the last position that it covers."""
+        page, chars, most_chars = [], 0, get_settings().ASK_REPORT_CHARS
+        question, model = self.question, self.sender.respondent.identity
+        known_by = (snapshot.batch.user_id, model, question.spellings)
+        for chunk in snapshot.scan.chunks(snapshot.items_at(positions), built_in.REPORT.sources):
+            reports = built_in.REPORT.values(chunk)
+            for position, report in zip(chunk.positions, reports, strict=True):
+                if report:
+                    parts = parts_sent(report, most_chars)
+                    request = Request(
+                        key_of(*known_by, question.messages(parts, with_advice=False)),
+                        question.messages(parts),
+                        partial(read_reply, question=question, parts=parts),
+                    )
+                    page.append((position, sum(map(len, parts)), request))
+                    chars += len(report)
+            if chars > MAX_PAGE_BYTES:
+                return page, chunk.positions[-1]
+        return page, positions[-1]
+
+
+def _is_an_error(outcome: Outcome | None) -> bool:
+    """As against a reply that was unusable."""
+    return isinstance(outcome, Failure) and bool(outcome.status or outcome.is_passing)

@@ -1,0 +1,45 @@
+"""A field's own values as answers, with the lines that they stand in as their quotes."""
+
+from collections.abc import Sequence
+
+from batch_reader.service.fields import reading
+from batch_reader.service.fields.sheet import Sheet
+from batch_reader.service.kinds.words import ENTRIES, GivenChoices, Texts
+from batch_reader.service.language.columns import Column
+from batch_reader.service.reports.loose import fold
+from batch_reader.service.reports.mentions import Mention, mention_of
+
+
+def mentions_of(sheet: Sheet, column: Column) -> list[Mention | None]:
+    """For each row that has a value. A choice that was given is spelled as it was given."""
+    own = sheet.counted(column)
+    if isinstance(own.kind, GivenChoices):
+        return [word and mention_of(word.label) for word in own.values]
+    if isinstance(own.kind, Texts):  # A cell has only the start of a long one.
+        texts = sheet.of_texts(column, "whole", str, range(len(sheet.rows)))
+        pairs = zip(own.values, texts, strict=True)
+        return [value and mention_of(text or value.text, is_kept=True) for value, text in pairs]
+    return [None if cell.empty else cell.mention for cell in own.cells or ()]
+
+
+def lines_of(sheet: Sheet, column: Column, rows: Sequence[int]) -> dict[int, tuple[str, ...]]:
+    """One line for each of these rows, or one for each entry of a list."""
+    own = sheet.counted(column)
+    if own.kind is ENTRIES:
+        texts = sheet.of_texts(column.read_as(None), "whole", str, rows)
+        return {
+            row: tuple(_line_with(entry, text or "") for entry in own.values[row])
+            for row, text in zip(rows, texts, strict=True)
+        }
+    lines = reading.Reading(("lines", column.names), lambda report: report.lines(column.names))
+    (found,), cells = reading.read(sheet.rows, [lines], rows), own.cells or ()
+    return {
+        row: (dict(pairs).get((mention.text, mention.where.place), ""),)
+        for row, pairs in zip(rows, found, strict=True)
+        if (mention := cells[row].mention)
+    }
+
+
+def _line_with(entry: str, text: str) -> str:
+    wanted = fold(entry.rstrip("…"))
+    return next((line.strip() for line in text.splitlines() if wanted in fold(line)), "")
