@@ -71,6 +71,7 @@ def test_the_answer_is_the_final_one_and_silence_is_none(reply, choices, answer)
         ("It is untrue that\nAcme was fined in May.", "Acme was fined in May.", True),
         ("We doubt that Acme Inc. Europe was fined.", "Europe was fined", True),
         ("Nobody in the U.S. Senate backs the port.", "Senate backs the port", True),
+        ("Unaudited.", "unaudited", True),
         ("Acme was fined 40,000 euros.", "Acme was fined 40", False),
         ("Acme was fined $4 million in May.", "In May Acme was fined $4 billion.", False),
         ("Acme was never fined by the city.", "Acme was fined by the city.", False),

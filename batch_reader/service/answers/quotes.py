@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from batch_reader.service.arguments.splitting import unquoted
-from batch_reader.service.reports.loose import UNSPACED, fold
+from batch_reader.service.reports.loose import UNSPACED, fold, loosely
 from batch_reader.service.reports.phrases import Phrase
 
 MAX_QUOTE_CHARS = 1_000  # A longer sentence is no quote, since a part of it may say the opposite.
@@ -15,6 +15,8 @@ _LEAST_TERMS = 2  # One word alone stands in any report.
 _CLOSE = 0.6  # Of the evidence's terms, or of a sentence's, that the two must share.
 _LEAST_OF_A_SENTENCE = 4  # Terms, for a sentence that is only one part of the evidence.
 _MOST_PLACES = 20  # Of those that have the very words.
+_MOST_CLAIMS = 5  # Sentences of the evidence, each of which is compared with all of the report's.
+_NO_EVIDENCE = ("none", "n/a")
 # In doubt a sentence goes on: past an abbreviation, and past the end of a wrapped line.
 _SENTENCE_END = re.compile(
     r"""[.!?] (?<!\b[A-Za-z]\.) (?<!\b(?:St|Dr|Mr|Ms|Co|No|vs)\.) (?<!\b(?:Inc|Ltd|Mrs|Fig)\.)
@@ -45,15 +47,18 @@ _NEGATION = re.compile(
 def closest_passage(evidence: str, parts: Sequence[str]) -> str | None:
     """Whole sentences. Evidence that changes a number or a negation has none."""
     evidence = unquoted(evidence.strip(" .\r\n"))[:MAX_QUOTE_CHARS].strip(" .…")
-    if len(_terms(evidence)) < _LEAST_TERMS:
+    if not _terms(evidence) or loosely(evidence) in _NO_EVIDENCE:
         return None
     phrase = Phrase(evidence)
     holding = [passage for part in parts for passage in _around(phrase, part)]
+    if len(_terms(evidence)) < _LEAST_TERMS:  # It counts only as a whole bullet or sentence.
+        return next((whole for whole in holding if _terms(whole) == _terms(evidence)), None)
     if fitting := [passage for passage in holding if _has_its_numbers(evidence, passage)]:
         return min(fitting, key=len)
     sentences = [sentence for part in parts for sentence in _sentences(part)]
     claims = [claim for joined in re.split(r"\.{3}|…", evidence) for claim in _sentences(joined)]
-    return max(_scored(claims, sentences), key=lambda pair: pair[0], default=(0, None))[1]
+    scored = _scored(claims[:_MOST_CLAIMS], sentences)
+    return max(scored, key=lambda pair: pair[0], default=(0, None))[1]
 
 
 def _around(phrase: Phrase, text: str) -> Iterator[str]:

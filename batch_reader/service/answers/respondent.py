@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
@@ -60,7 +61,7 @@ class Respondent:
     def _layers(self) -> list[Any]:
         """From the outermost `bind`, `with_config` or `with_retry`, to the model itself."""
         layers = [self.model]
-        while hasattr(layers[-1], "bound"):
+        while hasattr(layers[-1], "bound") and isinstance(layers[-1].kwargs, Mapping):
             layers.append(layers[-1].bound)
         return layers
 
@@ -78,7 +79,7 @@ class Respondent:
         given = [json.dumps(option, sort_keys=True, default=repr) for option in options if option]
         return [type(model).__qualname__, str(address), *names, *given]
 
-    @property
+    @cached_property
     def needs_a_thread(self) -> bool:
         """An async client belongs to one event loop. Without one, LangChain takes the host's
         threads, and cannot stop a request."""
