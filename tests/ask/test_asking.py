@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from django.core.cache.backends import filebased
 from django.core.exceptions import ImproperlyConfigured
+from langchain_core.runnables import ConfigurableField
 
 from batch_reader.service import BatchReader, InvalidRequest, Owner, Scope, TableNote, Unavailable
 from batch_reader.service.answers import sending
@@ -78,8 +79,16 @@ def test_an_answer_is_not_shared_between_owners_models_or_choices(sqlite_host, s
     assert ask(model, theirs) == {"status": "not_found"}
     BatchReader(model=model).ask(Owner("user-2"), theirs, **ASKED)
     assert server.count == 4
-    bound = [model.bind(model=name).with_retry() for name in ("small", "large", "small")]
-    assert [ask(wrapped, ours)["asked"] for wrapped in bound] == [1, 1, 0]
+    configurable = model.configurable_fields(model_name=ConfigurableField("name"))
+    for named in (
+        lambda name: model.bind(model=name).with_retry(),
+        lambda name: configurable.with_config(configurable={"name": name}),
+    ):
+        assert [ask(named(name), ours)["asked"] for name in ("small", "large", "small")] == [
+            1,
+            1,
+            0,
+        ]
 
 
 def test_a_failure_meets_no_condition_and_is_asked_again_at_offset_0(sqlite_host, server, model):

@@ -80,7 +80,7 @@ class Asking:
         """The requests that come before those."""
         if self._drawn is None or not self.pending:
             return []
-        return [*self._drawn.pending, Pending([], 0, themes.ROUGH_TOKENS, None)]
+        return [*self._drawn.pending, Pending([], 0, themes.ROUGH_TOKENS)]
 
     @property
     def requests(self) -> list[Pending]:

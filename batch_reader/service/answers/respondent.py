@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
@@ -14,6 +13,8 @@ from batch_reader.service.reports.loose import UNSPACED
 # Without callbacks, a reply reaches neither the graph's stream nor its history.
 _CONFIG = {"callbacks": [], "tags": ["nostream"], "run_name": "ask_batch"}
 _IDENTIFYING = ("model_name", "model", "model_id", "deployment_name", "openai_api_base", "base_url")
+_WRAPPED = {"bound", "default", "runnable"}  # Where LangChain's wrappers keep the model.
+_NOT_REALLY_ASYNC = ("BaseChatModel._agenerate", "SimpleChatModel._agenerate")
 _ENDINGS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
 # A streaming client joins the endings of its chunks.
 _NORMAL_ENDING = re.compile(r"(?:stop(?:_sequence)?|end(?:_turn)?|eos(?:_token)?|completed?)*")
@@ -59,10 +60,10 @@ class Respondent:
 
     @cached_property
     def _layers(self) -> list[Any]:
-        """From the outermost `bind`, `with_config` or `with_retry`, to the model itself."""
+        """From the outermost wrapper, such as that of `bind`, to the model itself."""
         layers = [self.model]
-        while hasattr(layers[-1], "bound") and isinstance(layers[-1].kwargs, Mapping):
-            layers.append(layers[-1].bound)
+        while wrapped := _WRAPPED & vars(layers[-1]).keys():
+            layers.append(getattr(layers[-1], min(wrapped)))
         return layers
 
     @cached_property
@@ -74,8 +75,8 @@ class Respondent:
         # One with no name at all is only ever the same as itself.
         names = [name for name in named if isinstance(name, str)] or [str(id(model))]
         options = [getattr(model, "num_ctx", None)]
-        for wrapper in wrappers:
-            options += [wrapper.kwargs, wrapper.config.get("configurable")]
+        for wrapper in map(vars, wrappers):
+            options += [wrapper.get("kwargs"), (wrapper.get("config") or {}).get("configurable")]
         given = [json.dumps(option, sort_keys=True, default=repr) for option in options if option]
         return [type(model).__qualname__, str(address), *names, *given]
 
@@ -84,7 +85,7 @@ class Respondent:
         """An async client belongs to one event loop. Without one, LangChain takes the host's
         threads, and cannot stop a request."""
         generate = getattr(self._layers[-1], "_agenerate", None)
-        return self.blocks or getattr(generate, "__qualname__", "") == "BaseChatModel._agenerate"
+        return self.blocks or getattr(generate, "__qualname__", "") in _NOT_REALLY_ASYNC
 
     def reply_to(self, messages: Messages) -> Said | Failure:
         try:

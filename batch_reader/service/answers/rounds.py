@@ -27,7 +27,8 @@ class Pending(NamedTuple):
     positions: list[int]
     chars: int
     tokens: int
-    earlier: Outcome | None  # The failure that it retries.
+    earlier: Outcome | None = None  # The failure that it retries.
+    request: Request | None = None  # Only the first are held. The others' reports are read again.
 
 
 @dataclass
@@ -42,18 +43,21 @@ class Round:
         self, positions: Sequence[int], on_page: Callable[[], object] = lambda: None
     ) -> None:
         """Takes what is remembered, and finds what is pending. It makes no request."""
-        by_key, done = dict[str, Pending](), 0
+        by_key, done, room = dict[str, Pending](), 0, get_settings().ASK_MAX_CHARS
         while done < len(positions):
             block = positions[done : done + MAX_PAGE_ITEMS]
             page, last = self.read_batch(partial(self._page, block))
             done += block.index(last) + 1
             known = self.sender.memory.recall([request.key for _, _, request in page])
-            for position, chars, (key, messages, _) in page:
-                if self.sender.may_send and self.sender.is_due(known.get(key)):
-                    new = Pending([], chars, rough_tokens(messages), known.get(key))
-                    by_key.setdefault(key, new).positions.append(position)
+            for position, chars, request in page:
+                outcome = known.get(request.key)
+                if self.sender.may_send and self.sender.is_due(outcome):
+                    room -= chars
+                    held = request if room >= 0 else None
+                    new = Pending([], chars, rough_tokens(request.messages), outcome, held)
+                    by_key.setdefault(request.key, new).positions.append(position)
                 else:
-                    self._record([position], known.get(key))
+                    self._record([position], outcome)
             on_page()
         self.pending = list(by_key.values())
 
@@ -67,10 +71,9 @@ class Round:
 
         async def work() -> None:
             while waiting and sender.may_send:
-                position = waiting.popleft().positions[0]
-                page, _ = await in_steps(partial(self.read_batch, partial(self._page, [position])))
-                for _, _, request in page:  # None if its report is gone.
-                    outcomes[position] = await sender.outcome_of(request)
+                pending = waiting.popleft()
+                request = pending.request or await in_steps(partial(self._read_again, pending))
+                outcomes[pending.positions[0]] = request and await sender.outcome_of(request)
                 on_progress(len(outcomes), len(self.pending))
                 if sender.failures_in_a_row == HOPELESS_AFTER // 3:
                     # Neighbours may be alike, and all too long. The others show if it is the model.
@@ -94,6 +97,11 @@ class Round:
             self.replies.failures[outcome.cause] += len(positions)
         elif outcome:
             self.replies.by_position |= dict.fromkeys(positions, outcome)
+
+    def _read_again(self, pending: Pending) -> Request | None:
+        """None if the report is gone."""
+        page, _ = self.read_batch(partial(self._page, pending.positions[:1]))
+        return next((request for _, _, request in page), None)
 
     def _page(
         self, positions: Sequence[int], snapshot: Snapshot
