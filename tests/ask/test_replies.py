@@ -56,6 +56,7 @@ def test_the_quote_is_the_reports_own_passage(reply, expected):
         ('{"answer": null}', (), None),
         ("Answer: 报告中未提及", (), None),
         ("Answer: Unknown attackers", (), "Unknown attackers"),
+        ("Answer: The report does not advise it", (), "The report does not advise it"),
         ("Answer: No data encryption", (), "No data encryption"),
         ("**Answer: Unable to pay its debts**", (), "Unable to pay its debts"),
         ("Answer: **$4M**\n\nI hope that helps.", (), "$4M"),

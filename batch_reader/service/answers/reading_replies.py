@@ -37,7 +37,8 @@ _UNSAID = re.compile(
           (?:information|mention|data|details|answer|idea) )
       (?: $ | \ ?[.,;(–—] | \ -\s
         | \ (?:is|was|are|in|from|on|of|about|given|provided|available)\b )
-    | (?:the|this)\ (?:report|text|document)\ (?:does\ not|doesn['’]t|(?:gives|has|makes)\ no)\b
+    | (?:the|this)\ (?:report|text|document)\ (?: (?:gives|makes)\ no | (?:does\ not|doesn['’]t)
+        \ (?:\w+ly\ )? (?:say|state|tell|mention|specify|give|provide|contain|indicate|address) ) \b
     | it\ (?:does\ not|doesn['’]t)\ (?:say|state|tell|mention|specify)\b
     | (?:(?:i|it)\ )? (?:cannot|can['’]t|unable\ to|no\ way\ to)\ (?:be\ )?
       (?:determined?|tell|say|answer(?:ed)?|know)\b
