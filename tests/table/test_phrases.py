@@ -6,7 +6,8 @@ import unicodedata
 import pytest
 from hypothesis import given, strategies as st
 
-from batch_reader.service.reports.loose import fold
+from batch_reader.service.reports.loose import as_shown, fold
+from batch_reader.service.reports.passages import passage
 from batch_reader.service.reports.phrases import Phrase
 
 LOOSE = st.text("aAáßsSﬁfi ’'-–*`\n\u00a0\u0301中文", max_size=12)
@@ -48,3 +49,27 @@ def test_every_occurrence_has_its_span():
 def test_folding_keeps_the_marks_that_make_another_letter():
     assert fold("Straße\u2028ŁÓDŹ ǿ ŉ") == "strasse lodz o 'n"
     assert [fold(each) for each in "が한≠"] == ["が", "한", "≠"]
+
+
+@pytest.mark.parametrize("padding", ["", "z " * 200, "中文" * 200])
+@pytest.mark.parametrize(
+    ("stored", "wanted"),
+    [
+        ("[Morpho's](https://m.example/a_(b)) liquidation", "Morpho’s liquidation"),
+        ('by [**the** vault](https://m.example "Docs")s', "by the vaults"),
+        ("fell [citation:Annual report](https://m.example)", "fell annual report"),
+        ("fell [[1]](https://m.example) fast", "fell [1] fast"),
+        ("[茅台](https://m.example)的利润", "茅台的利润"),
+        ("[Morpho](https://m.example/docs)", "m.example/docs"),
+        (r'{"a": "\u7ed3\u8bba \ud83d\udd34"}', "结论 🔴"),
+    ],
+)
+def test_a_phrase_is_found_as_the_page_shows_it_and_has_its_passage(padding, stored, wanted):
+    phrase, text = Phrase(wanted, whole_words=True), f"{padding} {stored} {padding}"
+    assert phrase.is_in(text)
+    assert fold(wanted) in fold(passage([phrase], [text]))
+
+
+def test_only_escapes_of_visible_characters_beyond_ascii_are_read():
+    kept = r"\\u7ed3 \u0022 \u202e \ud83d \n \uZZZZ"
+    assert as_shown(kept + r" \u00E9") == f"{kept} é"

@@ -1,5 +1,6 @@
 """Comparing text loosely: as a person would call two spellings the same."""
 
+import json
 import re
 import unicodedata
 from functools import cache
@@ -24,6 +25,15 @@ _AFTER_CYRILLIC = "\u0530"
 _FOLDING_RANGES = (range(0x3400), range(0xA640, 0xAC00), range(0xF900, 0x10000))
 _CASED_RANGES = (range(0x10400, 0x10D00), range(0x118A0, 0x118C0), range(0x1E900, 0x1E922))
 
+_LINK = re.compile(
+    r"""\[ (?:citation:)? ( (?:[^\[\]\n]++ | \[[^\[\]\n]{0,100}+\]){0,20}+ ) \]
+    \( (?:[^()\s]++ | \([^()\s]{0,200}+\)){0,20}+ (?:\ "[^"\n]{0,200}+")? \)""",
+    re.VERBOSE,
+)
+# A backslash that is itself escaped, a surrogate pair, or any other character beyond ASCII.
+_ESCAPE = re.compile(
+    r"\\(?:\\|u(?i:d[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|(?!00[0-7])[\da-f]{4}))", re.A
+)
 _SPACES = re.compile("  +")
 _SAMPLE_STEP = 97
 _NEARLY_ASCII = 1.2  # Bytes a character.
@@ -63,6 +73,19 @@ def loosely(text: str) -> str:
     """Folded, and without the punctuation that closes it."""
     folded = fold(text).strip()
     return folded.rstrip(CLOSING) or folded
+
+
+def as_shown(text: str) -> str:
+    """As a page shows it: with a link's words alone, and with JSON's escapes read."""
+    return unescaped("".join(_LINK.split(text)) if "](" in text else text)
+
+
+def unescaped(text: str) -> str:
+    def read(escape: re.Match[str]) -> str:
+        character: str = json.loads(f'"{escape[0]}"')
+        return character if character.isprintable() and character != "\\" else escape[0]
+
+    return _ESCAPE.sub(read, text) if "\\u" in text else text
 
 
 def starts_with_word(folded: str, start: str) -> bool:

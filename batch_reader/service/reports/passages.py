@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from batch_reader.service.reports.loose import as_shown
 from batch_reader.service.reports.phrases import Phrase
 
 PASSAGE_CHARS_BEFORE = 60
@@ -10,7 +11,7 @@ PASSAGE_CHARS_AFTER = 140
 
 def passage(phrases: Sequence[Phrase], texts: Iterable[str]) -> str | None:
     """Around the first phrase of the first text that has one."""
-    for text in texts:
+    for text in (form for stored in texts for form in (stored, as_shown(stored))):
         if spans := list(filter(None, (next(phrase.spans(text), None) for phrase in phrases))):
             start, end = min(spans)
             start, end = max(0, start - PASSAGE_CHARS_BEFORE), end + PASSAGE_CHARS_AFTER

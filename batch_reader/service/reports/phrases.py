@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from batch_reader.service.reports import anchors
-from batch_reader.service.reports.loose import UNSPACED, fold, fold_utf8, folding_table
+from batch_reader.service.reports.loose import UNSPACED, as_shown, fold, fold_utf8, folding_table
 
 # Vowel signs of Hebrew, Arabic and the Indic scripts are part of a word, though `\w` omits them.
 _WORD = re.compile(
@@ -28,11 +28,23 @@ class Phrase:
         self._whole_words = whole_words
         self._marked = _mark_words(self.folded)
         self._utf8, self._characters = self.folded.encode(), frozenset(self.folded)
+        self._stems = [word[:3] + word[3:-2] for word in re.findall(rb"[a-z0-9]+", self._utf8)]
 
     def is_in(self, text: str) -> bool:
+        """As it is stored, or as a page shows it."""
+        utf8 = fold_utf8(text, self._characters) if len(text) >= _SHORT_TEXT_CHARS else None
+        if self._is_in(text, utf8):
+            return True
+        # A link stands between words, or before an ending. Most texts lack one of the words.
+        if utf8 and "\\u" not in text and not all(stem in utf8 for stem in self._stems):
+            return False
+        shown = as_shown(text)
+        return len(shown) < len(text) and self._is_in(shown, fold_utf8(shown, self._characters))
+
+    def _is_in(self, text: str, utf8: bytes | None) -> bool:
         if len(text) < _SHORT_TEXT_CHARS:
             return self._is_in_window(text, 0, len(text))
-        if (utf8 := fold_utf8(text, self._characters)) is None:
+        if utf8 is None:
             return any(self._is_in_window(text, start, end) for start, end in self._windows(text))
         if (candidate := self._candidate.search(utf8)) is None:
             return False
