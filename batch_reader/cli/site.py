@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from ipaddress import ip_address
@@ -45,6 +46,8 @@ def manage(words: list[str]) -> None:
 
 def serve(files: list[str], bind: str, demo: bool) -> None:
     require_extra("site")
+    _require_a_free_port(bind)
+    os.environ["_BATCH_READER_BIND"] = bind
     if demo:
         _serve_the_demo(bind)
     elif paths := exports_for(files):
@@ -54,6 +57,18 @@ def serve(files: list[str], bind: str, demo: bool) -> None:
         for notice in _closed_ways_in():
             print(notice, flush=True)
         server.run()
+
+
+def _require_a_free_port(bind: str) -> None:
+    """Gunicorn would find out only after we have said how to sign in."""
+    from gunicorn.util import parse_address
+
+    try:
+        if isinstance(address := parse_address(bind), tuple):
+            family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
+            socket.create_server(address, family=family).close()
+    except (OSError, OverflowError, RuntimeError) as error:
+        raise OSError(f"Cannot listen on {bind}. Give another with --bind. {error}") from None
 
 
 def _closed_ways_in() -> Iterator[str]:
@@ -88,12 +103,13 @@ def _serve_exports(paths: Sequence[Path], bind: str) -> None:
         tables.commit()
     _use_a_temporary_site(loaded.database, keep=_FILES_VARIABLES)
     os.environ[f"{PREFIX}ALLOWED_HOSTS"] = ",".join(dict.fromkeys(("localhost", "127.0.0.1", host)))
-    server = _prepared_server(bind)
-    print(
-        f"  Owner  http://{bind}/api/    {_FILES_EMAIL} / {password}\n"
-        f"  Script curl -H 'Authorization: Bearer {token}' http://{bind}/api/batches/",
-        flush=True,
-    )
+    _run(_prepared_server(bind), token, f"Owner  http://{bind}/api/    {_FILES_EMAIL} / {password}")
+
+
+def _run(server: "Server", token: str, *logins: str) -> None:
+    script = f"Script curl -H 'Authorization: Bearer {token}' http://{server.bind}/api/batches/"
+    for line in (*logins, script):
+        print(f"  {line}", flush=True)
     server.run()
 
 
@@ -120,13 +136,9 @@ def _serve_the_demo(bind: str) -> None:
     _use_a_temporary_site(path, keep=_DEMO_VARIABLES)
     server = _prepared_server(bind)
     logins.create_admin()
-    print(
-        f"  Owner  http://{bind}/api/    {logins.OWNER_EMAIL} / {logins.PASSWORD}\n"
-        f"  Admin  http://{bind}/admin/  {logins.ADMIN_NAME} / {logins.PASSWORD}\n"
-        f"  Script curl -H 'Authorization: Bearer {logins.TOKEN}' http://{bind}/api/batches/",
-        flush=True,
-    )
-    server.run()
+    owner = f"Owner  http://{bind}/api/    {logins.OWNER_EMAIL} / {logins.PASSWORD}"
+    admin = f"Admin  http://{bind}/admin/  {logins.ADMIN_NAME} / {logins.PASSWORD}"
+    _run(server, logins.TOKEN, owner, admin)
 
 
 def _use_a_temporary_site(database: Path, keep: set[str]) -> None:
@@ -135,6 +147,7 @@ def _use_a_temporary_site(database: Path, keep: set[str]) -> None:
         del os.environ[name]
     os.environ |= {f"{PREFIX}DATABASE_URL": str(database), f"{PREFIX}HOME": str(database.parent)}
     os.environ |= {f"{PREFIX}HOST_PASSWORDS": "true", f"{PREFIX}HOST_TOKENS": "true"}
+    os.environ["_BATCH_READER_IS_TEMPORARY"] = "true"
 
 
 def _prepared_server(bind: str) -> "Server":

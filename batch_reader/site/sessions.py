@@ -7,7 +7,6 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from batch_reader.accounts.forms import SignInForm
 from batch_reader.accounts.models import owner_of
@@ -18,8 +17,8 @@ class SignIn(LoginView):
     form_class = SignInForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        takes_host_passwords = settings.TAKES_HOST_PASSWORDS
-        return super().get_context_data(takes_host_passwords=takes_host_passwords, **kwargs)
+        kwargs["takes_host_passwords"] = settings.TAKES_HOST_PASSWORDS
+        return super().get_context_data(is_temporary=settings.IS_TEMPORARY, **kwargs)
 
     def get_success_url(self) -> str:
         url, user = super().get_success_url(), self.request.user
@@ -29,6 +28,9 @@ class SignIn(LoginView):
 
 
 class SignOut(LogoutView):
+    http_method_names = ["get", "post", "options"]  # A GET only asks.
+    template_name = "registration/logout.html"
+
     def post(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().post(request, *args, **kwargs)
@@ -39,7 +41,7 @@ class SignOut(LogoutView):
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in changes the token, so a sign-in form in another tab ends up here."""
-    wanted = _wanted_page(request)
+    wanted = SignIn(request=request).get_redirect_url()
     signing_in = request.path in (reverse("login"), reverse("admin:login"))
     if signing_in and _is_signed_in_as_typed(request):
         return HttpResponseRedirect(wanted or reverse(settings.LOGIN_REDIRECT_URL))
@@ -48,12 +50,6 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
         "sign_in_url": reverse("login", query={"next": wanted} if wanted else None),
     }
     return render(request, "registration/stale.html", context, status=403)
-
-
-def _wanted_page(request: HttpRequest) -> str:
-    url = request.POST.get("next") or request.GET.get("next", "")
-    is_ours = url_has_allowed_host_and_scheme(url, {request.get_host()}, request.is_secure())
-    return url if is_ours else ""
 
 
 def _is_signed_in_as_typed(request: HttpRequest) -> bool:

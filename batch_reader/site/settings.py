@@ -1,6 +1,8 @@
 """The site's settings, from `BATCH_READER_*` variables."""
 
+import os
 from datetime import timedelta
+from zlib import crc32
 
 from batch_reader import environment
 from batch_reader.site import home
@@ -71,6 +73,15 @@ STORAGES = {
 WHITENOISE_USE_FINDERS = True  # Served from the installed packages, with no collectstatic.
 
 # Who may sign in
+
+# `batch-reader serve` sets these two.
+IS_TEMPORARY = "_BATCH_READER_IS_TEMPORARY" in os.environ
+if _site := os.environ.get("_BATCH_READER_BIND"):
+    # A browser sends a cookie to every port of a machine, so each site names its own.
+    if environment.variable("SITE_DATABASE_URL"):  # Then several machines may be one site.
+        _site = DATABASES["default"]["NAME"]
+    SESSION_COOKIE_NAME = f"sessionid-{crc32(_site.encode()):x}"
+    CSRF_COOKIE_NAME = f"csrftoken-{crc32(_site.encode()):x}"
 
 CSRF_FAILURE_VIEW = "batch_reader.site.sessions.stale_form"
 LOGIN_URL = "login"

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="batch_reader:batch-list")),
     path("accounts/login/", SignIn.as_view(), name="login"),
     path("accounts/logout/", SignOut.as_view(), name="logout"),
+    path("admin/logout/", SignOut.as_view()),
     path("admin/", admin.site.urls),
     path("api/", include("batch_reader.api.urls")),
     path("healthz", healthz),

@@ -1,3 +1,4 @@
+import socket
 import stat
 import sys
 
@@ -77,3 +78,10 @@ def test_without_a_database_it_says_what_to_set(tmp_path):
     done = cli("serve", HOME=tmp_path / "home")
     assert done.stderr.startswith("batch-reader: BATCH_READER_DATABASE_URL is not set.")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_busy_port_is_refused_before_any_password_is_printed():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = cli("serve", "--demo", "--bind", f"127.0.0.1:{taken.getsockname()[1]}")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "Give another with --bind" in done.stderr

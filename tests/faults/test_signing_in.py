@@ -45,10 +45,12 @@ def test_a_forwarded_address_with_a_port_counts(
         if site_database == "postgres":
             site["SITE_DATABASE_URL"] = stack.enter_context(postgres.new_database(postgres_url))
         url, _ = stack.enter_context(serve(**site))
+        secure = {"X-Forwarded-Proto": "https"}
+        (cookie,) = requests.get(f"{url}/accounts/login/", headers=secure).cookies.keys()
 
         def guess(address):
-            headers = {"X-Forwarded-For": address, "X-Forwarded-Proto": "https"}
-            headers |= {"Origin": url.replace("http", "https"), "Cookie": f"csrftoken={'a' * 32}"}
+            headers = {"X-Forwarded-For": address, **secure}
+            headers |= {"Origin": url.replace("http", "https"), "Cookie": f"{cookie}={'a' * 32}"}
             form = {"username": "x", "password": "y", "csrfmiddlewaretoken": "a" * 32}
             return requests.post(f"{url}/accounts/login/", form, headers=headers).status_code
 

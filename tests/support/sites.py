@@ -148,7 +148,7 @@ def signed_in(user):
 def session_at(url, username, password):
     """An HTTP session that has tried to sign in."""
     with requests.Session() as session:
-        token = session.get(f"{url}/accounts/login/").cookies["csrftoken"]
+        (token,) = session.get(f"{url}/accounts/login/").cookies.values()
         form = {"username": username, "password": password, "csrfmiddlewaretoken": token}
         session.post(f"{url}/accounts/login/", form, allow_redirects=False)
         yield session
