@@ -46,7 +46,9 @@ def test_a_table_is_written_and_cut_cells_are_reported(ask, tmp_path):
     options = ("--column", "report", "--sort", "-report_chars", "--limit", "1", "--output", path)
     done = ask("table", "0123", *options)
     with path.open("rb") as file:
-        assert openpyxl.load_workbook(file).active.max_row == 2
+        book = openpyxl.load_workbook(file)
+    assert book.active.max_row == 2
+    assert dict(book["Notes"].values)["limit"] == "Partial: only the first 1 of 3 rows are here."
     for warned in (done, ask("export", "0123", "--format", "csv")):
         assert warned.stderr.endswith("Excel's limit: 1. JSONL is whole.\n")
 

@@ -122,7 +122,7 @@ def _table_csv(writing: Writing) -> Iterator[bytes]:
 def _table_xlsx(writing: Writing) -> Iterator[bytes]:
     return spreadsheets.workbook(
         Worksheet("Batch", writing.export.query.headings, excel_rows(writing)),
-        Worksheet("Notes", (), _about(writing.export)),
+        Worksheet("Notes", (), _about(writing)),
     )
 
 
@@ -141,12 +141,18 @@ def excel_rows(writing: Writing) -> Iterator[list[Any]]:
     return (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
 
 
-def _about(export: Export) -> list[tuple[str, Any]]:
-    """A workbook travels without its address, so it says what was asked and what is doubtful."""
-    lines: list[tuple[str, Any]] = [("batch", export.batch.title), ("batch_id", export.batch.id)]
+def _about(writing: Writing) -> Iterator[tuple[str, Any]]:
+    """A workbook travels without its address, so it says what was asked and what is left out."""
+    export = writing.export
+    yield from (("batch", export.batch.title), ("batch_id", export.batch.id))
     for name, given in export.query.given.items():
-        lines += [(name, each) for each in (given if isinstance(given, tuple) else [given])]
-    return lines + list(export.notes.sentences())
+        yield from ((name, entry) for entry in (given if isinstance(given, tuple) else [given]))
+    if export.rows_left_out:
+        total = export.row_count + export.rows_left_out
+        yield "limit", f"Partial: only the first {export.row_count:,} of {total:,} rows are here."
+    if writing.cut_cells:
+        yield "cut_cells", f"Cut to Excel's limit: {writing.cut_cells:,}. CSV and JSONL are whole."
+    yield from export.notes.sentences()
 
 
 _JSONL, _CSV = "application/x-ndjson", "text/csv; charset=utf-8"

@@ -37,6 +37,7 @@ class Export:
     result: Result
     notes: Notes
     replies: Replies | None = None
+    rows_left_out: int = 0
 
     @classmethod
     def of(cls, read_batch: BatchRead, query: Query, replies: Replies | None = None) -> "Export":
@@ -64,7 +65,7 @@ class Export:
         )
 
     def keep_first(self, count: int) -> None:
-        result = self.result
+        result, self.rows_left_out = self.result, max(self.row_count - count, 0)
         self.result = replace(result, rows=result.rows[:count], groups=result.groups[:count])
 
     def row_pages(self) -> Iterator[list[list[Any]]]:
