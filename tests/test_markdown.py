@@ -4,13 +4,14 @@ from html import unescape
 import pytest
 from hypothesis import given, settings, strategies as st
 
+from batch_reader.presentation.markdown.marks import Hits
 from batch_reader.presentation.markdown.render import render_report
 from batch_reader.service.reports.phrases import Phrase
 from tests.support.sites import Markup
 
 
 def html_of(report, *phrases):
-    html = render_report(report, [Phrase(each) for each in phrases]).html
+    html = render_report(report, [Phrase(each) for each in phrases], Hits()).html
     return re.sub(r' (?:rel|dir|tabindex)="[^"]*"', "", html)
 
 
@@ -215,23 +216,20 @@ def test_each_paragraph_has_its_own_direction():
 
 def test_a_passage_is_marked_across_emphasis_and_lines():
     html = html_of("**Grade:** B\nnow, and grade: b", "grade: b now")
-    assert re.findall("<mark([^>]*)>([^<]*)", html) == [
-        (' id="hit"', "Grade:"),
-        ("", " B"),
-        ("", "now"),
-    ]
+    assert re.findall("<mark>([^<]*)", html) == ["Grade:", " B", "now"]
+    assert html.count("br-hit") == 1
 
 
 def test_only_a_long_report_has_contents():
     sections = [f"## Part\n\n{'word ' * 200}\n\n" for _ in range(5)]
-    assert render_report("".join(sections[:2])).contents == []
-    assert len({each.id for each in render_report("".join(sections)).contents}) == 5
+    assert render_report("".join(sections[:2]), hits=Hits()).contents == []
+    assert len({each.id for each in render_report("".join(sections), hits=Hits()).contents}) == 5
 
 
 def test_a_fragment_has_the_same_text_with_no_ids_and_no_contents():
     report = "[Go](#part) fell.[^1]\n\n[^1]: Accounts.\n\n" + f"## Part\n\n{'word ' * 200}\n\n" * 5
-    whole = render_report(report, [Phrase("fell")])
-    fragment = render_report(report, [Phrase("fell")], fragment=True)
+    whole = render_report(report, [Phrase("fell")], Hits())
+    fragment = render_report(report, [Phrase("fell")])
     assert whole.contents
     assert fragment.contents == []
     assert [tag for tag, attrs in Markup(fragment.html).tags if "id" in attrs] == []

@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
 from batch_reader.admin.links import AdminLinks
+from batch_reader.presentation.exports.downloads import NoReport
 from batch_reader.presentation.pages.refusals import in_words
 from batch_reader.presentation.requests import RETRY_AFTER, status_code, while_the_client_waits
 from batch_reader.service import BatchReader, InvalidRequest, NotFound, Operator, Unavailable
@@ -55,6 +56,9 @@ class HostAdmin(ModelAdmin):
             try:
                 with while_the_client_waits(request):
                     return view(request, **kwargs)
+            except NoReport as error:
+                self.message_user(request, str(error), messages.WARNING)
+                return HttpResponseRedirect("./")  # The item's page.
             except (InvalidRequest, NotFound) as error:
                 return self._back_to_list(request, error)
             except Unavailable as error:

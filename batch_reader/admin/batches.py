@@ -24,7 +24,7 @@ class BatchAdmin(HostAdmin):
         return self.page(
             request,
             "batch",
-            batch.title,
+            batch.name,
             batch=batch,
             page=page,
             address=session.read(addresses_of, [batch.user_id]).get(batch.user_id),

@@ -10,12 +10,11 @@ from batch_reader.admin.base import HostAdmin, reader, session
 from batch_reader.presentation.exports import downloads
 from batch_reader.presentation.exports.briefs import BRIEFS
 from batch_reader.presentation.exports.files import FILES
-from batch_reader.presentation.pages import submission, view
-from batch_reader.presentation.pages.going_to import GO_TO
 from batch_reader.presentation.pages.item import ItemPage
-from batch_reader.presentation.pages.item_list import item_list
+from batch_reader.presentation.pages.item_list import PARAMETERS, item_list
 from batch_reader.service import InvalidRequest, NotFound, Scope, arguments
-from batch_reader.service.catalog.batches import BatchFilter, counted_batches, get_batches
+from batch_reader.service.catalog.batches import get_batches
+from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo, get_batch
 from batch_reader.service.items.across_batches import ItemAddress, locate
 from batch_reader.service.items.detail import get_item
@@ -24,18 +23,9 @@ from batch_reader.specs.spec import Caller
 
 BATCH = arguments.Token("batch", "a batch id, or a part that only one has")
 
-_LIST_ARGUMENTS = (
-    BATCH,
-    *view.ARGUMENTS,
-    GO_TO,
-    arguments.OFFSET,
-    AFTER_BATCH,
-    arguments.AFTER_POSITION,
-)
-
 
 class BatchItemAdmin(HostAdmin):
-    list_parameters = frozenset([*(each.name for each in _LIST_ARGUMENTS), *submission.PARAMETERS])
+    list_parameters = frozenset([*PARAMETERS, BATCH.name, AFTER_BATCH.name, "after_position"])
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -51,10 +41,12 @@ class BatchItemAdmin(HostAdmin):
                 raise InvalidRequest(BATCH.name, BATCH.accepts)
             return self._items_of(request, batch)
         listed = AllItems.read(self.links, request.GET)
-        if listed.problem and (batch := _batch_named(listed.view.given["q"], by_id_only=True)):
-            return HttpResponseRedirect(self.links.items(batch.id))
-        for batch in dict.fromkeys(row.batch for row in listed.rows):
-            audit.record(request, "listed items", batch)
+        batch = _batch_named(listed.view.text) if listed.problem else None
+        if batch and listed.view.text.strip("….") in batch.id:
+            filters = replace(listed.view, text="").filters
+            return HttpResponseRedirect(self.links.items(batch.id, filters))
+        for shown in dict.fromkeys(row.batch for row in listed.rows):
+            audit.record(request, "listed items", shown)
         return self.page(request, "all_items", "Items of all batches", list=listed)
 
     def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
@@ -69,8 +61,9 @@ class BatchItemAdmin(HostAdmin):
 
     def report_view(self, request: HttpRequest, batch_id: str, position: int) -> HttpResponseBase:
         item = session.read_batch(unquote(batch_id), get_item, arguments.POSITION.parse(position))
+        response = downloads.raw_report(item)
         audit.record(request, f"saved the report of item {position}", item.batch)
-        return downloads.raw_report(item)
+        return response
 
     def export_view(
         self, request: HttpRequest, batch_id: str, stem: str, extension: str
@@ -92,7 +85,7 @@ class BatchItemAdmin(HostAdmin):
             return HttpResponseRedirect(listed)
         audit.record(request, "listed items", batch)
         _record_the_baseline(request)
-        title = f"Items of {batch.title}"
+        title = f"Items of {batch.name}"
         return self.page(request, "items", title, list=listed, batch=batch)
 
     def _item_page(
@@ -119,16 +112,11 @@ class BatchItemAdmin(HostAdmin):
         )
 
 
-def _batch_named(name: str, *, by_id_only: bool = False) -> BatchInfo | None:
-    if not name:
+def _batch_named(name: str) -> BatchInfo | None:
+    try:
+        return session.read(find_batch, name)
+    except (NotFound, InvalidRequest):  # None has the name, or several do.
         return None
-    found = (
-        session.read(get_batches, [name])
-        or session.read(counted_batches, BatchFilter(text=name), limit=2)[1]
-    )
-    if len(found) != 1 or (by_id_only and name.strip("….") not in found[0].id):
-        return None
-    return found[0]
 
 
 def _record_the_baseline(request: HttpRequest) -> None:

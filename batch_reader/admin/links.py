@@ -10,9 +10,6 @@ from batch_reader.presentation.pages.links import Parameters
 class AdminLinks:
     site_name: str
 
-    def batches(self, query: Parameters | None = None) -> str:
-        return self._url("batch_changelist", query)
-
     def batch(self, batch_id: str) -> str:
         return self._url("batch_change", None, quote(batch_id))
 
@@ -27,9 +24,6 @@ class AdminLinks:
 
     def item_by_id(self, item_id: str, query: Parameters | None = None) -> str:
         return self._url("batchitem_change", query, quote(item_id))
-
-    def report(self, batch_id: str, position: int) -> str:
-        return self._url("batchitem_report", None, quote(batch_id), position)
 
     def export(self, batch_id: str, name: str, query: Parameters | None = None) -> str:
         return self._url("batchitem_export", query, quote(batch_id), *name.split("."))

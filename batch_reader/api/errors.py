@@ -8,10 +8,10 @@ from rest_framework import views
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from batch_reader.api.renderers import Page, PageRenderer
-from batch_reader.presentation.pages.refusals import in_words
+from batch_reader.presentation.exports.downloads import NoReport
+from batch_reader.presentation.pages.refusals import in_words, outage
 from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.requests import RETRY_AFTER, status_code
 from batch_reader.service import InvalidRequest, ReaderError, Unavailable
@@ -23,11 +23,10 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
         body = {"status": error.status, "detail": str(error)}
         if isinstance(error, InvalidRequest):
             body["argument"] = error.argument
-            page = Page(body, "plain", refusal=_refusal(request, error))
-            page.status_code = status_code(error)
-            return page
-        headers = {"Retry-After": RETRY_AFTER} if isinstance(error, Unavailable) else None
-        return Response(body, status=status_code(error), headers=headers)
+        page = Page(body, "plain", status_code(error), **_in_a_browser(request, error))
+        if isinstance(error, Unavailable):
+            page["Retry-After"] = RETRY_AFTER
+        return page
     if (
         isinstance(error, NotAuthenticated)
         and isinstance(request.accepted_renderer, PageRenderer)
@@ -37,7 +36,12 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
     return views.exception_handler(error, context)
 
 
-def _refusal(request: Request, error: InvalidRequest) -> Remark:
-    query = request.query_params.copy()
-    ways = [Way("Leave it out", f"?{query.urlencode()}")] if query.pop(error.argument, None) else []
-    return Remark(in_words(error), ways)
+def _in_a_browser(request: Request, error: ReaderError) -> dict[str, Any]:
+    if isinstance(error, NoReport):
+        return {"heading": "No report", "remark": Remark(str(error), [Way("Open it", "./")])}
+    if isinstance(error, InvalidRequest):
+        query = request.query_params.copy()
+        is_given = query.pop(error.argument, None)
+        ways = [Way("Leave it out", f"?{query.urlencode()}")] if is_given else []
+        return {"remark": Remark(in_words(error), ways)}
+    return {"remark": outage(error)} if isinstance(error, Unavailable) else {}

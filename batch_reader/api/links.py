@@ -20,9 +20,6 @@ class ApiLinks:
     def item(self, batch_id: str, position: int, query: Parameters | None = None) -> str:
         return _url("item-detail", query, batch_id, position)
 
-    def report(self, batch_id: str, position: int) -> str:
-        return _url("item-report", None, batch_id, position)
-
     def export(self, batch_id: str, name: str, query: Parameters | None = None) -> str:
         return _url(route_name(name), query, batch_id)
 

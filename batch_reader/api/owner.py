@@ -14,17 +14,12 @@ from batch_reader.api.links import ApiLinks
 from batch_reader.api.renderers import Page, PageRenderer
 from batch_reader.api.schema import Contract, ContractSchema
 from batch_reader.conf import get_settings
-from batch_reader.presentation.pages import submission, view
-from batch_reader.presentation.pages.going_to import GO_TO
-from batch_reader.presentation.pages.item_list import item_list
+from batch_reader.presentation.pages.item_list import PARAMETERS, item_list
 from batch_reader.service import BatchReader, NotFound, Owner, arguments
 from batch_reader.service.db.batch_info import get_batch
 from batch_reader.service.session import Session
 
-OF_THE_ITEM_LIST = (
-    *(argument.name for argument in (*view.ARGUMENTS, GO_TO, arguments.OFFSET, arguments.TEXT)),
-    *submission.PARAMETERS,
-)
+OF_THE_ITEM_LIST = (*PARAMETERS, arguments.TEXT.name)
 
 
 class OwnerViewSet(ViewSetMixin, ReaderView):
@@ -74,10 +69,12 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
             page.data["ignored"] = ignored
         return page
 
-    def paged(self, results: Any, cursor: str | int | None) -> dict[str, Any]:
+    def paged(
+        self, results: Any, cursor: str | int | None, hint: str | None = None
+    ) -> dict[str, Any]:
         here = self.request.build_absolute_uri()
         link = None if cursor is None else replace_query_param(here, "cursor", cursor)
-        return {"next": link, "results": results}
+        return {"next": link, "results": results, "hint": hint}
 
     def item_list(self, batch_id: str) -> HttpResponseBase:
         """For a browser, the items, the table and the search are one page."""
@@ -87,12 +84,14 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
         if isinstance(listed, str):
             return HttpResponseRedirect(listed)
         data: dict[str, Any]
+        shown = listed.listing.shown if listed.listing else listed.view
         if listed.listing:
             data = serializers.TableSerializer(listed.listing.table).data
         else:
             data = {"detail": str(listed.reading or listed.problems[-1].sentence)}
         as_json = {"offset": self.request.query_params.get("offset", "0"), "format": "json"}
-        json_url = ApiLinks().table(batch.id, listed.view.table_arguments | as_json)
-        page = Page(data, "items", heading="Items", batch=batch, list=listed, json_url=json_url)
-        page.status_code = 200 if listed.listing or listed.reading else 400
-        return page
+        json_url = ApiLinks().table(batch.id, shown.table_arguments | as_json)
+        status = 200 if listed.listing or listed.reading else 400
+        return Page(
+            data, "items", status, heading="Items", batch=batch, list=listed, json_url=json_url
+        )

@@ -19,8 +19,8 @@ _HEADINGS = {
 class Page(Response):
     """JSON, with the template and the objects from which a browser gets a page."""
 
-    def __init__(self, data: Any, template: str, **context: Any) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, template: str, status: int = 200, **context: Any) -> None:
+        super().__init__(data, status)
         self.page_template = template
         self.page_context = context
 

@@ -1,5 +1,6 @@
 """Parse, call the service, present."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpResponseBase
@@ -16,25 +17,8 @@ from batch_reader.presentation.pages import batch_list
 from batch_reader.presentation.pages.batch import BatchOverview
 from batch_reader.presentation.pages.item import ItemPage
 from batch_reader.presentation.pages.previews import PREVIEW_CHARS
-from batch_reader.service import NotFound
-from batch_reader.service.arguments import (
-    BASELINE,
-    BATCH_STATUS,
-    CELL_CHARS,
-    EXPECTED_REVISION,
-    FILTERS,
-    MAX_CHARS,
-    OFFSET,
-    PAGE_SIZE,
-    POSITION,
-    ROW_LIMIT,
-    SECTION,
-    TABLE,
-    TEXT,
-    THREAD,
-    TITLE,
-    Token,
-)
+from batch_reader.service import NotFound, arguments
+from batch_reader.service.arguments import OFFSET, PAGE_SIZE, POSITION, Token
 from batch_reader.service.catalog.batches import BatchFilter, list_batches
 from batch_reader.service.db.batch_info import get_batch
 from batch_reader.service.items.detail import get_item
@@ -48,6 +32,10 @@ from batch_reader.service.table.page import PageRequest, tabulate
 _FROM_NEXT = "taken from the `next` link of the previous page"
 BATCH_CURSOR = Token("cursor", _FROM_NEXT)
 ITEM_CURSOR = Token("cursor", _FROM_NEXT, "[0-9]{1,10}")
+_OF_BATCHES = (arguments.THREAD, arguments.TITLE, arguments.BATCH_STATUS, BATCH_CURSOR, PAGE_SIZE)
+_OF_ITEMS = (*arguments.FILTERS, arguments.BASELINE, ITEM_CURSOR, PAGE_SIZE)
+_OF_A_TABLE = (*arguments.TABLE, OFFSET, arguments.ROW_LIMIT, arguments.CELL_CHARS)
+_OF_A_WINDOW = (OFFSET, arguments.MAX_CHARS, arguments.EXPECTED_REVISION, arguments.SECTION)
 
 NOT_LINKED = (
     "Your account is not linked to a DeerFlow user, so there are no batches to show. "
@@ -59,7 +47,7 @@ class BatchViewSet(OwnerViewSet):
     noun = "batches"
     lookup_field = "id"
 
-    @contract(serializers.BatchPageSerializer, THREAD, TITLE, BATCH_STATUS, BATCH_CURSOR, PAGE_SIZE)
+    @contract(serializers.BatchPageSerializer, *_OF_BATCHES)
     def list(self, request: Request) -> Page:
         """Your batches in all threads, newest first."""
         of_the_page = batch_list.ARGUMENTS if self.wants_page else ()
@@ -86,25 +74,21 @@ class BatchViewSet(OwnerViewSet):
     @contract(serializers.BatchSerializer)
     def retrieve(self, request: Request, id: str) -> Page:
         """One batch."""
-        return (
-            self._at_a_glance(id)
-            if self.wants_page
-            else self.present(self.session.read(get_batch, id))
-        )
+        if self.wants_page:
+            return self._at_a_glance(id)
+        return self.present(self.session.read(get_batch, id))
 
     @action(detail=True)
     @contract(serializers.SummarySerializer)
     def summary(self, request: Request, id: str) -> Page:
         """Counts, the causes of errors and unmet criteria, progress, and the reports' fields."""
         self.ignored()  # It is of the whole batch, so a filter is refused.
-        return (
-            self._at_a_glance(id)
-            if self.wants_page
-            else self.present(self.session.read_batch(id, summarize))
-        )
+        if self.wants_page:
+            return self._at_a_glance(id)
+        return self.present(self.session.read_batch(id, summarize))
 
     @action(detail=True)
-    @contract(serializers.TableSerializer, *TABLE, OFFSET, ROW_LIMIT, CELL_CHARS)
+    @contract(serializers.TableSerializer, *_OF_A_TABLE)
     def table(self, request: Request, id: str) -> HttpResponseBase:
         """One page of the batch's table, with built-in columns and columns from the reports."""
         if self.wants_page:
@@ -114,23 +98,15 @@ class BatchViewSet(OwnerViewSet):
         return self.present_list(self.session.read_batch(id, tabulate, Query.parse(query), page))
 
     @action(detail=True)
-    @contract(serializers.MatchPageSerializer, TEXT, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
+    @contract(serializers.MatchPageSerializer, arguments.TEXT, *_OF_ITEMS)
     def search(self, request: Request, id: str) -> HttpResponseBase:
         """Literal, case-insensitive search. An empty page with a `next` is not the end."""
         query = self.query(*OF_THE_ITEM_LIST) if self.wants_page else self.query()
         if self.wants_page:
             return self.item_list(id)
-        page = self.session.read(
-            search,
-            id,
-            Query.parse(query),
-            query["text"],
-            after=_after(query["cursor"]),
-            limit=query["limit"],
-        )
-        return self.present_list(
-            self.paged(page.matches, page.next_after_position) | {"hint": page.hint}
-        )
+        stretch = _stretch_of(query)
+        page = self.session.read(search, id, Query.parse(query), query["text"], **stretch)
+        return self.present_list(self.paged(page.matches, page.next_after_position, page.hint))
 
     @contract(None, *downloads.RESULTS_ARGUMENTS)
     def results(self, request: Request, id: str, file: str) -> HttpResponseBase:
@@ -151,30 +127,22 @@ class BatchViewSet(OwnerViewSet):
         page = BatchOverview.read(self.session, ApiLinks(), batch_id, self.request._request)
         batch = page.summary.batch
         found = page.summary if self.action == "summary" else batch
-        return self.present(found, "batch", heading=batch.title, batch=batch, page=page)
+        return self.present(found, "batch", heading=batch.name, batch=batch, page=page)
 
 
 class ItemViewSet(OwnerViewSet):
     noun = "items"
     lookup_field = "position"
 
-    @contract(serializers.ItemPageSerializer, *FILTERS, BASELINE, ITEM_CURSOR, PAGE_SIZE)
+    @contract(serializers.ItemPageSerializer, *_OF_ITEMS)
     def list(self, request: Request, id: str) -> HttpResponseBase:
         """A batch's items in position order, without their reports."""
         if self.wants_page:
             return self.item_list(id)
         query = self.query()
-        page = self.session.read(
-            list_items,
-            id,
-            Query.parse(query),
-            after=_after(query["cursor"]),
-            limit=query["limit"],
-            preview_chars=PREVIEW_CHARS,
-        )
-        return self.present_list(
-            self.paged(page.items, page.next_after_position) | {"hint": page.hint}
-        )
+        stretch = _stretch_of(query) | {"preview_chars": PREVIEW_CHARS}
+        page = self.session.read(list_items, id, Query.parse(query), **stretch)
+        return self.present_list(self.paged(page.items, page.next_after_position, page.hint))
 
     @contract(serializers.ItemSerializer)
     def retrieve(self, request: Request, id: str, position: str) -> Page:
@@ -187,7 +155,7 @@ class ItemViewSet(OwnerViewSet):
         return self.present(item, "item", heading=heading, batch=item.batch, item=item, page=page)
 
     @action(detail=True)
-    @contract(serializers.WindowSerializer, OFFSET, MAX_CHARS, EXPECTED_REVISION, SECTION)
+    @contract(serializers.WindowSerializer, *_OF_A_WINDOW)
     def window(self, request: Request, id: str, position: str) -> Page:
         """A stretch of the item's document, as an agent reads it. A stale revision is a 409."""
         stretch = WindowRequest.parse(self.query() | {"position": _position(position)})
@@ -200,8 +168,8 @@ class ItemViewSet(OwnerViewSet):
         return downloads.raw_report(self.session.read_batch(id, get_item, _position(position)))
 
 
-def _after(cursor: str | None) -> int:
-    return int(cursor or -1)
+def _stretch_of(query: dict[str, Any]) -> dict[str, int]:
+    return {"after": int(query["cursor"] or -1), "limit": query["limit"]}
 
 
 def _position(in_path: str) -> int:

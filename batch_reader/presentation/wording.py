@@ -1,5 +1,6 @@
 """The words that pages and commands use for the service's values."""
 
+from batch_reader.service.language.spelling import as_label
 from batch_reader.service.summary.histograms import Bin
 
 _SIGNS_BEFORE = ("$", "€", "£", "¥", "₹", "₩")
@@ -14,6 +15,11 @@ _LARGE = ((10**12, "T"), (10**9, "B"), (10**6, "M"))
 def words(name: str) -> str:
     """The host's words for an outcome. A status stays as stored."""
     return _WORDS.get(name, name)
+
+
+def label_of(column: str) -> str:
+    """A column or a total, without the quotation marks that a query needs."""
+    return as_label(column).replace('"', "")
 
 
 def rounded(number: float) -> float:

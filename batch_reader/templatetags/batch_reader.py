@@ -14,15 +14,16 @@ from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
-from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.previews import preview_of
-from batch_reader.presentation.wording import rounded, words
-from batch_reader.service.language.spelling import as_label, equal_to
+from batch_reader.presentation.pages.previews import preview_of, readable
+from batch_reader.presentation.wording import label_of, rounded, words
+from batch_reader.service.language.spelling import equal_to
 from batch_reader.service.reports.shortening import abridge, counted
 
 register = template.Library()
 register.filter(words)
-register.filter(as_label)
+register.filter(label_of)
+register.filter(readable)
+register.filter(equal_to)
 register.filter(counted)
 register.filter(abridge)
 register.filter("preview", preview_of)
@@ -135,30 +136,8 @@ def causes(context: Context, groups: Sequence[Any], name: str) -> dict[str, Any]
 
 
 @register.simple_tag(takes_context=True)
-def batch_url(context: Context, batch_id: str) -> str:
-    return _links(context).batch(batch_id)
-
-
-@register.simple_tag(takes_context=True)
-def item_url(context: Context, batch_id: str, position: int, **query: str) -> str:
-    return _links(context).item(batch_id, position, query)
-
-
-@register.simple_tag(takes_context=True)
-def items_url(context: Context, batch_id: str, name: str = "", value: str = "") -> str:
-    return _links(context).items(batch_id, {name: value} if name else None)
-
-
-@register.simple_tag(takes_context=True)
-def items_where_url(context: Context, batch_id: str, column: str, value: str) -> str:
-    return _links(context).items(batch_id, {"where": equal_to(column, value)})
-
-
-@register.simple_tag(takes_context=True)
-def export_url(context: Context, batch_id: str, name: str) -> str:
-    return _links(context).export(batch_id, name, {"titled": "true"})
-
-
-def _links(context: Context) -> Links:
-    links: Links = context["links"]
-    return links
+def link(context: Context, page: str, *args: object, **query: str) -> str:
+    """`page` names a method of `Links`."""
+    method = getattr(context["links"], page)
+    given = {name: value for name, value in query.items() if value}
+    return str(method(*args, given) if given else method(*args))

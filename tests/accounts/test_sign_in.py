@@ -128,3 +128,18 @@ def test_signing_in_from_a_second_tab_keeps_the_link(sqlite_host, login):
     as_another = client.post(login, form | {"username": "other", "next": wanted})
     assert as_another.status_code == 403
     assert b"/accounts/login/?next=%2Fapi%2Fbatches%2Fb%2Fitems%2F%3Fq%3Ddry" in as_another.content
+
+
+def test_an_outage_tells_an_owner_to_try_again(sqlite_corpus, client, tmp_path):
+    sign_in(client)
+    with reading(tmp_path / "gone.db"):
+        for page in (client.get("/api/batches/", headers=HTML).text, sign_in(Client()).text):
+            shown = page.partition("br-json")[0]
+            assert ("Try again" in shown, "The log" in shown) == (True, False)
+
+
+@pytest.mark.parametrize("url", ["/accounts/logout/", "/admin/logout/"])
+def test_opening_the_sign_out_address_only_asks(sqlite_corpus, client, url):
+    sign_in(client)
+    assert "Sign out?" in client.get(url).text
+    assert is_signed_in(client)

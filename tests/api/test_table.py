@@ -125,7 +125,7 @@ def test_the_longest_cell_that_looks_like_xml_stays_text(sqlite_host, owner):
         "columns=average(N)",
         "group_by=G&sort=G asc",
         "group_by=G&columns=AVG(N)&sort=g desc",
-        "group_by=items",
+        "group_by=items&sort=-items",
     ],
 )
 def test_a_page_has_the_rows_of_its_json(sqlite_host, owner, query):

@@ -20,8 +20,8 @@ def submit(page, fields):
 
 
 def assert_fits_a_phone(page):
-    page.set_viewport_size({"width": 375, "height": 800})
-    assert page.locator("html").evaluate("html => html.scrollWidth") <= 375, page.url
+    page.set_viewport_size({"width": 320, "height": 800})
+    assert page.locator("html").evaluate("html => html.scrollWidth") <= 320, page.url
     page.set_viewport_size({"width": 1280, "height": 900})
 
 

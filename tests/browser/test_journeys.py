@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from batch_reader.demo import logins, research
@@ -28,7 +30,7 @@ def test_an_owner_follows_a_failure_searches_reads_and_downloads(page, demo_site
     page.get_by_role("link", name="Electric night buses").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download 24 items as CSV").click()
-    assert download.value.suggested_filename == "electric-night-buses-in-24-cities-results.csv"
+    assert download.value.suggested_filename == "electric-night-buses-in-24-cities-table.csv"
     assert '"23","malmo","pending"' in download.value.path().read_text("utf-8-sig")
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
@@ -71,3 +73,22 @@ def test_hostile_and_huge_reports_stay_text_and_usable(sqlite_corpus, page, tmp_
         page.goto(f"{url}/admin/batches/batchitem/huge/change/")
         page.get_by_text("Raw text, 999,997 characters").click()
         assert page.locator(".br-raw pre").inner_text().endswith("THE END")
+
+
+def test_two_sites_keep_their_own_sessions_and_a_link_outlasts_a_change_of_account(
+    page, demo_site, tmp_path
+):
+    (tmp_path / "run.jsonl").write_text('{"position": 0, "item_key": "a", "status": "failed"}')
+    wanted = f"{demo_site}/api/batches/{research.BATCH_ID}/items/2/"
+    sign_in(page, f"{demo_site}/accounts/login/", logins.ADMIN_NAME)
+    with serve(str(tmp_path / "run.jsonl")) as (url, output):
+        page.goto(url)
+        expect(page.get_by_role("main")).to_contain_text("printed in its terminal")
+        expect(page.get_by_role("main")).not_to_contain_text("DeerFlow")
+        sign_in(page, url, *re.search(r"(\S+@\S+) / (\S+)", output()).groups())
+        expect(page.get_by_role("link", name="run.jsonl")).to_be_visible()
+    page.goto(f"{wanted}?from=/nowhere")  # A 404 from there is no trouble.
+    page.get_by_role("button", name="Sign in with another account").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    sign_in(page, page.url, logins.OWNER_EMAIL)
+    assert page.url.startswith(wanted)

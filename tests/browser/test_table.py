@@ -59,8 +59,7 @@ def test_the_table_is_grouped_filtered_sorted_compared_and_downloaded(listed):
     expect(page.locator("#listed")).to_have_text("1–50 of 60")
 
     page.get_by_text("Choose columns").click()
-    page.get_by_role("checkbox", name="Cost", exact=True).uncheck()
-    page.get_by_role("checkbox", name="Cost (as written)").check()
+    page.get_by_role("checkbox", name="Grade", exact=True).uncheck()
     page.get_by_label("Operator").select_option(">")
     submit(page, {"New condition": "Cost", "Value": "150M"})
     for _ in range(2):
@@ -87,7 +86,7 @@ def test_a_reader_moves_through_the_hits_and_back(listed):
     click(page, "Last")
     expect(page.locator("#listed")).to_have_text("51–60 of 60")
     click(page, "key-151")
-    expect(page.locator("#hit")).to_be_in_viewport()
+    expect(page.locator("#hit-1")).to_be_in_viewport()
     expect(page.locator(".br-report mark")).to_have_text(["port’s ", "dues", " fell."])
     click(page, "Next item")
     expect(page.get_by_role("heading", name="#153 key-153")).to_be_attached()
@@ -97,6 +96,7 @@ def test_a_reader_moves_through_the_hits_and_back(listed):
         assert page.locator(block).evaluate("it => it.scrollWidth > it.clientWidth")
     click(page, "Back to the list")
     expect(page.locator("#listed")).to_have_text("51–60 of 60")
+    expect(page.locator("tr:target")).to_contain_text("key-153")
     submit(page, {"Go to a number or key": "170"})
     expect(page.locator("#error")).to_contain_text("s170.example")
 

@@ -97,11 +97,11 @@ def test_the_table_starts_with_the_leading_fields_and_its_workbook_agrees(sqlite
     add_reviews(sqlite_host)
     tab = admins_tab.open_items("b")
     assert tab.headings == ["#", "item_key", "status", "acceptance", "Risk", "Cost"]
-    assert tab.rows[3][4:] == ["medium - two lawsuits", "about $4M [1]"]
+    assert tab.rows[3][4:] == ["medium - two lawsuits", "about $4M"]
     tab.submit("Show columns", columns=["Risk", "number(Cost)"])
     book = openpyxl.load_workbook(io.BytesIO(tab.download("Download 22 items as Excel")))
     headings, *rows = book.active.values
-    assert list(headings) == ["position", *tab.headings[1:]]
+    assert list(headings) == ["position", *tab.headings[1:], "error"]
     assert sum(row[5] or 0 for row in rows) == 210_000_000
     first_line = tab.download("Download 22 items as CSV").decode("utf-8-sig").splitlines()[0]
     assert first_line.replace('"', "").split(",") == list(headings)

@@ -18,13 +18,13 @@ def test_a_mistyped_key_keeps_the_view_and_offers_the_nearest(sqlite_host, eithe
     tab = either_tab.submit("Go", go="kye-17")
     assert "No item has the number or key “kye-17”" in tab.text
     assert (tab.rows, len(rows)) == (rows, 5)
-    assert bar_of(tab.click("key-17")) == "#17 key-17 3 of 5"
+    assert bar_of(tab.click("key-17")) == "#17 key-17 3 of 5 1 hit"
 
 
 def test_after_going_to_a_key_in_any_case_next_follows_the_list(sqlite_host, admins_tab):
     add_reviews(sqlite_host)
     tab = admins_tab.open_items("b", **VIEW).submit("Go", go="KEY-17").click("Next item")
-    assert bar_of(tab) == "#16 key-16 4 of 5"
+    assert bar_of(tab) == "#16 key-16 4 of 5 1 hit"
     assert tab.click("↑ Back to the list").total == 5
 
 
@@ -47,6 +47,8 @@ def test_the_admins_list_across_batches_is_kept(host, admins_tab, monkeypatch):
     assert "batch=b&status=failed" in tab.link("Only this batch's items")
     assert bar_of(tab.click("← Previous item")) == "#3 key-3"
     assert tab.click("↑ Back to the list").query == second_page
+    back = tab.click("key-3").click("← Previous item").link("↑ Back to the list")
+    assert "key-1" in words_in(tab.open(back).part(back.partition("#")[2]))
 
 
 def test_ticking_every_column_shows_those_that_fit(sqlite_host, tab):
@@ -54,8 +56,8 @@ def test_ticking_every_column_shows_those_that_fit(sqlite_host, tab):
     for batch_id in ("b", "old"):
         sqlite_host.add_batch(*reports(text.format(1), text.format(2)), id=batch_id)
     tab.open_items("b", baseline_batch_id="old")
-    boxes = [it.get("value") for it in tab.main.iter("input") if it.get("type") == "checkbox"]
-    tab.submit("Show columns", columns=boxes)
+    boxes = [it.get("value") for it in tab.main.iter("input") if it.get("name") == "columns"]
+    tab.submit("Show columns", columns=list(filter(None, boxes)))
     assert "room for 20 columns beside the built-in ones. Left out: 40." in tab.text
     assert tab.download("Download 2 items as Excel").startswith(b"PK")
     assert "Left out: 20." in tab.click("Show those instead").text

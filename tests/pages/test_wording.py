@@ -56,7 +56,8 @@ def test_a_search_in_quotation_marks_finds_the_phrase(sqlite_host, tab):
 
 def test_partial_work_is_counted_over_all_pages_and_can_be_listed(sqlite_host, tab):
     partial = [{"stop_reason": "turn_capped"}, {"result_truncated": True}]
-    sqlite_host.add_batch(*[{}] * 50, *partial, id="b")
+    halves = [item | {"result": "Half"} for item in partial]
+    sqlite_host.add_batch(*[{}] * 50, *halves, partial[0] | {"status": "pending"}, id="b")
     assert "Partial work in 2 items" in tab.open_items("b").text
     assert tab.click("List all such items").total == 2
 
@@ -110,3 +111,25 @@ def test_a_key_is_found_in_any_case_and_its_row_names_batch_owner_and_date(host,
         ((_, item, _, _, batch),) = admins_tab.open(f"{ITEMS}?q={typed}").rows
         assert item == key
         assert batch == "Ports owner@example.com (unverified) created 2026-03-01 12:00 UTC"
+
+
+def test_groups_of_a_score_stand_in_its_order(sqlite_host, tab):
+    pairs = zip((9, 10, 10, 7), "ABBC", strict=True)
+    sqlite_host.add_batch(*reports(*(f"Score: {n}\nTown: {town}" for n, town in pairs)), id="b")
+    assert [row[0] for row in tab.open_items("b", group_by="Score").rows] == ["7", "9", "10"]
+    assert tab.open_items("b", group_by="Town").rows[0][0] == "B"
+
+
+def test_a_page_past_the_end_says_so(sqlite_host, tab):
+    add_reviews(sqlite_host)
+    assert "past the end" in tab.open("/api/batches/?offset=99").text
+    assert "past the end" in tab.open_items("b", offset=99).text
+    assert len(tab.click("First").rows) == 22
+
+
+def test_a_name_is_shown_without_a_querys_quotation_marks(sqlite_host, tab):
+    sqlite_host.add_batch(*reports(*(f"Plant and tools: ${n}M" for n in range(1, 9))), id="b")
+    tab.open_items("b", columns='number("Plant and tools")')
+    assert tab.headings[-1] == "number(Plant and tools)"
+    assert '"' not in tab.text
+    assert tab.submit("Apply", group_by='"Plant and tools"').headings[0] == "Plant and tools"

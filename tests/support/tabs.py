@@ -106,7 +106,8 @@ class Tab:
 
     @property
     def rows(self):
-        return [list(map(words_in, row)) for row in self.part("result_list").findall("tbody/tr")]
+        rows = self.part("result_list").findall("tbody/tr")
+        return [list(map(words_in, row)) for row in rows if row.get("class") != "br-under"]
 
 
 def _values_of(form):

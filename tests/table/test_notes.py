@@ -143,10 +143,9 @@ def test_a_remembered_answer_follows_its_baseline(host):
 
 
 def test_partial_work_is_counted_over_all_pages(host):
-    answer = table(
-        host.add_batch({}, *[{"stop_reason": "turn_capped"}] * 3, {"result_truncated": True}),
-        limit=2,
-    )
+    capped, cut = {"stop_reason": "turn_capped"}, {"result": "Half", "result_truncated": True}
+    retried = capped | {"status": "pending"}
+    answer = table(host.add_batch({}, *[capped | {"result": "Half"}] * 3, cut, retried), limit=2)
     assert (answer["cut_short"], answer["cut_short_items"]) == ([1], 4)
 
 

@@ -27,6 +27,11 @@ TABLE_ARGUMENTS = (*arguments.TABLE, TITLED)
 _NAME_CHARS = 60
 
 
+class NoReport(NotFound):
+    def __str__(self) -> str:
+        return "This item has no report."
+
+
 def download(
     request: HttpRequest, user: Hashable, session: Session, batch_id: str, name: str
 ) -> StreamingHttpResponse:
@@ -59,7 +64,7 @@ def download_brief(user: Hashable, session: Session, batch_id: str, name: str) -
 
 def raw_report(item: ItemDetail) -> HttpResponse:
     if item.result is None:
-        raise NotFound
+        raise NoReport
     headers = _saved_as(f"{_slug(item.item_key) or item.position}-report.md")
     return HttpResponse(item.result, content_type="text/markdown; charset=utf-8", headers=headers)
 

@@ -5,17 +5,20 @@ import msgspec
 import nh3
 from django.utils.safestring import SafeString, mark_safe
 
-from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Piece, as_html
+from batch_reader.presentation.markdown.marks import Hits, Piece, as_html
 from batch_reader.presentation.markdown.source import ShieldedText
 from batch_reader.presentation.markdown.writer import ContentsEntry, Writer
 from batch_reader.service.reports.blocks import unwrapped
+from batch_reader.service.reports.loose import unescaped
 from batch_reader.service.reports.phrases import Phrase
 
-MAX_RENDERED_CHARS = 100_000  # The host's default ceiling on a report.
-
+_MAX_RENDERED_CHARS = 300_000  # Three times the host's default ceiling. The rest is plain text.
 _CONTENTS_FROM_CHARS = 3_000
 _CONTENTS_FROM_HEADINGS = 4
-_MAX_CONTENTS = 80
+_MAX_CONTENTS = 300
+
+_JSON = '<pre tabindex="0" class="br-text">'
+_THE_REST = '<p class="br-note">From here on, the report is plain text.</p><p class="br-stored">'
 
 # The writer escapes all text. This is the second lock.
 _cleaner = nh3.Cleaner(
@@ -26,7 +29,7 @@ _cleaner = nh3.Cleaner(
     },
     attributes={
         "*": {"class", "dir", "id", "tabindex"},
-        "a": {"href"},
+        "a": {"href", "aria-label"},
         "input": {"type", "checked", "disabled", "aria-label"},
         "li": {"value"},
         "ol": {"start"},
@@ -39,27 +42,28 @@ _cleaner = nh3.Cleaner(
 @dataclass(frozen=True)
 class Rendered:
     html: SafeString
-    contents: list[ContentsEntry]  # Empty for a short report or a fragment.
-
-    @property
-    def has_a_mark(self) -> bool:
-        return f'<mark id="{FIRST_MARK_ID}">' in self.html
+    contents: list[ContentsEntry]  # Empty for a short report.
 
 
 def render_report(
-    report: str, phrases: Sequence[Phrase] = (), *, fragment: bool = False
+    report: str, phrases: Sequence[Phrase] = (), hits: Hits | None = None
 ) -> Rendered:
-    """A fragment shares its page with others, so it has no ids, no links to any and no contents."""
-    text = unwrapped(report[:MAX_RENDERED_CHARS])
+    """Without `hits` it shares its page with others, so it has no ids and no contents."""
+    text, rest = unwrapped(report), ""
     contents: list[ContentsEntry] = []
     if json := _indented_json(text):
-        pieces = [Piece("", '<pre tabindex="0" class="br-text">'), Piece(json), Piece("", "</pre>")]
+        pieces = [Piece("", _JSON), Piece(unescaped(json)), Piece("", "</pre>")]
     else:
-        writer = Writer(ShieldedText(text), with_ids=not fragment)
+        if len(text) > _MAX_RENDERED_CHARS:
+            end = text.rfind("\n", 0, _MAX_RENDERED_CHARS) + 1
+            text, rest = text[:end], text[end:]
+        writer = Writer(ShieldedText(text), with_ids=hits is not None)
         writer.write()
         pieces = writer.pieces
         contents = [each for each in writer.headings.values() if each.level <= 3 and each.text]
-    html = _cleaner.clean(as_html(pieces, phrases, "" if fragment else FIRST_MARK_ID))
+    if rest:
+        pieces += [Piece("", _THE_REST), Piece(rest), Piece("", "</p>")]
+    html = _cleaner.clean(as_html(pieces, phrases, hits))
     is_long = len(text) >= _CONTENTS_FROM_CHARS and len(contents) >= _CONTENTS_FROM_HEADINGS
     return Rendered(mark_safe(html), contents[:_MAX_CONTENTS] if is_long else [])  # noqa: S308
 
@@ -71,4 +75,4 @@ def _indented_json(text: str) -> str | None:
         indented = msgspec.json.format(text, indent=2)
     except (msgspec.DecodeError, RecursionError):
         return None
-    return indented if len(indented) <= 5 * MAX_RENDERED_CHARS else text
+    return indented if len(indented) <= len(text) + _MAX_RENDERED_CHARS else text

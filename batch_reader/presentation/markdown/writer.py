@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from batch_reader.presentation.markdown.addresses import split_at_addresses
 from batch_reader.presentation.markdown.marks import Piece
 from batch_reader.presentation.markdown.source import Event, ShieldedText, unpacked
+from batch_reader.service.reports.loose import unescaped
 
 _MAX_DEPTH = 40
 _CITATION = "citation:"
@@ -94,6 +95,8 @@ class Writer:
         if text.startswith(_CITATION) and self._open and self._open[-1].name == "Link":
             self._open[-1].data["cites"] = True
             text = text.removeprefix(_CITATION)
+        if self._open and self._open[-1].data == {"Fenced": "json"}:
+            text = unescaped(text)
         if self._inside("CodeBlock", "Link", "Image"):
             self.pieces.append(Piece(self._source.restored(text)))
             return

@@ -8,9 +8,9 @@ from django.http import HttpRequest
 
 from batch_reader.presentation.pages.findings import FindingsPanel
 from batch_reader.presentation.pages.links import Links
+from batch_reader.presentation.pages.listing import AROUND_A_KEY, downloads_of
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
 from batch_reader.presentation.pages.remarks import Way
-from batch_reader.presentation.pages.table_files import downloads_of
 from batch_reader.presentation.pages.view import View
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
@@ -25,19 +25,6 @@ CAUSES_SHOWN = 8  # Of each list. The rest are folded away.
 
 
 @dataclass(frozen=True)
-class Bar:
-    """In percent of the chart. Failures stand on the axis, where a few are still seen."""
-
-    period: Period
-    x: str
-    width: str
-    failed_y: str
-    failed: str
-    succeeded_y: str
-    succeeded: str
-
-
-@dataclass(frozen=True)
 class BatchOverview:
     summary: Summary
     periods: list[Period]
@@ -45,7 +32,7 @@ class BatchOverview:
     findings: FindingsPanel | None = None
     reading: StillReading | None = None  # In their place.
     baselines: list[OtherBatch] | None = None
-    workbook: Way | None = None
+    downloads: list[Way] | None = None
 
     @classmethod
     def read(
@@ -67,8 +54,8 @@ class BatchOverview:
             page = replace(page, summary=replace(summary, **vars(found)), findings=panel)
             columns = [field.column for field in found.leading]
         table = View({}, (), {}).starting_with(columns)
-        workbook = next(downloads_of(links, batch_id, table, is_chosen=False))
-        return replace(page, baselines=other_batches(session, summary.batch), workbook=workbook)
+        downloads = downloads_of(links, batch_id, table, AROUND_A_KEY)
+        return replace(page, baselines=other_batches(session, summary.batch), downloads=downloads)
 
     @property
     def stop_reasons(self) -> list[tuple[str, int]]:
@@ -90,20 +77,3 @@ class BatchOverview:
     @property
     def worst(self) -> Period | None:
         return max(self.periods, key=lambda each: each.failed, default=None)
-
-    @cached_property
-    def bars(self) -> list[Bar]:
-        return [self._bar(index, period) for index, period in enumerate(self.periods)]
-
-    def _bar(self, index: int, period: Period) -> Bar:
-        step = 100 / len(self.periods)
-        failed, succeeded = (100 * n / self.tallest for n in (period.failed, period.succeeded))
-        shares = (
-            index * step,
-            0.85 * step,
-            100 - failed,
-            failed,
-            100 - failed - succeeded,
-            succeeded,
-        )
-        return Bar(period, *(f"{share:.2f}%" for share in shares))

@@ -1,6 +1,7 @@
 """The list of batches."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
@@ -11,12 +12,15 @@ from batch_reader.presentation.pages.paging import Pager, here_with
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import split, unquoted
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
-from batch_reader.service.catalog.owners import addresses_of, owners_with_address
+from batch_reader.service.catalog.owners import addresses_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.session import Session
 from batch_reader.service.summary.progress import Standing, standings_of
 
 PAGE_BATCHES = 25  # Each batch shown costs a count of its items.
+
+_NAME_AND_ADDRESS = re.compile(r"[^<]+<([^<>@]+@[^<>]+)>\W*")
+_LABEL_OF_AN_ID = re.compile(r"\bthread (?=\S*[\d…])")  # As the list prints it.
 
 SEARCH = arguments.Words("q", verbatim=True)
 CREATED = arguments.Choice("created", ("today", "past_7_days", "past_30_days", "earlier"))
@@ -41,16 +45,13 @@ ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
 
 
 @dataclass(frozen=True)
-class BatchRow:
-    standing: Standing
-    address: str | None  # Its owner's, for an admin.
-
-
-@dataclass(frozen=True)
 class BatchList:
     given: dict[str, Any]
-    rows: list[BatchRow]
+    batches: list[BatchInfo]
+    standings: list[Standing]
+    addresses: dict[str, str]  # Of their owners, for an admin.
     pager: Pager
+    only_address: str  # It was searched for alone, since the words before it fit nothing.
 
     choices = (("Status", arguments.BATCH_STATUS), ("Created", CREATED), ("Order", _ORDER))
     unfinished_url = here_with({}, unfinished="true")
@@ -58,8 +59,10 @@ class BatchList:
     @classmethod
     def read(cls, session: Session, query: QueryDict) -> Self:
         given = arguments.from_a_url(ARGUMENTS, query)
+        text = " ".join((given["q"] or "").split())
         only = BatchFilter(
-            words={word: _owners_named(session, word) for word in _words(given["q"] or "")},
+            words=_words(text),
+            first_title=unquoted(text),
             title=given["title"],
             status=given["status"],
             thread_id=given["thread_id"],
@@ -67,30 +70,24 @@ class BatchList:
             **_period(given["created"]),
         )
         order = _ORDERS[given["order"] or "newest"]
+        pasted = _NAME_AND_ADDRESS.fullmatch(text)
+        only_address = pasted[1] if pasted and not session.read(counted_batches, only)[0] else ""
+        only = replace(only, words=[only_address]) if only_address else only
         total, batches = session.read(counted_batches, only, order, given["offset"], PAGE_BATCHES)
         addresses = session.read(addresses_of, {batch.user_id for batch in batches})
-        rows = [
-            BatchRow(standing, addresses.get(standing.batch.user_id))
-            for standing in session.read(standings_of, batches)
-        ]
-        return cls(given, rows, Pager(given, given["offset"], len(batches), total, PAGE_BATCHES))
-
-    @property
-    def batches(self) -> list[BatchInfo]:
-        return [row.standing.batch for row in self.rows]
+        pager = Pager(given, given["offset"], len(batches), total, PAGE_BATCHES)
+        standings = session.read(standings_of, batches)
+        return cls(given, batches, standings, addresses, pager, only_address)
 
     @property
     def is_filtered(self) -> bool:
         return any(value for name, value in self.given.items() if name != "offset")
 
 
-def _words(text: str) -> set[str]:
+def _words(text: str) -> list[str]:
     """Words in quotation marks stay together."""
-    return {unquoted(word) for word in split(" ".join(text.split()), " ")} - {""}
-
-
-def _owners_named(session: Session, word: str) -> list[str]:
-    return list(session.read(owners_with_address, word)) if "@" in word else []
+    words = split(_LABEL_OF_AN_ID.sub("", text), " ")
+    return [bare for word in words if (bare := unquoted(word.strip(",;<>·")))]
 
 
 def _period(name: str | None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What changed since another batch, with each count leading to its items."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from batch_reader.presentation.pages.links import Links
@@ -34,22 +34,19 @@ class ComparisonPanel:
 
     @property
     def short_title(self) -> str:
-        return short_title(self.changes.baseline.title, [self.batch.title])
+        return short_title(self.changes.baseline.name, [self.batch.name])
 
     @property
     def counts(self) -> list[LinkedCount]:
         changes = self.changes
         theirs = {"baseline_batch_id": self.batch.id, "where": changes.only_there.where}
+        their_url = self.links.items(changes.baseline.id, theirs)
         return [
             self._count("Keys in both", changes.shared),
             self._count("Newly failed", changes.newly_failed),
             self._count("Newly succeeded", changes.newly_succeeded),
             self._count("Only in this batch", changes.only_here),
-            LinkedCount(
-                "Only in the other",
-                changes.only_there.items,
-                self.links.items(changes.baseline.id, theirs),
-            ),
+            LinkedCount("Only in the other", changes.only_there.items, their_url),
         ]
 
     @property
@@ -57,31 +54,24 @@ class ComparisonPanel:
         return [self._grid(crossing) for crossing in self.changes.crossings if crossing.cells]
 
     def _grid(self, crossing: Crossing) -> Grid:
-        column = crossing.field.column
+        column, values = crossing.field.column, crossing.values
         columns = (THEIR_STATUS, f"baseline.{column}", column)
 
-        def cells(then: str | None) -> Iterator[LinkedCount | None]:
-            for now in crossing.values:
-                if (portion := crossing.cells.get((then, now))) is None:
-                    yield None
-                    continue
-                label = f"{_shown(then)} then, {_shown(now)} now"
-                yield self._count(label, portion, columns, is_a_change=has_changed(then, now))
+        def cell(then: str | None, now: str | None) -> LinkedCount | None:
+            if (portion := crossing.cells.get((then, now))) is None:
+                return None
+            label = f"{_shown(then)} then, {_shown(now)} now"
+            return self._count(label, portion, columns, has_changed(then, now))
 
         return Grid(
             crossing.field.name,
             self._count("changed", crossing.changed, columns),
-            list(map(_shown, crossing.values)),
-            [(_shown(then), list(cells(then))) for then in crossing.values],
+            list(map(_shown, values)),
+            [(_shown(then), [cell(then, now) for now in values]) for then in values],
         )
 
     def _count(
-        self,
-        label: str,
-        portion: Portion,
-        columns: Sequence[str] = (),
-        *,
-        is_a_change: bool = False,
+        self, label: str, portion: Portion, columns: Sequence[str] = (), is_a_change: bool = False
     ) -> LinkedCount:
         view = {"baseline_batch_id": self.changes.baseline.id, "where": portion.where}
         url = self.links.items(self.batch.id, view | {"columns": columns})

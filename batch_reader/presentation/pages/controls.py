@@ -22,15 +22,11 @@ class Controls:
     baselines: Sequence[OtherBatch]
 
     operators = tuple(operator.name for operator in OPERATORS)
-    choices = (("Execution", arguments.STATUS), ("Acceptance", arguments.ACCEPTANCE))
+    choices = (("Status", arguments.STATUS), ("Acceptance", arguments.ACCEPTANCE))
 
     @property
     def _ours(self) -> list[str]:
         return [field.column for field in self.outline.fields]
-
-    @property
-    def _numbers(self) -> list[str]:
-        return [field.column for field in self.outline.fields if field.kind == "number"]
 
     @property
     def _theirs(self) -> list[str]:
@@ -46,25 +42,19 @@ class Controls:
 
     @property
     def column_sets(self) -> list[tuple[str, list[str]]]:
+        numbers = [field.column for field in self.outline.fields if field.kind == "number"]
+        totals = [f"{total}({name})" for name in numbers for total in ("sum", "mean", "median")]
+        is_grouped = bool(self.view.group_by)
         offered = {
-            "Totals": self._totals if self.view.group_by else [],
+            "Totals": [*totals, *_USUAL_TOTALS] if is_grouped else [],
             "From the reports": self._ours,
-            "As numbers": []
-            if self.view.group_by
-            else [f"number({name})" for name in self._numbers],
+            "As numbers": [] if is_grouped else [f"number({name})" for name in numbers],
             "From the other batch": self._theirs,
             "Built in": [name for name in _BUILT_IN if name not in IDENTIFYING],
         }
         listed = {*IDENTIFYING, *(name for names in offered.values() for name in names)}
         offered["Yours"] = [name for name in dict.fromkeys(self.ticked) if name not in listed]
         return [(legend, names) for legend, names in offered.items() if names]
-
-    @property
-    def _totals(self) -> list[str]:
-        totals = (
-            f"{total}({column})" for column in self._numbers for total in ("sum", "mean", "median")
-        )
-        return [*totals, *_USUAL_TOTALS]
 
     @property
     def names(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 
 from django.http import QueryDict
 
-from batch_reader.presentation.pages.item import way_to
+from batch_reader.presentation.pages.item import item_url
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.pages.view import View
@@ -29,7 +29,7 @@ def go_to(
             ways = [Way(key, view.url(go=key)) for key in error.nearest]
             nearest = " The nearest are:" if ways else ""
             return Remark(f"No item has the number or key “{name}”.{nearest}", ways)
-        return links.item(batch_id, position, way_to(view, offset))
+        return item_url(links, batch_id, position, view, offset)
     if _POSITION.fullmatch(text := view.parameters.get("q", "")):
         try:
             position = session.read_batch(batch_id, position_of, text)

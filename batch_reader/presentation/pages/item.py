@@ -1,22 +1,21 @@
 """One item, and the way back to the list that led to it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from django.http import QueryDict
 from django.utils.safestring import SafeString
 
-from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
-from batch_reader.presentation.markdown.render import MAX_RENDERED_CHARS, Rendered, render_report
+from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Hits, marked
+from batch_reader.presentation.markdown.render import Rendered, render_report
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
 from batch_reader.presentation.pages.view import PAGE_ROWS, PAGE_SECONDS, View
-from batch_reader.service import arguments
+from batch_reader.service import InvalidRequest, NotFound, arguments
 from batch_reader.service.causes.examples import cause_of
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
-from batch_reader.service.items.across_batches import runs_of_key
+from batch_reader.service.items.across_batches import statuses_of_key
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.reports.passages import passage
 from batch_reader.service.session import Session
@@ -26,9 +25,10 @@ _ROW = arguments.Integer("row", 0, None, default=0)
 _OTHER_RUNS_SHOWN = 3
 
 
-def way_to(view: View, row: int) -> dict[str, Any]:
-    """The parameters of an item's page. In a sorted list only its row says where a reader was."""
-    return view.parameters | ({_ROW.name: row} if "sort" in view.parameters else {})
+def item_url(links: Links, batch_id: str, position: int, view: View, row: int) -> str:
+    """It keeps the view. In a sorted list only its row says where a reader was."""
+    query = view.parameters | ({_ROW.name: row} if "sort" in view.parameters else {})
+    return links.item(batch_id, position, query)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,58 +37,54 @@ class Steps:
     previous_url: str | None
     next_url: str | None
     place: Neighbours | None = None  # In a list that is more than the batch as it stands.
-
-
-@dataclass(frozen=True)
-class OtherRun:
-    other: OtherBatch
-    status: str
-    url: str
+    has_lost_its_list: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class ItemPage:
     steps: Steps
-    other_runs: list[OtherRun]
-    report_url: str
+    other_runs: list[tuple[OtherBatch, int, str]]  # With the key's position and status there.
     cause: str
     error: SafeString
     report: Rendered | None
+    hits: Hits
     unmarked_passage: str  # One that the rendered report does not show, as in a link.
-
-    rendered_chars = MAX_RENDERED_CHARS
 
     @classmethod
     def read(cls, session: Session, links: Links, item: ItemDetail, query: QueryDict) -> Self:
         view = View.of(session, item.batch_id, query)
-        phrases, cause = view.query.phrases, cause_of(item.error or "")
-        report = render_report(item.result, phrases) if item.result else None
-        unmarked = passage(phrases, [item.result or ""]) if report and not report.has_a_mark else ""
+        phrases, hits, cause = view.query.phrases, Hits(), cause_of(item.error or "")
+        error = marked(item.error or "", phrases, hits)
+        report = render_report(item.result, phrases, hits) if item.result else None
+        unmarked = None if hits.count else passage(phrases, [item.result or ""])
         return cls(
             steps=_steps(session, links, item, view, _ROW.parse(query.get(_ROW.name))),
-            other_runs=_other_runs(session, links, item, view.baseline_id),
-            report_url=links.report(item.batch_id, item.position),
+            other_runs=_other_runs(session, item, view.baseline_id),
             cause=cause if cause != item.error else "",
-            error=marked(item.error or "", phrases),
+            error=error,
             report=report,
+            hits=hits,
             unmarked_passage=marked(unmarked or "", phrases),
         )
 
 
 def _steps(session: Session, links: Links, item: ItemDetail, view: View, was_at: int) -> Steps:
-    place = None
+    place, is_lost = None, False
     if view.parameters:
-        with suppress(StillReading), patient(PAGE_SECONDS):
-            place = session.read_batch(
-                item.batch_id, neighbours_of, view.query, item.position, was_at
-            )
+        try:
+            with patient(PAGE_SECONDS):
+                place = session.read_batch(
+                    item.batch_id, neighbours_of, view.query, item.position, was_at
+                )
+        except (StillReading, InvalidRequest, NotFound):  # A cause or a baseline may be gone.
+            is_lost = True
     index, total = (place.index, place.total) if place else (item.position, item.batch.total_items)
-    fragment = f"#{FIRST_MARK_ID}" if view.query.phrases else ""
+    to_the_hit = f"#{FIRST_MARK_ID}" if view.query.phrases else ""
 
     def url(position: int | None, row: int) -> str | None:
         if position is None:
             return None
-        return links.item(item.batch_id, position, way_to(view, row)) + fragment
+        return item_url(links, item.batch_id, position, view, row) + to_the_hit
 
     offset = 0 if view.is_grouped else min(index, max(total - 1, 0)) // PAGE_ROWS * PAGE_ROWS
     following = index if place and not place.is_listed else index + 1
@@ -97,18 +93,16 @@ def _steps(session: Session, links: Links, item: ItemDetail, view: View, was_at:
         previous_url=url((place or item).previous_position, index - 1),
         next_url=url((place or item).next_position, following),
         place=place,
+        has_lost_its_list=is_lost,
     )
 
 
 def _other_runs(
-    session: Session, links: Links, item: ItemDetail, baseline_id: str | None
-) -> list[OtherRun]:
+    session: Session, item: ItemDetail, baseline_id: str | None
+) -> list[tuple[OtherBatch, int, str]]:
     """The same key in the batch that is compared with, and then in the owner's newest."""
     others = other_batches(session, item.batch, baseline_id)
-    found = session.read(runs_of_key, item.item_key, [other.batch.id for other in others])
-    runs = {run.batch_id: run for run in found}
-    return [
-        OtherRun(other, run.status, links.item(run.batch_id, run.position))
-        for other in sorted(others, key=lambda other: other.batch.id != baseline_id)
-        if (run := runs.get(other.batch.id))
-    ][:_OTHER_RUNS_SHOWN]
+    others.sort(key=lambda other: other.batch.id != baseline_id)
+    found = session.read(statuses_of_key, item.item_key, [other.batch.id for other in others])
+    runs = [(other, *found[other.batch.id]) for other in others if other.batch.id in found]
+    return runs[:_OTHER_RUNS_SHOWN]

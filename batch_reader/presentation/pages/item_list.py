@@ -6,14 +6,15 @@ from django.http import QueryDict
 
 from batch_reader.presentation.pages.comparison import ComparisonPanel
 from batch_reader.presentation.pages.controls import Controls
-from batch_reader.presentation.pages.going_to import go_to
+from batch_reader.presentation.pages.going_to import GO_TO, go_to
 from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.listing import Listing
+from batch_reader.presentation.pages.listing import Listing, read_listing
 from batch_reader.presentation.pages.other_batches import other_batches
-from batch_reader.presentation.pages.refusals import missing_baseline, refusal_of
-from batch_reader.presentation.pages.remarks import Remark
-from batch_reader.presentation.pages.submission import submitted, without_the_baseline
-from batch_reader.presentation.pages.view import PAGE_SECONDS, View, first_columns
+from batch_reader.presentation.pages.refusals import refusal_of
+from batch_reader.presentation.pages.remarks import Remark, Way
+from batch_reader.presentation.pages.submission import FORM_FIELDS, submitted, without_the_baseline
+from batch_reader.presentation.pages.table_notes import warnings_of
+from batch_reader.presentation.pages.view import ARGUMENTS, PAGE_SECONDS, View, first_columns
 from batch_reader.service import InvalidRequest, NotFound, arguments
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
@@ -21,6 +22,8 @@ from batch_reader.service.errors import StillReading
 from batch_reader.service.session import Session
 from batch_reader.service.summary.changes import changes_since
 from batch_reader.service.summary.findings import outline_of
+
+PARAMETERS = (*(argument.name for argument in (*ARGUMENTS, GO_TO, arguments.OFFSET)), *FORM_FIELDS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +33,7 @@ class ItemList:
     listing: Listing | None  # None where the view was refused, or is still being read.
     comparison: ComparisonPanel | None
     problems: list[Remark]
+    warnings: list[Remark]
     reading: StillReading | None
 
     @property
@@ -52,7 +56,7 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
     try:
         with patient(PAGE_SECONDS):
             first = first_columns(outline, compared=bool(view.baseline_id))
-            listing = Listing.read(session, links, batch.id, view, first, offset)
+            listing = session.read_batch(batch.id, read_listing, links, view, first, offset)
             if view.baseline_id:
                 changes = session.read_batch(batch.id, changes_since, view.baseline_id)
                 comparison = ComparisonPanel(changes, batch, links)
@@ -63,13 +67,14 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
     except NotFound:
         if not view.baseline_id:
             raise
-        problems.append(missing_baseline(view))
-    controls = Controls(view, outline, other_batches(session, batch, view.baseline_id))
+        way = Way("Stop comparing", without_the_baseline(view).url())
+        problems.append(Remark("The batch to compare with does not exist.", [way]))
     return ItemList(
         view=view,
-        controls=controls,
+        controls=Controls(view, outline, other_batches(session, batch, view.baseline_id)),
         listing=listing,
         comparison=comparison,
         problems=problems,
+        warnings=list(warnings_of(view)),
         reading=reading,
     )

@@ -28,8 +28,8 @@ def other_batches(
     found = list(session.read(list_batches, own, None, _BATCHES_OFFERED).batches)
     if chosen and all(each.id != chosen for each in found):
         found += session.read(get_batches, [chosen])
-    titles = {batch.title, *(each.title for each in found)}
-    return [OtherBatch(it, short_title(it.title, titles)) for it in found if it.id != batch.id]
+    titles = {batch.name, *(other.name for other in found)}
+    return [OtherBatch(it, short_title(it.name, titles)) for it in found if it.id != batch.id]
 
 
 def short_title(title: str, among: Iterable[str]) -> str:

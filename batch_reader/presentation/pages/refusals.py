@@ -5,7 +5,7 @@ import re
 from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.pages.submission import without_the_baseline
 from batch_reader.presentation.pages.view import View
-from batch_reader.service import InvalidRequest, arguments
+from batch_reader.service import InvalidRequest, Unavailable, arguments
 
 _SUBJECTS = {
     "where": "The conditions",
@@ -31,6 +31,12 @@ def in_words(error: InvalidRequest) -> str:
     return _CODE.sub(r"“\1”", sentence) + "."
 
 
+def outage(error: Unavailable) -> Remark:
+    """For an owner, who cannot read the log."""
+    sentence = str(error).replace("The log has the cause", "If it goes on, tell this site's admin")
+    return Remark(sentence, [Way("Try again", "")])
+
+
 def refusal_of(view: View, error: InvalidRequest) -> Remark:
     """With a link to the same view without what was refused."""
     if error.argument == arguments.BASELINE.name:
@@ -50,8 +56,3 @@ def refusal_of(view: View, error: InvalidRequest) -> Remark:
     else:
         way = Way("Clear the search", view.url(q=None))
     return Remark(in_words(error), [way])
-
-
-def missing_baseline(view: View) -> Remark:
-    way = Way("Stop comparing", without_the_baseline(view).url())
-    return Remark("The batch to compare with does not exist.", [way])

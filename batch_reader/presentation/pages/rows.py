@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
-from batch_reader.presentation.pages.cells import TableCell, cells_of_a_group, cells_of_an_item
-from batch_reader.presentation.pages.column_headings import ColumnHeading
-from batch_reader.presentation.pages.item import way_to
+from batch_reader.presentation.pages.cells import ColumnHeading, TableCell, cell_of
+from batch_reader.presentation.pages.item import item_url
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.previews import readable
-from batch_reader.presentation.pages.view import View
+from batch_reader.presentation.pages.view import ROW_NAMES, View
 from batch_reader.service import Table
 from batch_reader.service.items.listing import ItemRow
 from batch_reader.service.language.query import MATCH, Query
@@ -39,8 +39,8 @@ def rows_of_items(
     phrases = query.phrases
     for index, (position, row) in enumerate(zip(table.positions, table.rows, strict=True)):
         if item := by_position.get(position):
-            url = links.item(item.batch_id, position, way_to(view, table.offset + index))
-            cells = list(cells_of_an_item(query, headings, row))
+            url = item_url(links, item.batch_id, position, view, table.offset + index)
+            cells = list(map(partial(cell_of, view), headings, row))[len(ROW_NAMES) :]
             found_in = row[query.shown.index(MATCH)] if MATCH in query.shown else None
             passage = marked(readable(found_in, _PASSAGE_CHARS), phrases) if found_in else ""
             yield TableRow(f"{url}#{FIRST_MARK_ID}" if phrases else url, cells, item, passage)
@@ -58,4 +58,4 @@ def rows_of_groups(
     ]
     for row in table.rows:
         url = view.url_of_items(*map(equal_to, keys, row))
-        yield TableRow(url, list(cells_of_a_group(query, headings, row)), items=row[len(keys)])
+        yield TableRow(url, list(map(partial(cell_of, view), headings, row)), items=row[len(keys)])

@@ -9,7 +9,7 @@ from batch_reader.service.summary.findings import Outline
 
 NEW_CONDITION = ("column", "operator", "value")
 WAS_COMPARED = "compared"
-PARAMETERS = (*NEW_CONDITION, WAS_COMPARED)
+FORM_FIELDS = (*NEW_CONDITION, WAS_COMPARED)
 
 _NO_COLUMNS = ("item_key",)  # Every row has it anyway. With none, the first columns would return.
 
@@ -19,6 +19,8 @@ def submitted(view: View, outline: Outline, query: QueryDict) -> View | None:
     if "operator" not in query:
         return None
     column, operator, value = (query.get(name, "").strip() for name in NEW_CONDITION)
+    if not column:  # Nobody means a report that is equal to a word.
+        operator = {"=": "contains", "!=": "not contains"}.get(operator, operator)
     added = [f"{column or 'text'} {operator} {value or as_value('')}"] if column or value else []
     if set(view.chosen) == set(first_columns(outline, compared=WAS_COMPARED in query)):
         view = view.changed(columns=None)

@@ -9,7 +9,7 @@ from batch_reader.service import InvalidRequest, Table, arguments
 from batch_reader.service.reports.shortening import clipped
 
 _SHOWN_MEND_CHARS = 80
-_IS_PARTIAL = 'stop_reason != "" or truncated = true'
+_IS_PARTIAL = ('stop_reason != "" or truncated = true', 'report != ""')
 
 
 def warnings_of(view: View) -> Iterator[Remark]:
@@ -29,12 +29,13 @@ def warnings_of(view: View) -> Iterator[Remark]:
 
 def notes_of(view: View, table: Table) -> Iterator[Remark]:
     can_be_narrowed = table.cut_short_items != table.total and not table.sampled_from
-    for name, sentence in table.sentences():
+    for name, said in table.sentences():
+        sentence = said if name in ("hint", "nearest", "values") else said.replace('"', "")
         if name == "hint":
             yield Remark(sentence, list(_mend(view, *table.mend)) if table.mend else [])
         elif name == "cut_short_items" and can_be_narrowed:
             cut_short = view.url(
-                where=[_IS_PARTIAL], q=None, group_by=None, sort=None, columns=view.plain_columns
+                where=_IS_PARTIAL, q=None, group_by=None, sort=None, columns=view.plain_columns
             )
             yield Remark(sentence, [Way("List all such items", cut_short)])
         elif name != "only_in_baseline":  # The comparison shows that.

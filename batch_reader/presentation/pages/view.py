@@ -16,19 +16,20 @@ from batch_reader.service.columns import built_in
 from batch_reader.service.items.across_batches import locate
 from batch_reader.service.language.aggregates import is_a_total
 from batch_reader.service.language.columns import names_the_baseline
+from batch_reader.service.language.operators import CONTAINS, HAS_WORD
 from batch_reader.service.language.query import Query, can_sort
 from batch_reader.service.language.spelling import as_value
 from batch_reader.service.session import Session
 from batch_reader.service.summary.findings import Outline
 
-# A form can send more than a table takes. The page then says so, and still shows the form.
-_LENIENT = (replace(arguments.COLUMNS, spare=200), replace(arguments.WHERE, spare=200))
-_LENIENT_NAMES = {each.name for each in _LENIENT}
-
+WHOLE_WORDS = arguments.Choice("whole_words", ("true",))
 ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
     SEARCH,
-    *_LENIENT,
-    *(it for it in arguments.TABLE if it.name not in _LENIENT_NAMES),
+    WHOLE_WORDS,
+    # A form can send more than a table takes. The page then says so, and still shows the form.
+    replace(arguments.COLUMNS, spare=200),
+    replace(arguments.WHERE, spare=200),
+    *(argument for argument in arguments.TABLE if argument.name not in ("columns", "where")),
 )
 PAGE_ROWS = 50
 PAGE_SECONDS = 8  # Of reading, after which a page shows how far it is, and reloads.
@@ -51,7 +52,8 @@ class View:
         given = arguments.from_a_url(ARGUMENTS, query)
         text = given["q"] = " ".join((given["q"] or query.get("text", "")).split())
         phrase = unquoted(text).strip() or text
-        search = (f"text contains {as_value(phrase)}",) if text else ()
+        operator = HAS_WORD if given[WHOLE_WORDS.name] else CONTAINS
+        search = (f"text {operator} {as_value(phrase)}",) if text else ()
         with suppress(NotFound):
             if text and (place := session.read(locate, text)).batch_id == batch_id:
                 search = (f"position = {place.position}",)  # It is an item's id.
@@ -129,7 +131,7 @@ class View:
     @cached_property
     def table_arguments(self) -> dict[str, Any]:
         """For the table's routes, which list the same items in the same order."""
-        given = {name: value for name, value in self.parameters.items() if name != "q"}
+        given = self.changed(q=None, whole_words=None).parameters
         given["where"] = (*self.search, *self.where)
         given["columns"] = self.columns
         if not self.is_grouped:

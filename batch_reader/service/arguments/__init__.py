@@ -73,7 +73,7 @@ GROUP = Token("group", "the id of a group in the batch's summary", "[0-9a-f]{16}
 WHERE = Entries("where", 20, '["status = failed", "Risk rating = high"]')
 BASELINE = Token("baseline_batch_id", "the id of another batch")
 
-COLUMNS = Entries("columns", 20, '["item_key", "Risk rating"]', splits_at_commas=True, spare=20)
+COLUMNS = Entries("columns", 20, '["item_key", "Risk rating"]', splits_at_commas=True, spare=24)
 GROUP_BY = Entries("group_by", 3, '["Risk rating"]', splits_at_commas=True)
 SORT = Sort("sort")
 SAMPLE = Integer("sample", 0, MAX_POSITION + 1, default=0)

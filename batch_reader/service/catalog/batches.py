@@ -1,13 +1,15 @@
 """Finding batches."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
+from django.db.models.functions import Length
 
 from batch_reader.service import arguments
+from batch_reader.service.catalog.owners import of_owners_with_address
 from batch_reader.service.db.batch_info import BatchInfo, get_batch, infos_of
 from batch_reader.service.db.statuses import require_status
 from batch_reader.service.db.visible import Visible
@@ -37,13 +39,15 @@ class BatchFilter:
     status: str | None = None
     title: str | None = None  # A part of it, in any letter case.
     text: str | None = None  # A part of the title or the id, or a whole thread or user id.
-    # Each is a `text` that has to fit, with the owners that it also stands for.
-    words: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # Each has to fit as a `text` would, or start a thread's id, or be in an owner's address.
+    words: Sequence[str] = ()
+    first_title: str = ""  # Batches with just this title, in any letter case, come first.
     unfinished: bool = False
     created_from: datetime | None = None
     created_before: datetime | None = None
 
-    def apply(self, batches: "QuerySet[Batch]") -> "QuerySet[Batch]":
+    def apply(self, visible: Visible) -> "QuerySet[Batch]":
+        batches = visible.batches()
         if self.status:
             require_status(arguments.BATCH_STATUS, self.status, batches)
         lookups = {
@@ -58,15 +62,22 @@ class BatchFilter:
             batches = batches.filter(Contains("title", self.title))
         if self.text:
             batches = batches.filter(_named_by(self.text))
-        for word, owners in self.words.items():
-            batches = batches.filter(_named_by(word) | Q(user_id__in=owners))
+        for word in self.words:
+            of_a_thread = (
+                Q(thread_id__startswith=word.rstrip("….")) if _is_an_id_part(word) else Q()
+            )
+            of_an_owner = of_owners_with_address(visible, word)
+            batches = batches.filter(_named_by(word) | of_a_thread | of_an_owner)
         return batches.exclude(status__in=FINISHED_BATCH) if self.unfinished else batches
 
 
 def _named_by(text: str) -> Q:
-    part = text.strip("….")  # As lists show a short id.
-    by_id = Q(id__contains=part) if len(part) >= MIN_ID_PART_CHARS else Q(id=text)
+    by_id = Q(id__contains=text.strip("….")) if _is_an_id_part(text) else Q(id=text)
     return by_id | Q(user_id=text) | Q(thread_id=text) | Q(Contains("title", text))
+
+
+def _is_an_id_part(text: str) -> bool:
+    return len(text.strip("….")) >= MIN_ID_PART_CHARS  # Lists show a short id with dots.
 
 
 def any_batch(visible: Visible) -> bool:
@@ -78,7 +89,7 @@ def get_batches(visible: Visible, batch_ids: Iterable[str]) -> list[BatchInfo]:
 
 
 def list_batches(visible: Visible, only: BatchFilter, before: str | None, limit: int) -> BatchPage:
-    batches = only.apply(visible.batches()).order_by("-created_at", "-id")
+    batches = only.apply(visible).order_by("-created_at", "-id")
     if before:
         moment = get_batch(visible, before).created_at
         batches = batches.filter(Q(created_at__lt=moment) | Q(created_at=moment, id__lt=before))
@@ -90,6 +101,11 @@ def counted_batches(
     visible: Visible, only: BatchFilter, order: str = "-created_at", offset: int = 0, limit: int = 0
 ) -> tuple[int, list[BatchInfo]]:
     """How many match, and a stretch of them."""
-    batches = only.apply(visible.batches()).order_by(order, "-created_at", "-id")
+    batches, orders = only.apply(visible), [order, "-created_at", "-id"]
+    if title := only.first_title:
+        is_the_title = When(Q(Contains("title", title), chars=len(title)), then=0)
+        batches = batches.alias(chars=Length("title"), rank=Case(is_the_title, default=1))
+        orders.insert(0, "rank")
+    batches = batches.order_by(*orders)
     total = batches.count()
     return total, infos_of(batches, offset, offset + limit) if offset < total else []

@@ -20,7 +20,7 @@ def find_batch(visible: Visible, name: str) -> BatchInfo:
     for batch in get_batches(visible, [text]):
         return batch
     only = BatchFilter(text=text)
-    titles = only.apply(visible.batches()).values_list("id", "title")
+    titles = only.apply(visible).values_list("id", "title")
     whole = [batch_id for batch_id, title in titles if title.strip().casefold() == text.casefold()]
     if whole:
         total, found = len(whole), get_batches(visible, whole[:_CANDIDATES_SHOWN])

@@ -4,11 +4,15 @@ from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 
 from django.db import DatabaseError, connections, transaction
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
 
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.scopes import Operator
 
 MAX_OWNERS_FOUND = 100
+
+_HAS_THE_PART = "lower(email) LIKE lower(%s) ESCAPE '\\' ORDER BY email"
 
 
 def addresses_of(visible: Visible, user_ids: Collection[str]) -> dict[str, str]:
@@ -17,9 +21,17 @@ def addresses_of(visible: Visible, user_ids: Collection[str]) -> dict[str, str]:
 
 
 def owners_with_address(visible: Visible, part: str) -> dict[str, str]:
-    pattern = f"%{connections[visible.database].ops.prep_for_like_query(part)}%"
-    condition = f"lower(email) LIKE lower(%s) ESCAPE '\\' ORDER BY email LIMIT {MAX_OWNERS_FOUND}"
-    return _accounts(visible, condition, [pattern])
+    return _accounts(visible, f"{_HAS_THE_PART} LIMIT {MAX_OWNERS_FOUND}", [_like(visible, part)])
+
+
+def of_owners_with_address(visible: Visible, part: str) -> Q:
+    """For batches, and of all such owners. It names the table only where that can be read."""
+    owners = RawSQL(f"SELECT id FROM users WHERE {_HAS_THE_PART}", [_like(visible, part)])  # noqa: S608, S611
+    return Q(user_id__in=owners if owners_with_address(visible, part) else [])
+
+
+def _like(visible: Visible, part: str) -> str:
+    return f"%{connections[visible.database].ops.prep_for_like_query(part)}%"
 
 
 def _accounts(visible: Visible, condition: str, params: Sequence[str]) -> dict[str, str]:

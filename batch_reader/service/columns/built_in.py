@@ -13,12 +13,18 @@ from batch_reader.service.kinds.stored import FLAG, NAME, NUMBER, TIME, CauseIds
 from batch_reader.service.kinds.words import STORED_TEXT, TEXT
 from batch_reader.service.reports.names import name_key
 from batches.stored import RawJSON, decode_json, decode_moment, decode_token_usage
-from batches.verdicts import StoredVerdict, Verdict, decode_verdict, outcome_of
+from batches.verdicts import StoredVerdict, Verdict, decode_verdict, leaves_of, outcome_of
 
 
 def _acceptance(raw_criteria: RawJSON, verdict: StoredVerdict) -> str:
     criteria = None if isinstance(verdict, Verdict) else decode_json(raw_criteria)
     return outcome_of(criteria, verdict)
+
+
+def _unmet(raw_criteria: RawJSON, verdict: StoredVerdict) -> str | None:
+    leaves = leaves_of(decode_json(raw_criteria), verdict)
+    unmet = (leaf for leaf in leaves if not (leaf.checked and leaf.holds))
+    return "\n".join(f"{leaf.criterion} ({leaf.detail})" for leaf in unmet) or None
 
 
 def _seconds(started: datetime | None, completed: datetime | None) -> float | None:
@@ -46,6 +52,7 @@ POSITION = BuiltIn("position", NUMBER, (POSITION_SOURCE,))
 ITEM_KEY = _stored("item_key", NAME)
 STATUS = _stored("status", Statuses(arguments.STATUS))
 ACCEPTANCE = BuiltIn("acceptance", Statuses(arguments.ACCEPTANCE), (CRITERIA, VERDICT), _acceptance)
+UNMET = BuiltIn("unmet_criteria", NAME, (CRITERIA, VERDICT), _unmet)
 STOP_REASON = _stored("stop_reason", Statuses(_STOP_REASONS))
 TRUNCATED = BuiltIn("truncated", FLAG, (Source("result_truncated"),), bool)
 ATTEMPT = _stored("attempt", NUMBER)
@@ -60,6 +67,7 @@ BUILT_IN = (
     ITEM_KEY,
     STATUS,
     ACCEPTANCE,
+    UNMET,
     STOP_REASON,
     TRUNCATED,
     ATTEMPT,

@@ -28,6 +28,11 @@ class BatchInfo:
     completed_at: datetime | None
 
     @property
+    def name(self) -> str:
+        """For people, since a title may be blank."""
+        return self.title.strip() or self.id
+
+    @property
     def is_finished(self) -> bool:
         return self.status in FINISHED_BATCH
 

@@ -29,7 +29,9 @@ def _version(position: int, updated_at: object) -> int:
 
 # Every write to an item sets its `updated_at`.
 VERSION = BuiltIn("version", NUMBER, (POSITION, Source("updated_at")), _version)
-CUT_SHORT = _flag("cut_short", Q(result_truncated=True) | Q(stop_reason__gt=""))
+CUT_SHORT = _flag(
+    "cut_short", (Q(result_truncated=True) | Q(stop_reason__gt="")) & Q(result__gt="")
+)
 HAS = {
     built_in.REPORT: _flag("has_a_report", Q(result__gt="")),
     built_in.ERROR: _flag("has_an_error", Q(error__gt="")),

@@ -35,13 +35,6 @@ class ItemAddress:
 
 
 @dataclass(frozen=True)
-class KeyRun(ItemAddress):
-    """What became of a key in one batch."""
-
-    status: str
-
-
-@dataclass(frozen=True)
 class Stretch:
     items: tuple[ItemRow, ...]
     resume_after: ItemAddress | None
@@ -79,9 +72,12 @@ def items_beside(
     return _first_id(_before(items, place)), _first_id(_after(items, place))
 
 
-def runs_of_key(visible: Visible, item_key: str, batch_ids: Collection[str]) -> list[KeyRun]:
+def statuses_of_key(
+    visible: Visible, item_key: str, batch_ids: Collection[str]
+) -> dict[str, tuple[int, str]]:
+    """Its position and its status in each of the batches that has it."""
     items = visible.items_of_all_batches().filter(batch_id__in=batch_ids, item_key=item_key)
-    return [KeyRun(*row) for row in items.values_list("batch_id", "position", "status")]
+    return {row[0]: row[1:] for row in items.values_list("batch_id", "position", "status")}
 
 
 def _listed(visible: Visible, id_or_key: str | None, status: str | None) -> Items:

@@ -11,6 +11,7 @@ from batch_reader.service.db.stored_item import PUBLIC_FIELDS, StoredItem
 from batch_reader.service.errors import NoSuchKey
 from batch_reader.service.items.document import Document
 from batch_reader.service.table.nearest import nearest_keys
+from batches.statuses import ENDED_ITEM
 from batches.verdicts import (
     Leaf,
     Malformed,
@@ -34,6 +35,10 @@ class ItemDetail(StoredItem):
     total_chars: int
     previous_position: int | None
     next_position: int | None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ENDED_ITEM
 
     @property
     def duration(self) -> timedelta | None:

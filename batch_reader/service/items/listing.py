@@ -1,6 +1,5 @@
 """Items without their reports, by cursor."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from itertools import chain, islice
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.stretches import stretches_of
 from batch_reader.service.language.query import Query
@@ -36,6 +34,7 @@ class ItemBasics:
 class ItemRow(ItemBasics):
     acceptance: Outcome
     preview: str  # The start of the report, or else of the error.
+    has_a_report: bool  # Known only with a preview.
     error: str | None = None  # Whole, but only where it was asked for.
 
 
@@ -59,12 +58,6 @@ def list_items(
         return ListedItems(tuple(rows), more, None if rows else stretches.hint())
 
 
-def items_at(snapshot: Snapshot, positions: Sequence[int], preview_chars: int) -> list[ItemRow]:
-    """In the order given, with their errors."""
-    rows = item_rows(snapshot.items_at(positions), len(positions), preview_chars, errors=True)
-    return sorted(rows, key=lambda row: positions.index(row.position))
-
-
 def item_rows(
     items: "QuerySet[BatchItem]", limit: int, preview_chars: int, *, errors: bool = False
 ) -> list[ItemRow]:
@@ -76,6 +69,7 @@ def item_rows(
             **dict(zip(_BASICS, values, strict=False)),
             acceptance=outcome_of(criteria, verdict),
             preview=next(filter(None, values[len(_BASICS) :]), "")[:preview_chars],
+            has_a_report=bool(preview_chars and values[len(_BASICS)]),
             error=values[-1] if errors else None,
         )
         for criteria, verdict, *values in rows[:limit]

@@ -83,11 +83,8 @@ def search(
 ) -> MatchPage:
     with stretches_of(visible, batch_id, query, after) as stretches:
         page = _search(stretches, text, limit)
-        return (
-            page
-            if page.matches or page.next_after_position is not None
-            else replace(page, hint=stretches.hint())
-        )
+        is_empty = not page.matches and page.next_after_position is None
+        return replace(page, hint=stretches.hint()) if is_empty else page
 
 
 def _search(stretches: Stretches, text: str, limit: int) -> MatchPage:

@@ -78,12 +78,9 @@ def _entry_by_entry(value: Any, chars: int) -> Any:
     return cell(value, chars)
 
 
-def tabulate(
-    snapshot: Snapshot, query: Query, request: PageRequest, asked: Query | None = None
-) -> Table:
-    """A page may show more columns than were `asked` for. Those get no notes."""
+def tabulate(snapshot: Snapshot, query: Query, request: PageRequest) -> Table:
     result = run(query, load(snapshot, query))
-    return page_of(snapshot, result, notes_on(replace(result, query=asked or query)), request)
+    return page_of(snapshot, result, notes_on(result), request)
 
 
 def page_of(
