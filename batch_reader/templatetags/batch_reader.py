@@ -11,6 +11,7 @@ from django.template import Context
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import slugify
 from django.utils.timesince import timesince
 
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
@@ -48,6 +49,11 @@ def badge(name: str) -> SafeString:
         _SIGNS[tone],
         words(name),
     )
+
+
+@register.filter
+def row_id(item: Any) -> str:
+    return f"item-{slugify(item.batch_id)}-{item.position}"
 
 
 @register.filter

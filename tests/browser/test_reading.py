@@ -66,6 +66,7 @@ def test_a_hit_in_a_long_error_comes_into_view_and_next_stays_put(page, batches)
     for following in ("hit-2", "hit-3"):
         page.mouse.click(1_230, 815)
         expect(page.locator(":target")).to_have_id(following)
+        expect(page.locator(":target")).to_be_in_viewport()
 
 
 def test_a_running_batch_refreshes_around_its_reader(page, batches, host):

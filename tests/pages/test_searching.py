@@ -15,6 +15,11 @@ def test_a_links_address_is_no_gap_in_a_phrase(sqlite_host, tab):
     assert words_in(tab.main.find(".//mark")) == "Morpho's liquidation"
 
 
+def test_a_passage_that_ends_inside_a_link_shows_its_words(sqlite_host, tab):
+    sqlite_host.add_batch(*reports(f"Dues fell, [it says](https://{'a' * 200}.example)."), id="b")
+    assert words_in(tab.open_items("b", q="dues").all("br-preview")[0]) == "Dues fell, it says…"
+
+
 def test_whole_words_are_offered_and_a_bare_value_is_searched_for(sqlite_host, either_tab):
     sqlite_host.add_batch(*reports("It was sued.", "It issued shares.", "Nothing."), id="b")
     tab = either_tab.open_batch("b").submit("Search", q="sued", whole_words="true")

@@ -13,11 +13,13 @@ FETCHED_CHARS = 400
 _MARKS = re.compile(
     r"^[ \t]*+(?:```.*|[-|: ]{3,}+$|#{1,6} |[-*+>] )|(?<=\s)#{2,6} |\*\*|`", re.MULTILINE
 )
+_CUT_ADDRESS = re.compile(r"(?<=\]\()[^\s)]*…$")
 _LINE_ENDS = re.compile(r"(?<![.。:：!?！？,，{\[\s])[ \t|]*+\n\s*+(?=\S)")
 
 
 def readable(markdown: str, length: int) -> str:
-    text = _LINE_ENDS.sub(" · ", _MARKS.sub("", as_shown(markdown.replace("![", "["))).strip())
+    text = as_shown(_CUT_ADDRESS.sub(")…", markdown).replace("![", "["))
+    text = _LINE_ENDS.sub(" · ", _MARKS.sub("", text).strip())
     return clipped(" ".join(text.replace("|", " ").split()), length)
 
 
