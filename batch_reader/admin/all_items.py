@@ -79,7 +79,7 @@ class AcrossView:
             ids, listed = (None, None), [place]
         just_before = replace(place, position=place.position - 1)
         view = self if place in listed else replace(self, after=just_before)
-        previous_url, next_url = (item_id and view.item_url(links, item_id) for item_id in ids)
+        previous_url, next_url = (item_id and self.item_url(links, item_id) for item_id in ids)
         list_url = links.all_items(view.parameters)
         return Steps(list_url=list_url, previous_url=previous_url, next_url=next_url)
 

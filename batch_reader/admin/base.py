@@ -25,9 +25,9 @@ session = reader.session(Operator())
 
 
 class HostAdmin(ModelAdmin):
-    """A subclass has `list_view` and `page_view`, and names the parameters that its list takes."""
-
     list_parameters: frozenset[str]
+    list_view: Callable[..., HttpResponseBase]
+    page_view: Callable[..., HttpResponseBase]
 
     @property
     def links(self) -> AdminLinks:
@@ -73,12 +73,6 @@ class HostAdmin(ModelAdmin):
         if unknown := request.GET.keys() - self.list_parameters:  # Or it would look filtered.
             raise InvalidRequest(min(unknown), "left out: this list has no such filter")
         return self.list_view(request)
-
-    def list_view(self, request: HttpRequest) -> HttpResponseBase:
-        raise NotImplementedError
-
-    def page_view(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        raise NotImplementedError
 
     def page(
         self, request: HttpRequest, template: str, title: str, **context: Any

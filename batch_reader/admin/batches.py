@@ -21,12 +21,7 @@ class BatchAdmin(HostAdmin):
         batch = page.summary.batch
         if links:
             audit.record(request, "viewed the summary", batch)
+        address = session.read(addresses_of, [batch.user_id]).get(batch.user_id)
         return self.page(
-            request,
-            "batch",
-            batch.name,
-            batch=batch,
-            page=page,
-            address=session.read(addresses_of, [batch.user_id]).get(batch.user_id),
-            links=links,
+            request, "batch", batch.name, batch=batch, page=page, address=address, links=links
         )

@@ -159,10 +159,8 @@ class Writer:
         if name == "Item":
             return self._item(element)
         if name == "TableCell":
-            tag, alignment = (
-                "th" if self._inside("TableHead") else "td",
-                self._alignments[self._cell],
-            )
+            tag = "th" if self._inside("TableHead") else "td"
+            alignment = self._alignments[self._cell]
             self._cell += 1
             style = "" if alignment in (None, "None") else f' class="br-{alignment.lower()}"'
             return f"<{tag}{style}>", f"</{tag}>"

@@ -8,12 +8,13 @@ from django.http import HttpRequest
 
 from batch_reader.presentation.pages.findings import FindingsPanel
 from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.listing import AROUND_A_KEY, downloads_of
+from batch_reader.presentation.pages.listing import downloads_of
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
 from batch_reader.presentation.pages.remarks import Way
 from batch_reader.presentation.pages.view import View
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
+from batch_reader.service.items.survey import TELLING
 from batch_reader.service.session import Session
 from batch_reader.service.summary.findings import findings_of
 from batch_reader.service.summary.summary import Summary, summarize_the_run
@@ -54,7 +55,7 @@ class BatchOverview:
             page = replace(page, summary=replace(summary, **vars(found)), findings=panel)
             columns = [field.column for field in found.leading]
         table = View({}, (), {}).starting_with(columns)
-        downloads = downloads_of(links, batch_id, table, AROUND_A_KEY)
+        downloads = downloads_of(links, batch_id, table, TELLING)
         return replace(page, baselines=other_batches(session, summary.batch), downloads=downloads)
 
     @property

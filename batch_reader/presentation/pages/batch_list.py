@@ -8,7 +8,7 @@ from typing import Any, Self
 from django.http import QueryDict
 from django.utils import timezone
 
-from batch_reader.presentation.pages.paging import Pager, here_with
+from batch_reader.presentation.pages.paging import Pager
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import split, unquoted
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
@@ -54,7 +54,6 @@ class BatchList:
     only_address: str  # It was searched for alone, since the words before it fit nothing.
 
     choices = (("Status", arguments.BATCH_STATUS), ("Created", CREATED), ("Order", _ORDER))
-    unfinished_url = here_with({}, unfinished="true")
 
     @classmethod
     def read(cls, session: Session, query: QueryDict) -> Self:

@@ -26,15 +26,18 @@ from batch_reader.service.summary.findings import outline_of
 PARAMETERS = (*(argument.name for argument in (*ARGUMENTS, GO_TO, arguments.OFFSET)), *FORM_FIELDS)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass
 class ItemList:
     view: View
     controls: Controls
-    listing: Listing | None  # None where the view was refused, or is still being read.
-    comparison: ComparisonPanel | None
     problems: list[Remark]
-    warnings: list[Remark]
-    reading: StillReading | None
+    listing: Listing | None = None  # None where the view was refused, or is still being read.
+    comparison: ComparisonPanel | None = None
+    reading: StillReading | None = None
+
+    @property
+    def warnings(self) -> list[Remark]:
+        return list(warnings_of(self.view))
 
     @property
     def without_comparing_url(self) -> str:
@@ -51,30 +54,22 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
     outline = session.read_batch(batch.id, outline_of)
     if asked := submitted(view, outline, query):
         return links.items(batch.id, asked.parameters)
-    problems = [destination] if destination else []
-    listing = comparison = reading = None
+    controls = Controls(view, outline, other_batches(session, batch, view.baseline_id))
+    page = ItemList(view, controls, problems=[destination] if destination else [])
     try:
         with patient(PAGE_SECONDS):
             first = first_columns(outline, compared=bool(view.baseline_id))
-            listing = session.read_batch(batch.id, read_listing, links, view, first, offset)
+            page.listing = read_listing(session, links, batch.id, view, first, offset)
             if view.baseline_id:
                 changes = session.read_batch(batch.id, changes_since, view.baseline_id)
-                comparison = ComparisonPanel(changes, batch, links)
+                page.comparison = ComparisonPanel(changes, batch, links)
     except StillReading as progress:
-        reading = progress
+        page.reading = progress
     except InvalidRequest as error:
-        problems.append(refusal_of(view, error))
+        page.problems.append(refusal_of(view, error))
     except NotFound:
         if not view.baseline_id:
             raise
-        way = Way("Stop comparing", without_the_baseline(view).url())
-        problems.append(Remark("The batch to compare with does not exist.", [way]))
-    return ItemList(
-        view=view,
-        controls=Controls(view, outline, other_batches(session, batch, view.baseline_id)),
-        listing=listing,
-        comparison=comparison,
-        problems=problems,
-        warnings=list(warnings_of(view)),
-        reading=reading,
-    )
+        way = Way("Stop comparing", page.without_comparing_url)
+        page.problems.append(Remark("The batch to compare with does not exist.", [way]))
+    return page

@@ -73,10 +73,8 @@ class View:
         return here_with(self.address | self.parameters, **changes)
 
     def url_of_items(self, *conditions: str) -> str:
-        """Those of this view's items that also meet the conditions, and not their groups."""
+        """The items of the group that meets the conditions."""
         where = tuple(dict.fromkeys((*self.where, *conditions)))
-        if not self.is_grouped:
-            return self.url(where=where)
         return self.url(where=where, group_by=None, sort=None, columns=self.plain_columns)
 
     @property

@@ -36,7 +36,7 @@ class ItemAddress:
 
 @dataclass(frozen=True)
 class Stretch:
-    items: tuple[ItemRow, ...]
+    items: list[ItemRow]
     resume_after: ItemAddress | None
 
 
@@ -57,11 +57,8 @@ def across_batches(
     items = _listed(visible, id_or_key, status)
     ranges = _after(items, after) if after else [items]
     rows = [row for each in ranges for row in item_rows(each, PAGE_ITEMS + 1, chars, errors=True)]
-    shown = rows[:PAGE_ITEMS]
-    more = len(rows) > PAGE_ITEMS
-    return Stretch(
-        tuple(shown), ItemAddress(shown[-1].batch_id, shown[-1].position) if more else None
-    )
+    shown, more = rows[:PAGE_ITEMS], rows[PAGE_ITEMS:]
+    return Stretch(shown, ItemAddress(shown[-1].batch_id, shown[-1].position) if more else None)
 
 
 def items_beside(

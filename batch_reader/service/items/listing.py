@@ -1,5 +1,6 @@
 """Items without their reports, by cursor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from itertools import chain, islice
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
+from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.stretches import stretches_of
 from batch_reader.service.language.query import Query
@@ -56,6 +58,10 @@ def list_items(
         rows = item_rows(stretches.snapshot.items_at(positions[:limit]), limit, preview_chars)
         more = positions[limit - 1] if len(positions) > limit else stretches.stopped_at
         return ListedItems(tuple(rows), more, None if rows else stretches.hint())
+
+
+def items_at(snapshot: Snapshot, positions: Sequence[int], preview_chars: int) -> list[ItemRow]:
+    return item_rows(snapshot.items_at(positions), len(positions), preview_chars, errors=True)
 
 
 def item_rows(
