@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from batch_reader.demo import logins, research
@@ -75,6 +76,7 @@ def test_hostile_and_huge_reports_stay_text_and_usable(sqlite_corpus, page, tmp_
         assert page.locator(".br-raw pre").inner_text().endswith("THE END")
 
 
+@pytest.mark.once
 def test_two_sites_keep_their_own_sessions_and_a_link_outlasts_a_change_of_account(
     page, demo_site, tmp_path
 ):
