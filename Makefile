@@ -18,8 +18,8 @@ demo-site: .venv/site ## Serve the sample data, and print how to sign in
 	@$(BIN)/batch-reader serve --demo
 
 read: COLUMNS_SHOWN = --column item_key,status --findings --cell-chars 40 --limit 20
-read: .venv/core ## Summarize and tabulate FILE=results.jsonl (ARGS go to the table)
-	@$(BIN)/batch-reader summary "$${FILE:?name an export, as in: make read FILE=results.jsonl}"
+read: .venv/core ## Summarize and tabulate FILE=results.jsonl or a folder of reports (ARGS go to the table)
+	@$(BIN)/batch-reader summary "$${FILE:?name a file of results or a folder of reports, as in: make read FILE=results.jsonl}"
 	@echo
 	@$(BIN)/batch-reader table "$$FILE" $(or $(ARGS),$(COLUMNS_SHOWN))
 

@@ -1,6 +1,5 @@
 """Django settings from `BATCH_READER_*` variables, for processes that have no project."""
 
-import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from batch_reader.conf import WHOLE_NUMBERS
 from batch_reader.deerflow.checkout import Checkout
 from batch_reader.deerflow.config import USUAL_FILE, Location, running_location
 from batch_reader.loader.load import load
-from batch_reader.loader.paths import exports_at
+from batch_reader.loader.paths import exports_at, holds_results
 from batches.database import host_database
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS
@@ -50,8 +49,8 @@ def host_location() -> Location:
     raise ImproperlyConfigured(
         f"{PREFIX}DATABASE_URL is not set. Set it to DeerFlow's PostgreSQL URL, or to the path of "
         f"its SQLite file ({USUAL_FILE}). A command also takes --deerflow FOLDER, "
-        "or DeerFlow's download of a batch, whose name ends in .jsonl. The variable may name such "
-        "a download too, or a folder of them."
+        "or the path of a batch's results: a file, or a folder of reports. The variable may name "
+        "those too."
     )
 
 
@@ -59,17 +58,13 @@ def configured_exports() -> list[Path]:
     """The files that our variable names. Empty if it names a database, or nothing."""
     url = variable("DATABASE_URL")
     location = parse_location(url) if url else None
-    return exports_at(location) if isinstance(location, Path) else []
+    return exports_at(location) if isinstance(location, Path) and holds_results(location) else []
 
 
 def host_database_entry() -> dict[str, Any]:
     """Where our variable names exports, this loads them."""
     if paths := configured_exports():
-        loaded = load(paths)
-        for batch in loaded.batches:
-            for warning in batch.warnings:
-                logging.getLogger("batch_reader").warning("%s", warning)
-        return host_database(loaded.database)
+        return load(paths).entry
     url, schema = host_location()
     return host_database(url, schema=schema)
 

@@ -1,12 +1,15 @@
-"""Loading an export. Run as a module, it prints the memory that loading one file takes."""
+"""Loading files. Run as a module, it prints the memory that loading one file takes."""
 
 import json
+import random
 import subprocess
 import sys
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from batch_reader.demo.rows import item_row
 from batch_reader.loader.folder import remove_folder
@@ -20,25 +23,66 @@ from benchmarks.timing import as_long, interleaved, report
 def run(new_host: data.NewHost) -> None:
     if not new_host().is_sqlite:
         return  # Files are loaded into SQLite, whatever the host is.
-    with TemporaryDirectory() as folder:
-        usual, tenfold = (write_export(Path(folder), size) for size in (5_000, 50_000))
-        times = interleaved(partial(_load, usual), partial(_bare_loop, usual), rounds=7)
-        as_long("Loading 5,000 reports from a file", *times, at_most=3)
-        times = interleaved(partial(_load, tenfold), partial(_load, usual), rounds=3)
-        as_long("Ten times the size: loading", *times, at_most=LINEAR)
-        megabytes = float(subprocess.check_output([sys.executable, "-m", __name__, tenfold]))
-        report("Memory above idle: loading", f"{megabytes:6.0f} MB (under 100)", megabytes < 100)
+    for form, line_of in (("DeerFlow", _export), ("OpenAI", _openai), ("Anthropic", _anthropic)):
+        for chars in (10_000, 1_000):
+            with TemporaryDirectory() as folder:
+                usual, tenfold = (_write(Path(folder), line_of, n, chars) for n in (5_000, 50_000))
+                _measure(f"{form}, {chars:,} characters", usual, tenfold)
 
 
-def write_export(folder: Path, size: int) -> Path:
-    """As DeerFlow writes it, with reports of 10,000 characters."""
+def _measure(kind: str, usual: Path, tenfold: Path) -> None:
+    times = interleaved(partial(_load, usual), partial(_bare_loop, usual), rounds=7)
+    as_long(f"Loading 5,000 reports: {kind}", *times, at_most=3)
+    times = interleaved(partial(_load, tenfold), partial(_load, usual), rounds=3)
+    as_long("Ten times the size: loading", *times, at_most=LINEAR)
+    small, large = (
+        float(subprocess.check_output([sys.executable, "-m", __name__, path]))
+        for path in (usual, tenfold)
+    )
+    report("Memory above idle: loading", f"{small:6.0f} MB, then {large:.0f}", large < small + 10)
+
+
+def _write(folder: Path, line_of: Callable[..., Any], size: int, chars: int) -> Path:
+    """In a shuffled order, as providers write theirs."""
     path = folder / f"{size}.jsonl"
     with path.open("w", encoding="utf-8") as file:
-        for n in range(size):
-            row = item_row(batch_id="batch", position=n, **data.item(n, 10_000))
-            line = {name: row[name] for name in PUBLIC_FIELDS}
+        for n in random.Random(0).sample(range(size), size):
+            line = line_of(n, data.item(n, chars))
             print(json.dumps(line, ensure_ascii=False, default=datetime.isoformat), file=file)
     return path
+
+
+def _export(n: int, item: dict[str, Any]) -> dict[str, Any]:
+    row = item_row(batch_id="batch", position=n, **item)
+    return {name: row[name] for name in PUBLIC_FIELDS}
+
+
+def _openai(n: int, item: dict[str, Any]) -> dict[str, Any]:
+    message = {"role": "assistant", "content": item.get("result"), "refusal": None}
+    usage = {"prompt_tokens": n, "completion_tokens": 900, "total_tokens": n + 900}
+    body = {
+        "id": f"chatcmpl-{n:029}",
+        "object": "chat.completion",
+        "created": 1_740_000_000,
+        "model": "a-model",
+        "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}],
+        "usage": usage | {"prompt_tokens_details": {"cached_tokens": 0, "audio_tokens": 0}},
+    }
+    response = {"status_code": 200, "request_id": f"{n:032}", "body": body}
+    return {"id": f"batch_req_{n:032}", "custom_id": f"task-{n}", "response": response}
+
+
+def _anthropic(n: int, item: dict[str, Any]) -> dict[str, Any]:
+    message = {
+        "id": f"msg_{n:024}",
+        "type": "message",
+        "role": "assistant",
+        "model": "a-model",
+        "content": [{"type": "text", "text": item.get("result") or ""}],
+        "stop_reason": "end_turn",
+        "usage": {"input_tokens": n, "cache_read_input_tokens": 0, "output_tokens": 900},
+    }
+    return {"custom_id": f"task-{n}", "result": {"type": "succeeded", "message": message}}
 
 
 def _load(path: Path) -> None:

@@ -144,12 +144,13 @@ class WithoutFieldsSerializer(Serializer):
 
 
 class SummarySerializer(Serializer):
-    only_when_given = ("progress", "sampled_from", "scorecard", "sources", "without_fields")
+    only_when_given = ("gaps", "progress", "sampled_from", "scorecard", "sources", "without_fields")
 
     batch_id = CharField()
     title = CharField()
     batch_status = CharField()
     total_items = IntegerField()
+    gaps = CharField(required=False, help_text="What the batch's file is known to lack.")
     counts = _counts()
     acceptance = _counts()
     acceptance_of_succeeded = _counts()

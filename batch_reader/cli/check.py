@@ -81,7 +81,7 @@ def _check_exports(paths: Sequence[Path]) -> None:
     loaded = load_exports(paths)
     _print_fact("Files", len({batch.path for batch in loaded.batches}))
     _print_fact("Batches", len(loaded.batches))
-    warn_of_gaps(loaded.batches)
+    warn_of_gaps(loaded)
 
 
 def _check_the_database(advice: Advice) -> None:
@@ -125,8 +125,7 @@ def _failure(cause: str, fix: str) -> ImproperlyConfigured:
 
 def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path, advice: Advice) -> dict[str, str]:
     if not path.is_file():
-        state = "is a folder with no .jsonl file" if path.is_dir() else "does not exist"
-        raise _failure(f"{path} {state}.", advice.no_file)
+        raise _failure(f"{path} does not exist, or is no file.", advice.no_file)
     if not os.access(path, os.R_OK):
         raise _failure(f"This user may not read {path}.", "Run as DeerFlow's user or group.")
     if would_lock_the_host_out(str(path), path.stat()):

@@ -1,5 +1,6 @@
 """What the reading commands share: their session, their batches, and a sign of progress."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,21 +9,20 @@ from typing import Any
 
 from batch_reader import environment
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
-from batch_reader.loader.load import LoadedExports
-from batch_reader.loader.paths import ENDING, as_path, is_export_name
+from batch_reader.loader.load import LoadedExports, files_behind
+from batch_reader.loader.paths import as_path, exports_at, holds_results, is_export_name
 from batch_reader.service import BatchReader, InvalidRequest, Operator
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
 from batch_reader.service.scopes import Viewer
 from batch_reader.service.session import Session
-from batches.database import host_database
 
 
 def open_batches(
     batch: str, baseline: str | None = None
 ) -> tuple[Session, BatchInfo, BatchInfo | None]:
-    """A session, and the batches that were typed: each an export's path, an id or a title."""
+    """A session, and the batches that were typed: each a path, an id or a title."""
     names = [batch, baseline] if baseline else [batch]
     if paths := _exports_behind(names):
         session, found = _open_exports(paths, names)
@@ -35,7 +35,8 @@ def open_batches(
 def files_read_for(batch: str, baseline: str | None = None) -> list[Path]:
     """Besides a database."""
     checkout = environment.deerflow_checkout()
-    exports = _exports_behind([batch, baseline] if baseline else [batch])
+    paths = _exports_behind([batch, baseline] if baseline else [batch])
+    exports = [file for path in paths for file in files_behind(path)]
     return [*exports, checkout.config_path, *checkout.env_files] if checkout else exports
 
 
@@ -48,8 +49,8 @@ def database_entry(files: Sequence[str]) -> dict[str, Any]:
     if not (paths := exports_for(files)):
         return environment.host_database_entry()
     loaded = load_exports(paths)
-    warn_of_gaps(loaded.batches)
-    return host_database(loaded.database)
+    warn_of_gaps(loaded)
+    return loaded.entry
 
 
 def _session(database: dict[str, Any], viewer: Viewer) -> Session:
@@ -59,30 +60,34 @@ def _session(database: dict[str, Any], viewer: Viewer) -> Session:
 
 def _exports_behind(names: Sequence[str]) -> list[Path]:
     """What to load in order to find these batches. Nothing, if they are DeerFlow's."""
-    files = [as_path(name) for name in names if is_export_name(name)]
-    existing = [path for path in files if path.exists()]
+    existing = [path for path in map(as_path, names) if os.path.lexists(path)]
+    files = [file for path in existing for file in exports_at(path)]
     if len(existing) == len(names):
-        return existing
+        return files
     configured = environment.configured_exports()
     titles = {path.name for path in configured}
-    for path in files:
-        if path not in existing and str(path) not in titles:
+    for name in set(names) - titles:
+        path, has_titles = as_path(name), environment.variable("DATABASE_URL")
+        is_no_title = is_export_name(name) or (not has_titles and _looks_like_a_path(name))
+        if is_no_title and path not in existing:
             raise FileNotFoundError(f"{path} does not exist.")
     if files and not configured:
         raise InvalidRequest(
             "the batch and --baseline",
-            f"both {ENDING} files, or neither",
+            "both files, or neither",
             "`batch-reader export ID --output FILE` makes a file of a batch",
         )
-    return configured + existing
+    return configured + files
+
+
+def _looks_like_a_path(name: str) -> bool:
+    return os.sep in name or holds_results(as_path(name))
 
 
 def _open_exports(paths: Sequence[Path], names: Sequence[str]) -> tuple[Session, list[BatchInfo]]:
     loaded = load_exports(paths)
-    session = _session(host_database(loaded.database), Operator())
+    session = _session(loaded.entry, Operator())
     found = [session.read(find_batch, _id_of_the_file(loaded, name) or name) for name in names]
-    ids = {batch.id for batch in found}
-    warn_of_gaps(batch for batch in loaded.batches if batch.id in ids)
     return session, found
 
 
@@ -93,7 +98,7 @@ def _id_of_the_file(loaded: LoadedExports, name: str) -> str | None:
         raise InvalidRequest(
             "the batch",
             f"one batch, and {name} holds {len(batches):,}",
-            f"Set {environment.PREFIX}DATABASE_URL to that file. Then `batch-reader batches` "
+            f"Set {environment.PREFIX}DATABASE_URL to that path. Then `batch-reader batches` "
             "lists them, and an id names one",
         )
     return batches[0].id if batches else None

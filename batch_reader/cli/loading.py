@@ -2,14 +2,15 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import BinaryIO
 
 from batch_reader import environment
 from batch_reader.loader.folder import remove_folders
-from batch_reader.loader.load import LoadedBatch, LoadedExports, load
-from batch_reader.loader.paths import exports_named
+from batch_reader.loader.load import LoadedExports, load
+from batch_reader.loader.paths import as_path, exports_at
 from batch_reader.service.reports.shortening import printable
 
 LONG_LOAD_BYTES = 50 * 2**20  # Less loads in about half a second, and a bar would only flicker.
@@ -17,19 +18,20 @@ LONG_LOAD_BYTES = 50 * 2**20  # Less loads in about half a second, and a bar wou
 
 def exports_for(files: Sequence[str]) -> list[Path]:
     """The files that were typed, or else those that BATCH_READER_DATABASE_URL names, if any."""
-    return exports_named(files) if files else environment.configured_exports()
+    typed = [path for name in files for path in exports_at(as_path(name))]
+    return typed or environment.configured_exports()
 
 
 def load_exports(paths: Sequence[Path]) -> LoadedExports:
     _clean_up_when_killed()
-    with _progress_bar(sum(path.stat().st_size for path in paths if path.is_file())) as advance:
-        return load(paths, advance)
+    return load(paths, _opened)
 
 
-def warn_of_gaps(batches: Iterable[LoadedBatch]) -> None:
-    for batch in batches:
-        for warning in batch.warnings:
-            print(f"batch-reader: warning: {printable(warning)}", file=sys.stderr)
+def warn_of_gaps(loaded: LoadedExports) -> None:
+    """For a command whose own answer does not say them."""
+    for batch in loaded.batches:
+        if batch.gaps:
+            print(printable(f"batch-reader: warning: {batch.title}: {batch.gaps}"), file=sys.stderr)
 
 
 def _clean_up_when_killed() -> None:
@@ -46,14 +48,11 @@ def _clean_up_when_killed() -> None:
             signal.signal(number, clean_up_and_die)
 
 
-@contextmanager
-def _progress_bar(total_bytes: int) -> Iterator[Callable[[int], None]]:
-    if total_bytes < LONG_LOAD_BYTES or not sys.stderr.isatty():
-        yield lambda size: None
-        return
+def _opened(path: Path) -> AbstractContextManager[BinaryIO]:
+    if path.stat().st_size < LONG_LOAD_BYTES or not sys.stderr.isatty():
+        return path.open("rb")
+    from rich import progress
     from rich.console import Console
-    from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Loading", total=total_bytes)
-        yield lambda size: bar.advance(task, size)
+    terminal = Console(stderr=True)
+    return progress.open(path, "rb", description="Loading", console=terminal, transient=True)

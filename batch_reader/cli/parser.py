@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-_BATCH = "its id, a unique part of its id or title, or its download as a .jsonl file"
+_BATCH = "its id, a unique part of its id or title, a file of its results, or a folder of reports"
 _SHORTHANDS = {
     "status": "an execution status, such as failed",
     "acceptance": "holds, does_not_hold, unverified or no_criteria",
@@ -51,7 +51,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser = argparse.ArgumentParser(
         prog="batch-reader",
-        description="Read DeerFlow's batch results. BATCH_READER_DATABASE_URL names its database.",
+        description="Read a batch's results: a file, a folder of reports, or DeerFlow's database, "
+        "which BATCH_READER_DATABASE_URL names.",
         parents=[shared],
     )
     parser.add_argument(
@@ -159,7 +160,7 @@ def _add_output(command: argparse.ArgumentParser, what: str) -> None:
 
 
 def _add_files(command: argparse.ArgumentParser) -> None:
-    what = "read these .jsonl exports, or folders of them, in place of the database"
+    what = "read these files of results, or folders, in place of the database"
     command.add_argument("files", nargs="*", metavar="FILE", help=what)
 
 

@@ -41,9 +41,11 @@ def batches(standings: Sequence[Standing], next_before: str | None) -> None:
 
 
 def summary(found: Summary) -> None:
+    tokens = found.token_usage["total_tokens"]
     facts = {
         "Batch": found.batch_id,
         "Status": f"{found.batch_status}, {found.total_items:,} items",
+        "Gaps": found.gaps,
         "Execution": _counts(found.counts),
         "Acceptance": _counts(found.acceptance),
         "…of succeeded": _counts(found.acceptance_of_succeeded),
@@ -51,12 +53,11 @@ def summary(found: Summary) -> None:
         "Also": _counts(
             {"retried": found.retried, "truncated": found.truncated, "empty": found.empty_reports}
         ),
-        "Tokens": f"{found.token_usage['total_tokens']:,}, in each item's last attempt",
+        "Tokens": f"{tokens:,}, in each item's last attempt" if tokens else None,
     }
     if moving := found.progress:
-        facts["Last activity"] = f"{moving.last_activity_at:%Y-%m-%d %H:%M} UTC"
-        if moving.stalled:
-            facts["Last activity"] += ": STALLED"
+        stalled = ": STALLED" if moving.stalled else ""
+        facts["Last activity"] = f"{moving.last_activity_at:%Y-%m-%d %H:%M} UTC{stalled}"
         if moving.estimated_finish:
             facts["May finish"] = f"{moving.estimated_finish:%Y-%m-%d %H:%M} UTC"
     _say(found.title)
@@ -134,7 +135,7 @@ def item(found: ItemDetail) -> None:
             "Acceptance": words(found.acceptance),
             "Attempts": str(found.attempt),
             "Stopped early": found.stop_reason,
-            "Truncated": "by DeerFlow" if found.result_truncated else None,
+            "Truncated": "yes" if found.result_truncated else None,
             "Took": str(found.duration or ""),
         }
     )

@@ -22,6 +22,8 @@ from batch_reader.deerflow.roles import READING, role_may_read
 from batch_reader.environment import PREFIX
 from batch_reader.loader.folder import private_folder
 from batch_reader.loader.tables import ExportTables
+from batch_reader.service.db.batch_info import GAPS
+from batches.router import DEFAULT_HOST_ALIAS
 
 if TYPE_CHECKING:
     from batch_reader.site.server import Server
@@ -95,7 +97,7 @@ def _serve_exports(paths: Sequence[Path], bind: str) -> None:
 
     host = _loopback_host(bind)
     loaded = load_exports(paths)
-    warn_of_gaps(loaded.batches)
+    warn_of_gaps(loaded)
     # New each time: these are real reports, and other users of this machine can reach the port.
     password, token = secrets.token_urlsafe(12), f"dfp_{secrets.token_urlsafe()}"
     with closing(ExportTables(loaded.database)) as tables:
@@ -103,7 +105,9 @@ def _serve_exports(paths: Sequence[Path], bind: str) -> None:
         tables.commit()
     _use_a_temporary_site(loaded.database, keep=_FILES_VARIABLES)
     os.environ[f"{PREFIX}ALLOWED_HOSTS"] = ",".join(dict.fromkeys(("localhost", "127.0.0.1", host)))
-    _run(_prepared_server(bind), token, f"Owner  http://{bind}/api/    {_FILES_EMAIL} / {password}")
+    server = _prepared_server(bind)
+    settings.DATABASES[DEFAULT_HOST_ALIAS][GAPS] = loaded.entry[GAPS]  # No variable carries them.
+    _run(server, token, f"Owner  http://{bind}/api/    {_FILES_EMAIL} / {password}")
 
 
 def _run(server: "Server", token: str, *logins: str) -> None:

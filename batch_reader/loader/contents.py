@@ -1,51 +1,83 @@
-"""A batch's size and status, worked out from its items, and what the file leaves out."""
+"""What every format gives: items, and from them a batch's size, its status and its gaps."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, KeysView
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Annotated, Any
 
-from batch_reader.loader.lines import ExportedItem
-from batch_reader.service.reports.shortening import clipped, counted
+import msgspec
+
+from batch_reader.service.arguments import MAX_POSITION, MAX_STORED_INTEGER
+from batch_reader.service.reports.shortening import counted
 from batches.statuses import ACTIVE_ITEM, BatchStatus, ItemStatus
 
+MAX_ITEMS = MAX_POSITION + 1  # The host's ceiling on a batch. No tool can name a later position.
+TOO_MANY = f"a batch has at most {MAX_ITEMS:,} items."
+NO_TOKENS = "Token counts are missing from {}."
+TIMES = ("started_at", "completed_at", "created_at", "updated_at")
+
 _ID_CHARS = 16
-_STATUS_CHARS = 40
-# Fields whose absence changes a count, and what is then shown in their place.
-_SHOWN_WITHOUT = {
-    "acceptance_criteria": "an item without a verdict shows as having no criteria",
-    "acceptance_verdict": "any criterion shows as UNVERIFIED",
-    "attempt": "no item shows as retried",
-    "error": "no failure shows a cause",
-    "result_truncated": "a report that DeerFlow cut shows as whole",
-    "stop_reason": "no item shows as stopped early",
-    "token_usage": "tokens show as 0",
-}
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_STORED_INTEGER)]
 
 
-class BatchContents:
-    """One batch of one file, as its lines go by."""
+class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+    """What we take from a record. Any other field, such as a prompt, is dropped."""
 
-    def __init__(self, file_title: str, id_in_the_file: str | None) -> None:
+    item_key: str
+    status: Annotated[str, msgspec.Meta(min_length=1)]
+    position: Count | None = None  # Without one, the keys' order decides.
+    id: str | None = None
+    attempt: Count | None = None
+    model_name: str | None = None
+    result: str | None = None
+    result_preview: str | None = None
+    result_truncated: bool | None = None
+    error: str | None = None
+    stop_reason: str | None = None
+    # The host lets these three hold any JSON, and the service checks them as it reads.
+    token_usage: Any = None
+    acceptance_criteria: Any = None
+    acceptance_verdict: Any = None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+
+
+class Contents:
+    """One batch of one file, as its records go by. Each format is a subclass."""
+
+    expected = ""  # What a record is, for a refusal.
+
+    def __init__(self, file_title: str, id_in_the_file: str | None = None) -> None:
         # Two downloads can share DeerFlow's id. Ours is the same in every run, so it can be typed.
         digest = hashlib.sha256(repr((file_title, id_in_the_file)).encode()).hexdigest()
         self.id = f"file-{digest[:_ID_CHARS]}"
+        self.size = 0
         self.statuses = Counter[str]()
-        self.last_position = 0
-        self.never_given = {"result", *_SHOWN_WITHOUT}
-        self.previews = 0  # Reports of which the file has only the preview.
-        self.without_a_report = 0  # Of the items that succeeded.
+        self.lacking = Counter[str]()  # By a sentence, in which `{}` stands for those items.
 
-    def count(self, item: ExportedItem, given: KeysView[str]) -> None:
+    @staticmethod
+    def batch_of(record: Any) -> str | None:
+        """Where a file can hold several batches."""
+        return None
+
+    def item_of(self, record: Any) -> Item:
+        raise NotImplementedError
+
+    def take(self, record: Any) -> Item:
+        """Raises `ValueError` with what was expected."""
+        try:
+            item = self.item_of(record)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"expected {self.expected}. {error}.") from None
+        self.size += 1
         self.statuses[item.status] += 1
-        self.last_position = max(self.last_position, item.position)
-        if item.status == ItemStatus.SUCCEEDED and item.result is None:
-            self.without_a_report += 1
-        if self.never_given:
-            self.never_given -= given
-
-    @property
-    def size(self) -> int:
-        return self.statuses.total()
+        if self.size > MAX_ITEMS:
+            raise ValueError(f"expected no more, since {TOO_MANY}")
+        return item
 
     @property
     def unfinished(self) -> int:
@@ -61,34 +93,16 @@ class BatchContents:
         return BatchStatus.COMPLETED if self.statuses[ItemStatus.SUCCEEDED] else BatchStatus.FAILED
 
     def gaps(self) -> Iterator[str]:
-        """A sentence for each thing that the file does not hold, and that an answer would count."""
-        if skipped := self.last_position + 1 - self.size:
-            yield (
-                f"It skips {counted(skipped, 'position')}, so it may be a part of its batch. "
-                f"Counts and the status are those of its {counted(self.size, 'item')}."
-            )
-        if self.unfinished:
-            yield (
-                f"It was saved with {counted(self.unfinished, 'item')} unfinished. "
-                "The batch shows as paused, whatever it does in DeerFlow."
-            )
-        if unknown := [status for status in self.statuses if status not in set(ItemStatus)]:
-            yield (
-                f"It has {counted(sum(self.statuses[each] for each in unknown), 'item')} with an "
-                f"unknown status, such as {clipped(unknown[0], _STATUS_CHARS)!r}. "
-                "Those count as neither succeeded nor failed."
-            )
-        if self.previews:
-            yield (
-                f"It has only the preview of {counted(self.previews, 'report')}. "
-                "A preview stands in for its report, and counts as truncated."
-            )
-        # If other lines have a result, one without is taken for a null that a program dropped.
-        if self.without_a_report and "result" in self.never_given:
-            yield (
-                f"It leaves out {counted(self.without_a_report, 'report')}. "
-                "Those items have no report here, and count as empty."
-            )
-        if absent := [name for name in _SHOWN_WITHOUT if name in self.never_given]:
-            effects = (f"{name} ({_SHOWN_WITHOUT[name]})" for name in absent)
-            yield f"No line has {', '.join(effects)}."
+        """A short sentence for each thing that a file of this kind should have had."""
+        for sentence, count in sorted(self.lacking.items()):
+            yield sentence.format(counted(count, "item"))
+
+
+def as_text(value: str | float) -> str:
+    """pandas makes a number of a key such as "17", and a float if others are missing."""
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
+
+
+def without_nan(record: dict[str, Any]) -> dict[str, Any]:
+    """NaN is pandas' null, and the only value that differs from itself."""
+    return {name: value if value == value else None for name, value in record.items()}

@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import re
 import sqlite3
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from batch_reader.host_schema import ddl, sqlite_time
-from batch_reader.loader.lines import ExportedItem
+from batch_reader.loader.contents import TIMES, Item
+from batch_reader.loader.errors import UnreadableExport
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 
 OWNER = "default"  # The user and the thread of every batch, as on a host without logins.
@@ -24,18 +28,34 @@ ALTER TABLE subagent_batch_items RENAME TO as_on_the_host;
 CREATE TABLE subagent_batch_items AS SELECT {", ".join(PUBLIC_FIELDS)} FROM as_on_the_host;
 DROP TABLE as_on_the_host;
 CREATE UNIQUE INDEX items_by_key ON subagent_batch_items (batch_id, item_key);
-CREATE UNIQUE INDEX items_by_position ON subagent_batch_items (batch_id, position);
 """  # noqa: S608
-_ADD_ITEM = f"INSERT INTO subagent_batch_items VALUES ({', '.join('?' * len(PUBLIC_FIELDS))})"  # noqa: S608
-
-_encode = msgspec.json.Encoder().encode
+# Made late where the items have no positions yet, since numbering them would change every entry.
+_BY_POSITION = """
+CREATE UNIQUE INDEX IF NOT EXISTS items_by_position ON subagent_batch_items (batch_id, position)
+"""
+# SQLite sorts on disk, so the keys need not fit in memory.
+_IN_ORDER = """
+CREATE TEMPORARY TABLE in_order AS SELECT rowid AS item FROM subagent_batch_items
+WHERE batch_id = ? AND position IS NULL ORDER BY natural_order(item_key), item_key
+"""
+_NUMBER = """
+UPDATE subagent_batch_items SET position = in_order.rowid - 1
+FROM in_order WHERE subagent_batch_items.rowid = item
+"""
+_DIGITS = re.compile("([0-9]+)")
+_LONGEST_NUMBER = 20
+# Parsing and writing by turns of so many items, or so much text, takes a sixth less time.
+_TURN_ITEMS, _TURN_CHARS = 50, 100_000
 
 
 class ExportTables:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path)
+        self._waiting: list[tuple[str, str, Item]] = []
+        self._waiting_chars = 0
 
     def create(self) -> None:
+        self._connection.create_function("natural_order", 1, _natural_order)
         self._connection.executescript(_SETTINGS + ddl("sqlite") + _WITHOUT_THE_KEY)
 
     def commit(self) -> None:
@@ -44,25 +64,43 @@ class ExportTables:
     def close(self) -> None:
         self._connection.close()
 
-    def add_item(self, batch_id: str, item: ExportedItem) -> None:
-        """Raises `ValueError` with what was expected, if the item cannot be stored."""
-        try:
-            self._connection.execute(_ADD_ITEM, _row(batch_id, item))
-        except sqlite3.IntegrityError as error:
-            name = "position" if "position" in str(error) else "item_key"
-            raise ValueError(
-                f"expected each {name} once in a batch, but {getattr(item, name)!r} is repeated. "
-                "Keep two downloads of one batch in two files."
-            ) from None
-        except OverflowError:
-            raise ValueError("expected times from the year 1 to 9999 in UTC.") from None
-        except RecursionError:
-            raise ValueError("expected JSON that is nested less deeply.") from None
+    def add_item(self, place: str, batch_id: str, item: Item) -> None:
+        """`place` is where its file has it, for a refusal."""
+        self._waiting.append((place, batch_id, item))
+        self._waiting_chars += len(item.result or "")
+        if len(self._waiting) >= _TURN_ITEMS or self._waiting_chars >= _TURN_CHARS:
+            self._write_the_waiting()
+
+    def _write_the_waiting(self) -> None:
+        if self._waiting and self._waiting[0][2].position is not None:
+            self._connection.execute(_BY_POSITION)
+        for place, batch_id, item in self._waiting:
+            try:
+                row = _row(batch_id, item)
+                statement = _insertion("subagent_batch_items", tuple(row))
+                self._connection.execute(statement, tuple(row.values()))
+            except sqlite3.IntegrityError as error:
+                name = "position" if "position" in str(error) else "key"
+                repeated = item.position if name == "position" else item.item_key
+                raise UnreadableExport(
+                    f"{place}: expected each {name} once in a batch, but {repeated!r} is repeated. "
+                    "Keep two runs, or two downloads of one, in two files."
+                ) from None
+            except OverflowError:
+                raise UnreadableExport(f"{place}: expected times in the years 1 to 9999.") from None
+            except RecursionError:
+                raise UnreadableExport(f"{place}: expected JSON that is less nested.") from None
+        self._waiting, self._waiting_chars = [], 0
 
     def add_batch(
         self, batch_id: str, title: str, status: str, size: int, saved_at: datetime, is_over: bool
     ) -> None:
-        """Its times are those of its items, or else `saved_at`."""
+        """After its items. Its times are theirs, or else `saved_at`."""
+        self._write_the_waiting()
+        self._connection.execute(_IN_ORDER, (batch_id,))
+        self._connection.execute(_NUMBER)
+        self._connection.execute("DROP TABLE in_order")
+        self._connection.execute(_BY_POSITION)
         created, updated, completed = self._connection.execute(
             "SELECT min(created_at), max(updated_at), max(completed_at) "
             "FROM subagent_batch_items WHERE batch_id = ?",
@@ -112,37 +150,43 @@ class ExportTables:
         )
 
     def _insert(self, table: str, **row: Any) -> None:
-        columns, marks = ", ".join(row), ", ".join("?" * len(row))
-        statement = f"INSERT INTO {table} ({columns}) VALUES ({marks})"  # noqa: S608
-        self._connection.execute(statement, list(row.values()))
+        self._connection.execute(_insertion(table, tuple(row)), tuple(row.values()))
 
 
-def _row(batch_id: str, item: ExportedItem) -> tuple[Any, ...]:
-    """In the order of `PUBLIC_FIELDS`."""
-    return (
-        item.id,
-        batch_id,
-        item.item_key,
-        item.position,
-        item.status,
-        1 if item.attempt is None else item.attempt,
-        item.model_name,
-        item.result_preview,
-        bool(item.result_truncated),
-        item.error,
-        item.stop_reason,
-        _encode(item.token_usage).decode(),
-        json.dumps(item.acceptance_criteria),  # msgspec is quicker, but would write NaN as null.
-        _time(item.started_at),
-        _time(item.completed_at),
-        _time(item.created_at),
-        _time(item.updated_at),
-        _encode(item.acceptance_verdict).decode(),
-        item.result,
-    )
+@lru_cache
+def _insertion(table: str, columns: tuple[str, ...]) -> str:
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"  # noqa: S608
 
 
-def _time(moment: datetime | None) -> str | None:
-    if moment is None:
-        return None
+def _natural_order(key: str) -> str:
+    """So that `task-9` comes before `task-10`."""
+    parts = _DIGITS.split(key.casefold())
+    parts[1::2] = [digits.zfill(_LONGEST_NUMBER) for digits in parts[1::2]]
+    return "".join(parts)
+
+
+def _row(batch_id: str, item: Item) -> dict[str, Any]:
+    """Without its nulls, each of which takes as long to bind as a short report."""
+    row: dict[str, Any] = msgspec.to_builtins(item, builtin_types=(datetime,))
+    for name in row.keys() & _STORED_AS:
+        row[name] = _STORED_AS[name](row[name])
+    row["batch_id"], row["result_truncated"] = batch_id, 1 if item.result_truncated else 0
+    row.setdefault("attempt", 1)
+    return row
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _time(moment: datetime) -> str:
     return sqlite_time(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+_STORED_AS: dict[str, Callable[[Any], str]] = {
+    "token_usage": _json,
+    "acceptance_verdict": _json,
+    "acceptance_criteria": json.dumps,  # msgspec is quicker, but would write NaN as null.
+    **dict.fromkeys(TIMES, _time),
+}

@@ -90,6 +90,7 @@ def _fields(
         "title": _clip(summary.title, width),
         "batch_status": summary.batch_status,
         "total_items": summary.total_items,
+        **({"gaps": summary.gaps} if summary.gaps else {}),
         "counts": summary.counts,
         "acceptance": summary.acceptance,
         "acceptance_of_succeeded": summary.acceptance_of_succeeded,

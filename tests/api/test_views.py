@@ -80,7 +80,7 @@ def test_an_item_links_over_gaps_and_says_that_it_was_truncated(host, owner):
     )
     page = owner.get("/api/batches/b/items/5/", headers=HTML).content.decode()
     assert {"/api/batches/b/items/0/", "/api/batches/b/items/9/"} <= set(Markup(page).links)
-    assert "DeerFlow truncated this report" in page
+    assert "This report was truncated" in page
 
 
 BAD_INPUT = {

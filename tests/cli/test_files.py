@@ -7,6 +7,7 @@ import re
 import signal
 from types import SimpleNamespace
 
+import openpyxl
 import pytest
 import requests
 
@@ -25,6 +26,7 @@ from tests.support.programs import (
 from tests.support.sites import HTML, serve, session_at
 
 FOLDER = EXPORTS[0].parent
+TABLE = "table/?columns=Risk"
 
 
 def answer(*words, **options):
@@ -69,7 +71,7 @@ def test_a_file_compares_with_a_file_and_with_nothing_else(sqlite_host, tmp_path
     changed = ("--column", "item_key,baseline.Risk", "--where", "Risk != baseline.Risk")
     assert answer("table", new, "--baseline", old, *changed)["rows"] == [["key-0", "low"]]
     mixed = refusal("table", "b", "--baseline", old, DATABASE_URL=sqlite_host.url)
-    assert "both .jsonl files, or neither" in mixed
+    assert "both files, or neither" in mixed
 
 
 def test_a_folder_stands_for_its_exports():
@@ -82,19 +84,42 @@ def test_a_folder_stands_for_its_exports():
     assert "warning: " in checked.stderr  # One of them skips positions.
 
 
+def test_a_folder_of_reports_is_a_batch_that_output_never_replaces(tmp_path):
+    (folder := tmp_path / "reviews").mkdir()
+    (report := folder / "a.md").write_text("Verdict: keep")
+    assert answer("table", folder, "--group-by", "Verdict")["rows"] == [["keep", 1]]
+    assert "never replaces" in refusal("export", folder, "--output", report, "--force")
+    by_title = ("export", "reviews", "--output", report, "--force")
+    assert "never replaces" in refusal(*by_title, DATABASE_URL=folder)
+
+
+def test_what_a_file_lacks_is_in_every_answer_and_file(tmp_path):
+    (file := tmp_path / "any name").write_text(line(1))
+    gap = answer("summary", file)["gaps"]
+    assert "skips 1 position" in gap
+    assert gap in cli("summary", file).stdout
+    assert cli("table", file, "--output", tmp_path / "table.xlsx").stderr.count(gap) == 1
+    for name in ("brief.xlsx", "brief.html"):
+        cli("summary", file, "--output", tmp_path / name)
+    assert gap in (tmp_path / "brief.html").read_text()
+    for name in ("brief.xlsx", "table.xlsx"):
+        assert ("gaps", gap) in openpyxl.load_workbook(tmp_path / name)["Notes"].values
+
+
 def test_the_tools_read_the_file_that_the_variable_names(tmp_path):
     code = """
 from batch_reader.standalone import BatchReader, Operator
 reader = BatchReader()
 print(reader.tabulate(Operator(), reader.batches(Operator()).batches[0].id, columns=["Risk"]).rows)
 """
-    file = write_export(tmp_path / "a.jsonl", "Risk: high")
+    file = write_export(tmp_path / "a.ndjson", "Risk: high")
     assert forked_python(code, DATABASE_URL=file).stdout == "[['high']]\n"
 
 
 def test_what_cannot_be_read_is_named(tmp_path):
     assert "gone.jsonl does not exist" in refusal("summary", "gone.jsonl")
-    assert "nor a folder with one" in refusal("batches", tmp_path)
+    assert "has no .jsonl file" in refusal("batches", tmp_path)
+    assert "gone.json.gz does not exist" in refusal("summary", "gone.json.gz")
     assert "only one of them" in refusal("serve", "--demo", FOLDER)
     assert "loopback" in refusal("serve", FOLDER, "--bind", "0.0.0.0:8000")
     (joined := tmp_path / "joined.jsonl").write_text(line(0) + line(0, batch_id="other"))
@@ -142,9 +167,10 @@ def test_serve_prints_a_login_for_the_files_alone(sqlite_host, tmp_path, scratch
         (batch,) = requests.get(f"{url}/api/batches/", headers=token).json()["results"]
         assert batch["title"] == "few.jsonl"
         with session_at(url, email, password) as session:
-            for route in ("", "table/?columns=Risk", "items/0/", "results.csv"):
+            for route in ("", TABLE, "items/0/", "results.csv"):
                 page = session.get(f"{url}/api/batches/{batch['id']}/{route}", headers=HTML)
                 assert "Risk" in page.text, route
+                assert ("No line has attempt" in page.text) == (route in ("", TABLE)), route
     assert (list(scratch.iterdir()), (tmp_path / "home").exists()) == ([], False)
 
 

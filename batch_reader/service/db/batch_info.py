@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from django.db import connections
 from django.db.models import QuerySet
 
 from batch_reader.service.db.visible import Visible
@@ -12,6 +13,9 @@ from batches.statuses import FINISHED_BATCH
 
 if TYPE_CHECKING:
     from batches.models import Batch
+
+# In the `DATABASES` entry of loaded files: what each batch is known to lack, by its id.
+GAPS = "GAPS"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +30,7 @@ class BatchInfo:
     created_at: datetime
     updated_at: datetime
     completed_at: datetime | None
+    gaps: str | None = None
 
     @property
     def name(self) -> str:
@@ -37,11 +42,13 @@ class BatchInfo:
         return self.status in FINISHED_BATCH
 
 
-_COLUMNS = tuple(field.name for field in fields(BatchInfo))
+_COLUMNS = tuple(field.name for field in fields(BatchInfo) if field.name != "gaps")
 
 
 def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None) -> list[BatchInfo]:
-    return [BatchInfo(**row) for row in batches.values(*_COLUMNS)[start:end]]
+    gaps = connections[batches.db].settings_dict.get(GAPS, {})
+    rows = batches.values(*_COLUMNS)[start:end]
+    return [BatchInfo(**row, gaps=gaps.get(row["id"])) for row in rows]
 
 
 def get_batch(visible: Visible, batch_id: str) -> BatchInfo:

@@ -32,6 +32,7 @@ class Summary(Causes, Findings):
     title: str
     batch_status: str
     total_items: int
+    gaps: str | None
     counts: dict[str, int]
     acceptance: dict[str, int]
     acceptance_of_succeeded: dict[str, int]
@@ -97,6 +98,7 @@ def _summarize(snapshot: Snapshot) -> Summary:
         title=batch.title,
         batch_status=batch.status,
         total_items=batch.total_items,
+        gaps=batch.gaps,
         counts=counts,
         acceptance=acceptance,
         acceptance_of_succeeded={each: counted.endings[_SUCCEEDED, each] for each in acceptance},

@@ -59,11 +59,18 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
     return Notes(
         **notes,
         **(replies.notes if replies else {}),
+        gaps=_gaps(sheet),
         sampled_from=len(result.matching) if query.sample else None,
         hint=hint and clipped(hint, _HINT_CHARS),
         mend=mend,
         to_fill=None if replies or mend else _with_many_gaps(result),
     )
+
+
+def _gaps(sheet: Sheet) -> str | None:
+    ours = sheet.rows.snapshot.batch.gaps
+    theirs = sheet.baseline and sheet.baseline.rows.snapshot.batch.gaps
+    return f"{ours or ''} In the other batch: {theirs}".lstrip() if theirs else ours
 
 
 def _counts(result: Result) -> Iterator[tuple[str, str, Any]]:

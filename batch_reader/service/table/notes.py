@@ -31,6 +31,7 @@ class Notes:
     """Each is empty or None unless it applies."""
 
     read_as: dict[str, str] = by_column(lambda name, kind: f"“{name}” is read as: {kind}.")
+    gaps: str | None = note(str)
     unfinished: int | None = note(
         lambda count: f"Not ended yet: {counted(count, 'item')}. Totals may still change."
     )

@@ -1,41 +1,26 @@
 """Exports, loaded in this process and read through the tools."""
 
 import codecs
+import gzip
+import io
 import json
 import sqlite3
 import stat
-import tempfile
 import tracemalloc
-from contextlib import contextmanager
 
+import pandas
 import pytest
 
-from batch_reader.loader import lines, tables
+from batch_reader.loader import records, tables
 from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.load import load
-from batch_reader.service import Scope
 from batch_reader.service.columns.built_in import BUILT_IN
+from tests.loader.steps import OF_FILES, loaded, refusal
 from tests.support import corpus as recorded
 from tests.support.exports import EXPORTS, line, write_export
-from tests.support.hosts import all_rows, call, read_to_the_end, reading
+from tests.support.hosts import all_rows, call, read_to_the_end
 
-OF_FILES = Scope("default", "default")
 COLUMNS = [column.name for column in BUILT_IN]
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    """Where the loader makes its folders."""
-    (folder := tmp_path / "scratch").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    return folder
-
-
-@contextmanager
-def loaded(*paths):
-    exports = load(paths)
-    with reading(exports.database):
-        yield exports.batches
 
 
 def answers(batch_id, scope):
@@ -53,12 +38,6 @@ def answers_from(path):
         return answers(batch.id, OF_FILES)
 
 
-def refusal(path):
-    with pytest.raises(UnreadableExport) as raised:
-        load([path])
-    return str(raised.value).removeprefix(str(path))
-
-
 @pytest.mark.parametrize("path", EXPORTS, ids=lambda path: path.stem[-8:])
 def test_an_export_answers_as_its_batch_in_the_database_does(sqlite_corpus, path):
     (batch,) = (each for each in recorded.BATCHES.values() if each["id"] == path.stem)
@@ -69,7 +48,9 @@ def test_an_export_answers_as_its_batch_in_the_database_does(sqlite_corpus, path
         sqlite_corpus.execute(
             "UPDATE subagent_batch_items SET acceptance_verdict = NULL WHERE id = %s", [row["id"]]
         )
-    assert answers_from(path) == answers(batch["id"], recorded.scope_of(batch))
+    summary, *rest = answers_from(path)
+    assert bool(summary.pop("gaps", None)) == (rows[-1]["position"] >= len(rows))
+    assert (summary, *rest) == answers(batch["id"], recorded.scope_of(batch))
 
 
 def as_ascii_with_more_fields(content):
@@ -87,13 +68,46 @@ def as_on_windows(content):
     return codecs.BOM_UTF8 + content.replace(b"\n", b"\r\n \r\n")
 
 
+def as_by_powershell(content):
+    return json.dumps(recorded.json_lines(content), indent=4).encode("utf-16")
+
+
+def indented_and_packed(content):
+    items = recorded.json_lines(content)
+    return gzip.compress("\n".join(json.dumps(item, indent=2) for item in items).encode())
+
+
 @pytest.mark.parametrize(
-    "saved_again", [as_on_windows, as_ascii_with_more_fields, without_nulls_and_reversed]
+    "saved_again",
+    [
+        as_on_windows,
+        as_ascii_with_more_fields,
+        without_nulls_and_reversed,
+        as_by_powershell,
+        indented_and_packed,
+    ],
 )
 def test_saved_again_it_reads_as_the_clean_one_does(tmp_path, saved_again):
     clean = min(EXPORTS, key=lambda path: path.read_bytes().count(b"\n"))
     (tmp_path / "again.jsonl").write_bytes(saved_again(clean.read_bytes()))
     assert answers_from(tmp_path / "again.jsonl") == answers_from(clean)
+
+
+@pytest.mark.filterwarnings("ignore:.*epoch")
+def test_saved_by_pandas_it_reads_as_the_clean_one_does(tmp_path):
+    tokens = {"input_tokens": 3, "output_tokens": 4, "total_tokens": 7}
+    times = {"started_at": "2026-01-02T03:04:05.678+00:00", "completed_at": "2026-01-02T03:05:00Z"}
+    times |= dict.fromkeys(("created_at", "updated_at"), times["started_at"])
+    first = line(0, item_key="17", result="5", token_usage=tokens, **times)
+    second = line(1, item_key="18", status="failed", result=None, error="Oh", **times)
+    (path := tmp_path / "a.jsonl").write_text(first + second)
+    clean = answers_from(path)
+    frame = pandas.read_json(io.StringIO(first + second), lines=True).astype({"position": float})
+    frame.loc[0, "token_usage"].update(total_tokens=7.0)
+    with_nan = "\n".join(json.dumps(row, default=str) for row in frame.to_dict("records"))
+    for again in (frame.to_json(orient="records", lines=True, date_format="epoch"), with_nan):
+        path.write_text(again)
+        assert answers_from(path) == clean
 
 
 def test_what_the_hosts_json_can_hold_is_read(tmp_path):
@@ -113,11 +127,24 @@ def test_three_fields_are_enough_and_what_is_missing_is_named(tmp_path):
     )
     summary, _, windows = answers_from(path)
     assert (summary["batch_status"], summary["truncated"], len(windows)) == ("paused", 1, 4)
-    warnings = " ".join(load([path]).batches[0].warnings)
-    for gap in ("skips 1 position", "1 item unfinished", "preview of 1", "leaves out 1"):
-        assert gap in warnings
-    assert "tokens show as 0" in warnings
-    assert "an unknown status, such as 'Failed'" in warnings
+    assert summary["gaps"] == (
+        "The file skips 1 position, so it may be part of a batch. "
+        "The file was saved with 1 item unfinished. A status such as 'Failed' is not known. "
+        "Only a preview stands for the report of 1 item. "
+        "No line has attempt, result, result_truncated, token_usage."
+    )
+
+
+def test_a_table_says_what_its_file_and_its_baseline_lack(tmp_path):
+    (new := tmp_path / "new.jsonl").write_text(line(0, token_usage="many"))
+    (old := tmp_path / "old.jsonl").write_text(line(1))
+    with loaded(new, old) as (ours, theirs):
+        table = call(
+            "tabulate_batch", scope=OF_FILES, batch_id=ours.id, baseline_batch_id=theirs.id
+        )
+    assert table["gaps"].startswith(
+        "Token counts are missing from 1 item. In the other batch: The file skips 1 position"
+    )
 
 
 def test_a_line_without_a_report_has_none(tmp_path):
@@ -153,17 +180,17 @@ def test_private_fields_stay_behind_in_a_folder_that_only_we_can_enter(tmp_path)
 @pytest.mark.parametrize(
     ("second_line", "expected"),
     [
-        (line(1)[:-20], "one whole JSON object"),
-        ("position,item_key,status", "one whole JSON object"),
-        ("[" * 100_000, "one whole JSON object"),
+        (line(1)[:-20], "whole JSON objects"),
+        ("position,item_key,status", "whole JSON objects"),
+        ("[" * 100_000, "whole JSON objects"),
         (f"[{line(1).strip()}]", "one JSON object"),
-        ('{"item_key": "a", "Risk": "high"}', "missing required field `position`"),
+        ('{"item_key": "a", "Risk": "high"}', "missing required field `status`"),
         (line(1, attempt="two"), "$.attempt"),
         (line(1, started_at="10/06/2026"), "$.started_at"),
-        (line(1, started_at="0001-01-01T00:00:00+09:00"), "times from the year 1"),
+        (line(1, started_at="0001-01-01T00:00:00+09:00"), "times in the years 1 to"),
         (line(-1), "$.position"),
         (line(0, item_key="other"), "each position once in a batch, but 0 is repeated"),
-        (line(1, item_key="key-0"), "each item_key once in a batch, but 'key-0' is repeated"),
+        (line(1, item_key="key-0"), "each key once in a batch, but 'key-0' is repeated"),
         (line(100_000), "at most 100,000 items"),
     ],
     ids=lambda text: text[:20],
@@ -179,16 +206,20 @@ def test_a_bad_line_is_refused_by_its_number(tmp_path, scratch, second_line, exp
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        (b"\n", "the file is empty"),
-        (line(0).encode("utf-16"), "UTF-8"),
-        (line(0).replace("key-0", "é").encode("cp1252"), "UTF-8"),
-        (b"PK\x03\x04\x14\x00", "one whole JSON object"),
+        (b"\n", "line 1: expected results, but the file is empty"),
+        (line(0).replace("key-0", "é").encode("cp1252"), "line 1: expected text in UTF-8"),
+        (b"# A report", "name their folder"),
+        (b"PK\x03\x04\x14\x00", "is a workbook"),
+        (b"SQLite format 3\0", "name it in BATCH_READER_DATABASE_URL"),
+        (gzip.compress(b"{}", mtime=0)[:-4], "cannot be unpacked"),
+        (gzip.compress(b"\n" * 501_000, mtime=0), "holds over 500 MB. Unpack it"),
+        (b"[\n" + b" " * 100_000 + b"]", "of at most 100 MB"),
     ],
-    ids=["empty", "utf-16", "cp1252", "workbook"],
+    ids=["empty", "cp1252", "report", "workbook", "database", "cut", "packed", "array"],
 )
-def test_a_file_of_another_kind_is_refused(tmp_path, content, expected):
+def test_another_kind_or_size_of_file_is_refused(tmp_path, monkeypatch, content, expected):
+    monkeypatch.setattr(records, "MB", 1_000)
     (path := tmp_path / "other.jsonl").write_bytes(content)
-    assert refusal(path).startswith(", line 1: expected ")
     assert expected in refusal(path)
 
 
@@ -198,7 +229,7 @@ def test_an_endless_line_is_not_read_to_its_end(tmp_path):
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "_BUFFER_BYTES", 2**14)
+    monkeypatch.setattr(records, "_BUFFER_BYTES", 2**14)
     path = write_export(tmp_path / "long.jsonl", *["x" * 10_000] * 300)
     tracemalloc.start()
     try:
