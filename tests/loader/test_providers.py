@@ -147,7 +147,7 @@ def test_saved_by_pandas_it_reads_as_the_clean_one_does(saved):
     [
         (chat("Yes", replies=2), "Only the first of several replies is read in 1 item."),
         (claude(text("So"), {"type": "tool_use"}), "A tool call beside the text is left out of 1"),
-        (claude(usage=None), "Token counts are missing from 1 item."),
+        (claude(usage={"output_tokens": 4}), "Token counts are missing from 1 item."),
     ],
 )
 def test_what_is_left_out_is_said(saved, record, gap):

@@ -104,7 +104,8 @@ class _Replies(Contents):
             self.lacking["A tool call beside the text is left out of {}."] += 1
         elif calls:
             text = "\n".join(map(_arguments, calls))
-        if reply.usage is None:
+        tokens = _tokens(reply.usage or _Usage())
+        if None in tokens.values():
             self.lacking[NO_TOKENS] += 1
         is_cut = ending in _HIT_ITS_LENGTH
         return Item(
@@ -114,7 +115,7 @@ class _Replies(Contents):
             result=text,
             result_truncated=is_cut,
             stop_reason=None if is_cut or ending in _ENDED_WELL or ending in _CALLED else ending,
-            token_usage=reply.usage and _tokens(reply.usage),
+            token_usage=tokens,
         )
 
 
@@ -212,11 +213,15 @@ def _arguments(call: _Part) -> str:
     return given if isinstance(given, str) else msgspec.json.encode(given).decode()
 
 
-def _tokens(usage: _Usage) -> dict[str, int]:
-    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-    read = usage.prompt_tokens or (usage.input_tokens or 0) + cached
-    written = usage.completion_tokens or usage.output_tokens or 0
-    total = usage.total_tokens or read + written
+def _tokens(usage: _Usage) -> dict[str, int | None]:
+    read, written, total = usage.prompt_tokens, usage.completion_tokens, usage.total_tokens
+    if read is None and usage.input_tokens is not None:
+        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+        read = usage.input_tokens + cached
+    if written is None:
+        written = usage.output_tokens
+    if total is None and read is not None and written is not None:
+        total = read + written
     return {"input_tokens": read, "output_tokens": written, "total_tokens": total}
 
 
