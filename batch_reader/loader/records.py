@@ -101,6 +101,5 @@ def _values(text: bytes) -> list[Any]:
         value = decode_json(text.decode())  # Python's JSON is laxer: it can hold NaN.
         if isinstance(value, dict | list):
             return [value]
-        raise ValueError(
-            f"expected whole JSON objects. {error}. For reports in text files, name their folder."
-        ) from None
+        advice = "" if text.startswith((b"{", b"[")) else " For reports, name their folder."
+        raise ValueError(f"expected whole JSON objects. {error}.{advice}") from None

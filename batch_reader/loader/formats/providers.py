@@ -133,7 +133,7 @@ class OpenAIResults(_Replies):
             status = "cancelled" if error.startswith("batch_cancelled") else "failed"
             return Item(item_key=key, status=status, error=error)
         if response is None:
-            raise ValueError("expected a response or an error. Is this a request?")
+            raise ValueError("expected a response or an error. Is this a request, or flattened?")
         reply = msgspec.convert(response.body, _Reply, strict=False)
         if response.body.get("error") or reply.status in ("failed", "cancelled"):
             return Item(
