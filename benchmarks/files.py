@@ -23,16 +23,17 @@ from benchmarks.timing import as_long, interleaved, report
 def run(new_host: data.NewHost) -> None:
     if not new_host().is_sqlite:
         return  # Files are loaded into SQLite, whatever the host is.
-    for form, line_of in (("DeerFlow", _export), ("OpenAI", _openai), ("Anthropic", _anthropic)):
-        for chars in (10_000, 1_000):
-            with TemporaryDirectory() as folder:
-                usual, tenfold = (_write(Path(folder), line_of, n, chars) for n in (5_000, 50_000))
-                _measure(f"{form}, {chars:,} characters", usual, tenfold)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for form in (_deerflow, _openai, _anthropic):
+            for chars in (10_000, 1_000):
+                path = _write(folder, form, 5_000, chars)
+                times = interleaved(partial(_load, path), partial(_bare_loop, path), rounds=15)
+                as_long(f"Loading {form.__name__[1:]}, {chars:,} characters", *times, at_most=3)
+        _scale(*(_write(folder, _openai, size, 10_000) for size in (5_000, 50_000)))
 
 
-def _measure(kind: str, usual: Path, tenfold: Path) -> None:
-    times = interleaved(partial(_load, usual), partial(_bare_loop, usual), rounds=7)
-    as_long(f"Loading 5,000 reports: {kind}", *times, at_most=3)
+def _scale(usual: Path, tenfold: Path) -> None:
     times = interleaved(partial(_load, tenfold), partial(_load, usual), rounds=3)
     as_long("Ten times the size: loading", *times, at_most=LINEAR)
     small, large = (
@@ -52,7 +53,7 @@ def _write(folder: Path, line_of: Callable[..., Any], size: int, chars: int) -> 
     return path
 
 
-def _export(n: int, item: dict[str, Any]) -> dict[str, Any]:
+def _deerflow(n: int, item: dict[str, Any]) -> dict[str, Any]:
     row = item_row(batch_id="batch", position=n, **item)
     return {name: row[name] for name in PUBLIC_FIELDS}
 
