@@ -124,8 +124,8 @@ def _failure(cause: str, fix: str) -> ImproperlyConfigured:
 
 
 def _inspect_sqlite(connection: BaseDatabaseWrapper, path: Path, advice: Advice) -> dict[str, str]:
-    if not path.is_file():
-        raise _failure(f"{path} does not exist, or is no file.", advice.no_file)
+    if not path.exists():
+        raise _failure(f"{path} does not exist.", advice.no_file)
     if not os.access(path, os.R_OK):
         raise _failure(f"This user may not read {path}.", "Run as DeerFlow's user or group.")
     if would_lock_the_host_out(str(path), path.stat()):
