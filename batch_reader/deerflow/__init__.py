@@ -1,10 +1,15 @@
-"""What DeerFlow loads: the extension's entry point, a middleware, and the two table tools."""
+"""What DeerFlow loads: the extension's entry point, a middleware, and the tools that can save."""
 
 from importlib import import_module
 from typing import Any
 
 # Imported on first use, since they need `langchain` and LangGraph, which we do not.
-_MODULES = {"Guidance": "guidance", "ask_batch": "tools", "tabulate_batch": "tools"}
+_MODULES = {
+    "Guidance": "guidance",
+    "summarize_batch": "tools",
+    "tabulate_batch": "tools",
+    "ask_batch": "tools",
+}
 
 
 def install(registry: object, config: object) -> None:

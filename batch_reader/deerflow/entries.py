@@ -11,6 +11,7 @@ from batch_reader.specs import SPECS
 
 _TOOLS = (
     *(f"batch_reader.standalone:{name}" for name in SPECS),
+    "batch_reader.deerflow:summarize_batch",
     "batch_reader.deerflow:tabulate_batch",
     "batch_reader.deerflow:ask_batch",
 )

@@ -1,4 +1,4 @@
-"""The two table tools as DeerFlow runs them: with its models, and with the thread's workspace."""
+"""The tools that ask or save, as DeerFlow runs them: with its models and the thread's workspace."""
 
 import sys
 from dataclasses import replace
@@ -103,5 +103,6 @@ def _workspace(runtime: ToolRuntime | None) -> Folder:
 
 
 _SPECS = specs_for(asks=True, saves=True)
+summarize_batch = HostTool.of(_SPECS["summarize_batch"])
 tabulate_batch = HostTool.of(_SPECS["tabulate_batch"])
 ask_batch = HostTool.of(_SPECS["ask_batch"])

@@ -26,9 +26,7 @@ EXPORTING = (
 )
 SAVING = (
     'When the user wants a file, or you need many rows for code, add save_as="name.xlsx" (or .csv, '
-    ".jsonl) to the table call. It writes all rows, uncut. For a brief to hand on, add "
-    'save_as="name.html" to summarize_batch. '
-    "Give the user the answer's `file` as a "
+    ".jsonl) to the table call. It writes all rows, uncut. Give the user the answer's `file` as a "
     "Markdown link, [name.xlsx](file), and read that same path with pandas."
 )
 FIXED_LABELS = (

@@ -91,3 +91,10 @@ async def test_a_workspace_that_is_a_link_is_not_followed(sqlite_host, tmp_path)
         "invalid_request",
         False,
     )
+
+
+async def test_a_brief_is_saved_in_the_workspace(sqlite_host, tmp_path):
+    arguments = {"batch_id": sqlite_host.add_batch({}, title="Ports"), "save_as": "brief.html"}
+    message = await run("summarize_batch", arguments, tmp_path)
+    assert json.loads(message.content)["file"] == "/mnt/user-data/workspace/brief.html"
+    assert "<title>Ports</title>" in (tmp_path / "brief.html").read_text()
