@@ -16,7 +16,7 @@ from django.db.models import QuerySet
 
 from batch_reader.service.columns import built_in
 from batch_reader.service.columns.column import BuiltIn, sources_of
-from batch_reader.service.db.calls import TakesSteps, current_call
+from batch_reader.service.db.calls import TakesSteps, current_call, with_checkpoints
 from batch_reader.service.db.connections import with_connection
 from batch_reader.service.db.memory import Memory
 from batch_reader.service.db.snapshot import Snapshot, snapshot_of
@@ -70,7 +70,7 @@ def read(
         if backlog.unread:
             call.held[tries] = 2 * call.held.get(tries, STEP_SECONDS)
             raise TakesSteps(backlog.steps(snapshot.visible, snapshot.batch.id))
-    return [list(map(found.by_version.get, versions)) for _, found in results]
+    return [list(map(found.by_version.get, with_checkpoints(versions))) for _, found in results]
 
 
 def _results_of(snapshot: Snapshot, reading: Reading) -> _Results:
@@ -90,12 +90,16 @@ class _Backlog:
     ) -> None:
         self._results, self._total = results, len(having)
         self._text = results[0][0].text
-        pairs = (map(column.__getitem__, having) for column in (rows.versions, rows.positions))
-        positions = dict(zip(*pairs, strict=True))
-        missing = set[int]().union(
-            *(positions.keys() - found.by_version.keys() for _, found in results)
+        versions, positions = rows.versions, rows.positions
+        missing = {
+            row
+            for _, found in results
+            for row in with_checkpoints(having)
+            if versions[row] not in found.by_version
+        }
+        self.unread = deque(
+            (positions[row], versions[row]) for row in with_checkpoints(sorted(missing))
         )
-        self.unread = deque(sorted((positions[version], version) for version in missing))
 
     def steps(self, visible: Visible, batch_id: str) -> Iterator[None]:
         def step() -> None:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.language.columns import Column, Namer, without_heading
 from batch_reader.service.reports.numbers import Number
@@ -30,7 +31,9 @@ class Function:
 def _sum(numbers: Sequence[Number]) -> Number:
     """In decimal, so that 0.1 and 0.2 make 0.3."""
     whole = sum(each for each in numbers if isinstance(each, int))
-    fractions = [Decimal(repr(each)) for each in numbers if isinstance(each, float)]
+    fractions = [
+        Decimal(repr(each)) for each in with_checkpoints(numbers) if isinstance(each, float)
+    ]
     return float(whole + sum(fractions)) if fractions else whole
 
 

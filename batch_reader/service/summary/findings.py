@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 
 from batch_reader.service.columns import built_in
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.discovering import Candidate, candidates_in, joined
 from batch_reader.service.fields.names import sampled_reports
@@ -169,7 +170,7 @@ def _without_fields(
     written = [sheet.has_text(column) for column in leading]
     lacking = [
         sheet.rows.positions[row]
-        for row in reported
+        for row in with_checkpoints(reported)
         if statuses[row] == ItemStatus.SUCCEEDED and not any(texts[row] for texts in written)
     ]
     if not lacking or 2 * len(lacking) >= len(reported):

@@ -39,7 +39,7 @@ def groups_of(columns: Sequence[Cells], rows: Sequence[int], most: int = 0) -> l
     most = most or (MAX_GROUPS_OF_ENTRIES if has_a_list else MAX_GROUPS)
     alike = defaultdict(list)
     values = zip(*(map(cells.values.__getitem__, rows) for cells in columns), strict=True)
-    for row, combination in zip(rows, values, strict=True):
+    for row, combination in zip(with_checkpoints(rows), values, strict=True):
         alike[combination].append(row)
     groups: dict[tuple[Hashable, ...], Group] = {}
     spelled: dict[tuple[Hashable, ...], int] = {}  # How many items spell a group as its labels do.
@@ -108,7 +108,7 @@ def sort_keys(cells: Cells, rows: Sequence[int], query: Query) -> Sequence[Any]:
 def in_order(keys: Sequence[Any], *, descending: bool) -> list[int]:
     """The keys' indexes: magnitudes, then texts, then no value. Ties stay as they are."""
     measured, texts, empty = list[int](), list[int](), list[int]()
-    for index, key in enumerate(keys):
+    for index, key in enumerate(with_checkpoints(keys)):
         (empty if key is None else texts if type(key) is str else measured).append(index)
     for indexes in (measured, texts):
         indexes.sort(key=keys.__getitem__, reverse=descending)
