@@ -102,7 +102,8 @@ def _findings(found: Summary) -> None:
             f"\nSucceeded, but without these fields: {lost.items:,} ({positions})\n  {lost.example}"
         )
     if others := [field.column for field in found.report_fields if field.reports is None]:
-        _say("\n" + fill(f"Other fields: {', '.join(others)}", _TEXT_WIDTH, subsequent_indent="  "))
+        heading = "Other fields" if found.leading else "Nothing to count. Fields for table --column"
+        _say("\n" + fill(f"{heading}: {', '.join(others)}", _TEXT_WIDTH, subsequent_indent="  "))
 
 
 def _bars(counts: Mapping[str, float], most: float = 0) -> None:

@@ -49,6 +49,22 @@ def test_the_workbook_has_findings_typed_items_causes_and_notes(sqlite_host, tab
     assert ("status: failed", 1) in book["Notes"]
 
 
+def test_with_nothing_to_count_it_says_so_and_the_workbook_has_the_reports(sqlite_host, tab):
+    texts = [f"## Story\n\nThe keeper lit lamp number {number} and slept." for number in range(6)]
+    sqlite_host.add_batch(*reports(*texts), id="b")
+    words = words_of(tab.client.get("/api/batches/b/brief.html").content)
+    assert re.search("No number or choice stands in most reports.* Story in 100%", words)
+    headings, *rows = sheets_of(tab.client.get("/api/batches/b/brief.xlsx").content)["Items"]
+    assert [row[headings.index("report")] for row in rows] == texts
+
+
+def test_the_day_a_file_was_saved_is_not_the_day_its_batch_ran(tmp_path):
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "reports/one.md").write_text("Grade: A")
+    assert cli("summary", tmp_path / "reports", "--output", tmp_path / "b.html").returncode == 0
+    assert not re.search("Created|Completed", words_of((tmp_path / "b.html").read_bytes()))
+
+
 def test_a_brief_says_that_it_is_partial(sqlite_host, tab, monkeypatch):
     monkeypatch.setattr(findings, "MAX_COUNTED_CHARS", 100)
     items = reports(*["Grade: A", "Grade: B"] * 20)

@@ -50,10 +50,11 @@ def _page(summary: Summary) -> bytes:
 
 
 def _workbook(session: Session, summary: Summary) -> Iterator[bytes]:
-    columns = [*_BUILT_IN, *map(_typed, summary.leading), "error"]
+    texts = ["error"] if summary.leading else ["error", "report"]
+    columns = [*_BUILT_IN, *map(_typed, summary.leading), *texts]
     with patient():
         export = session.export(summary.batch_id, Query.parse({"columns": columns}))
-    headings = [*_BUILT_IN, *map(_heading, summary.leading), "error"]
+    headings = [*_BUILT_IN, *map(_heading, summary.leading), *texts]
     return workbook(
         Worksheet("Findings", ("field", "value", "reports", "figure"), _findings(summary)),
         Worksheet("Items", headings, excel_rows(Writing(export))),
@@ -110,6 +111,8 @@ def _notes(summary: Summary) -> Iterator[tuple[str, Any]]:
     yield "written", datetime.now(UTC)
     for kind, counts in (("status", summary.counts), ("acceptance", summary.acceptance)):
         yield from ((f"{kind}: {words(name)}", count) for name, count in counts.items() if count)
+    if not summary.leading:
+        yield "findings", "No number or choice stands in most reports. Items has their texts."
     if summary.sampled_from:
         sample = f"{summary.counted_reports:,} of {summary.sampled_from:,} reports"
         yield "sampled_from", f"The findings are of an even sample: {sample}. Items has them all."

@@ -41,7 +41,7 @@ _LINE = re.compile(
     rf"\n (?P<indent> [ \t>]*+ ) (?P<bullet> {BULLET} | [(（]\d{{1,2}}[)）] )?+ (?P<text> .* )",
     re.VERBOSE,
 )
-_NO_PARAGRAPH = re.compile(r"#{1,6}\s|\0|```|[-*_=]{3,}\s*$")
+_NO_PARAGRAPH = re.compile(r"#{1,6}\s|\0|```|[-*_=]{3,}\s*$|={2,6}+[^=]++={2,6}\s*$")
 _CODE_INDENT = re.compile(r" {4}|\t")
 _BAR_AND_LABEL = re.compile(r"\|[^\n:：|\[\]]{1,40}+(?<!\d)[:：](?!//)")
 _TITLE = re.compile(

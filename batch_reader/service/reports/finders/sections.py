@@ -12,6 +12,9 @@ from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import Name, name_key, without_numbering
 
 _HASHED = re.compile(r"\n {0,3}+(?P<marks>#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f]))(?P<title>.*)")
+_BETWEEN_EQUALS_SIGNS = re.compile(
+    r"\n(?P<marks>={2,6}+) ?(?P<title>[^\s=][^\n=]{0,120}+)(?P=marks)[ \t\r]*+(?![^\n])"
+)
 _UNDERLINED = re.compile(
     r"\n(?P<title>[^\s\0>|][^\n]{0,120}+)\n(?P<marks>={3,}+|-{3,}+)[ \t\r]*+(?![^\n])"
 )
@@ -39,7 +42,8 @@ class Outline:
     def __init__(self, layout: Layout) -> None:
         self._text, self._prose = layout.text, layout.prose
         # Beside `#` headings, a `---` under a line is meant as a rule.
-        self._first = _HASHED.search(self._prose) or _UNDERLINED.search(self._prose)
+        styles = (_HASHED, _BETWEEN_EQUALS_SIGNS, _UNDERLINED)
+        self._first = next(filter(None, (style.search(self._prose) for style in styles)), None)
         self._pattern = self._first.re if self._first else _HASHED
 
     def names(self) -> Iterator[str]:
@@ -98,7 +102,7 @@ def _without_closing_marks(title: str) -> str:
 
 def _level(match: re.Match[str]) -> int:
     marks = match["marks"]
-    return len(marks) if marks[0] == "#" else 1 + (marks[0] == "-")
+    return 1 + (marks[0] == "-") if match.re is _UNDERLINED else len(marks)
 
 
 def without_trailer(body: str) -> str:
