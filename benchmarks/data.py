@@ -73,9 +73,15 @@ def add_batch(host: HostDatabase, size: int, report_chars: int, **batch: str) ->
 
 
 def add_reviews(
-    host: HostDatabase, title: str, *, chinese: bool = False, run: int = 1, is_untidy: bool = False
+    host: HostDatabase,
+    title: str,
+    *,
+    chinese: bool = False,
+    run: int = 1,
+    is_untidy: bool = False,
+    size: int = 5_000,
 ) -> str:
-    """5,000 of the demo's supplier reviews, of 10,000 characters each."""
+    """The demo's supplier reviews, of 10,000 characters each."""
     options = {
         "run": run,
         "chars": 10_000,
@@ -83,7 +89,7 @@ def add_reviews(
         "is_untidy": is_untidy,
         **vars(SCOPE),
     }
-    return suppliers.write_batch(host, title, 5_000, start=_NOW - timedelta(days=2), **options)
+    return suppliers.write_batch(host, title, size, start=_NOW - timedelta(days=2), **options)
 
 
 def traceback(n: int) -> str:

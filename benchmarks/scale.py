@@ -33,7 +33,9 @@ def run(new_host: data.NewHost) -> None:
 
 
 def _largest_batches(host: HostDatabase) -> None:
-    usual, largest = (data.add_batch(host, size, 10_000) for size in (5_000, 100_000))
+    usual, largest = (
+        data.add_reviews(host, f"{size} reviews", size=size) for size in (5_000, 100_000)
+    )
     for batch_id in ("this", "baseline"):
         data.add_batch(host, 100_000, 5_000, id=batch_id)
     data.add_batch(host, 10, 500, id="warm-up")

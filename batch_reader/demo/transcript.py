@@ -51,7 +51,7 @@ class Transcript:
             cell_chars=36,
         )
         print("\nEach value is shown as the model wrote it, and counted as it was meant")
-        self.tabulate(batch_id, group_by=["Risk rating"], columns=["median(Annual revenue)"])
+        self.tabulate(batch_id, group_by=["Risk rating"], columns=["sum(Annual revenue)"])
 
     def tabulate(self, batch_id: str, **arguments: Any) -> None:
         table = self.call("tabulate_batch", batch_id=batch_id, **arguments)
