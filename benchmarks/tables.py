@@ -47,7 +47,7 @@ def run(new_host: data.NewHost) -> None:
 
     fetch = partial(baselines.fetch, host, untidy, "result")
     for label, column, goal in (
-        ("Group untidy reports by a choice", "Risk rating", 6),
+        ("Group untidy reports by a label", "Risk rating", 6),
         ("A name that no report has", "Credit outlook", 8),
     ):
         work = partial(ours.table, untidy, group_by=[column])
