@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 
 import batch_reader
 from batch_reader.demo.rows import verdict
-from batch_reader.service.columns import built_in
+from batch_reader.service.query import built_in
 from batch_reader.service.table.notes import SAYS
 from tests.support.corpus import json_lines
 from tests.support.docs import PAGES, example
@@ -171,8 +171,8 @@ def test_a_column_an_aggregate_and_a_finder_are_each_one_entry(sqlite_host, tmp_
         shutil.copytree(Path(batch_reader.__file__).parent, tmp_path / "batch_reader") / "service"
     )
     for file, before, entry in (
-        ("columns/built_in.py", "BUILT_IN = (\n", "BuiltIn("),
-        ("language/aggregates.py", "FUNCTIONS = [\n", "Function("),
+        ("query/built_in.py", "BUILT_IN = (\n", "BuiltIn("),
+        ("query/aggregates.py", "FUNCTIONS = [\n", "Function("),
         ("reports/fields.py", "FURTHER = [\n", "labels.spelled("),
     ):
         source = (service / file).read_text()

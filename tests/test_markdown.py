@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies as st
 
 from batch_reader.presentation.markdown.marks import Hits
 from batch_reader.presentation.markdown.render import render_report
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.phrases import Phrase
 from tests.support.sites import Markup
 
 

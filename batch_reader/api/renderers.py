@@ -4,7 +4,7 @@ from rest_framework import renderers
 from rest_framework.response import Response
 
 from batch_reader.api.links import ApiLinks
-from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.text.shortening import abridge
 
 _MAX_SHOWN_CHARS = 400  # Of one string in a page's JSON. The report stands beside it anyway.
 _HEADINGS = {

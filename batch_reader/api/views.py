@@ -25,7 +25,7 @@ from batch_reader.service.items.detail import get_item
 from batch_reader.service.items.listing import list_items
 from batch_reader.service.items.search import search
 from batch_reader.service.items.windows import WindowRequest, read_window
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import PageRequest, tabulate
 

@@ -25,7 +25,7 @@ def _run(options: dict[str, Any]) -> int:
     from django.core.exceptions import ImproperlyConfigured
 
     from batch_reader.service import ReaderError
-    from batch_reader.service.reports.shortening import printable
+    from batch_reader.service.text.shortening import printable
 
     module, function = options.pop("run").split(".")
     folder = options.pop("deerflow", None)

@@ -18,7 +18,7 @@ from batch_reader.deerflow.config import USUAL_FILE
 from batch_reader.deerflow.entries import mistakes_in, our_entries
 from batch_reader.service import BatchReader, Operator
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
-from batch_reader.service.reports.shortening import printable
+from batch_reader.service.text.shortening import printable
 from batches.database import HostConnection, read_only
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS

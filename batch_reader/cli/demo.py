@@ -8,7 +8,7 @@ from batch_reader.environment import set_up_django
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.service import Operator
 from batch_reader.service.catalog.naming import find_batch
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
 from batches.database import host_database
 

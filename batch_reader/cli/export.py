@@ -9,10 +9,10 @@ from batch_reader.cli.output import OutputFile
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.service import InvalidRequest
 from batch_reader.service.db.batch_info import BatchInfo
-from batch_reader.service.language.query import Query
-from batch_reader.service.reports.shortening import printable
+from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
 from batch_reader.service.table.exports import Export
+from batch_reader.service.text.shortening import printable
 
 _SPREADSHEETS = ("xlsx", "xls", "xlsm", "ods")
 

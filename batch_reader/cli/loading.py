@@ -11,7 +11,7 @@ from batch_reader import environment
 from batch_reader.loader.folder import remove_folders
 from batch_reader.loader.load import LoadedExports, load
 from batch_reader.loader.paths import as_path, exports_at
-from batch_reader.service.reports.shortening import printable
+from batch_reader.service.text.shortening import printable
 
 LONG_LOAD_BYTES = 50 * 2**20  # Less loads in about half a second, and a bar would only flicker.
 

@@ -11,9 +11,9 @@ from batch_reader.presentation.terminal import rendered_bars, rendered_table
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary, Table
 from batch_reader.service.items.detail import ItemDetail
-from batch_reader.service.reports.shortening import abridge, counted, printable
 from batch_reader.service.summary.progress import Standing
 from batch_reader.service.table.notes import Notes
+from batch_reader.service.text.shortening import abridge, counted, printable
 
 _GROUPS_SHOWN = 15
 _EXAMPLE_CHARS = 200

@@ -12,7 +12,7 @@ from batch_reader.service import InvalidRequest, Owner, arguments
 from batch_reader.service.catalog.batches import BatchFilter, list_batches
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.items.detail import get_item, position_of
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.progress import standings_of
 from batch_reader.service.summary.ranking import MAX_LEADING

@@ -10,7 +10,7 @@ from batch_reader.demo.suppliers import SECOND_TITLE
 from batch_reader.presentation.terminal import rendered_bars, rendered_table
 from batch_reader.presentation.wording import figure
 from batch_reader.service import Scope
-from batch_reader.service.reports.shortening import abridge, printable
+from batch_reader.service.text.shortening import abridge, printable
 from batch_reader.tools import BatchReaderToolkit
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 
 from batch_reader.service.arguments import MAX_POSITION, MAX_STORED_INTEGER
-from batch_reader.service.reports.shortening import counted
+from batch_reader.service.text.shortening import counted
 from batches.statuses import ACTIVE_ITEM, BatchStatus, ItemStatus
 
 MAX_ITEMS = MAX_POSITION + 1  # The host's ceiling on a batch. No tool can name a later position.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from batch_reader.presentation.wording import rounded
-from batch_reader.service.reports.shortening import clipped, printable
+from batch_reader.service.text.shortening import clipped, printable
 
 _PIPED_WIDTH = 200
 _BAR_CHARS = 30

@@ -1,6 +1,6 @@
 """The words that pages and commands use for the service's values."""
 
-from batch_reader.service.language.spelling import as_label
+from batch_reader.service.query.spelling import as_label
 from batch_reader.service.summary.histograms import Bin
 
 _SIGNS_BEFORE = ("$", "€", "£", "¥", "₹", "₩")

@@ -18,14 +18,14 @@ from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.calls import aperform, blocking, in_steps, patient
 from batch_reader.service.errors import NotFound, TableNote
 from batch_reader.service.items.windows import Window, WindowRequest, read_window
-from batch_reader.service.language.query import Query
-from batch_reader.service.reports.shortening import printable
+from batch_reader.service.query.query import Query
 from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.session import Session
 from batch_reader.service.summary.summary import Summary, summarize
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.notes import NO_DOUBTS
 from batch_reader.service.table.page import PageRequest, Table, cell, tabulate
+from batch_reader.service.text.shortening import printable
 
 Texts = Sequence[str] | str
 Given = dict[str, Any]

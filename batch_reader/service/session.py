@@ -18,7 +18,7 @@ from batch_reader.service.db.connections import with_connection
 from batch_reader.service.db.snapshot import Snapshot, snapshot_of
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import unavailable
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.scopes import Viewer, require_identity, user_of
 from batch_reader.service.table.exports import Export
 from batches.router import host_alias

@@ -1,6 +1,6 @@
 from batch_reader.service.arguments import BEFORE
 from batch_reader.service.catalog.batches import BatchFilter, list_batches
-from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.text.shortening import abridge
 from batch_reader.specs import wording
 from batch_reader.specs.responses import CursorPage
 from batch_reader.specs.spec import LIMIT, Spec, ToolCall

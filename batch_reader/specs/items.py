@@ -10,7 +10,7 @@ from batch_reader.service.arguments import (
     WHERE,
 )
 from batch_reader.service.items.listing import ItemRow, list_items
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.specs import wording
 from batch_reader.specs.responses import CursorPage
 from batch_reader.specs.spec import LIMIT, THE_BATCH, Spec, ToolCall

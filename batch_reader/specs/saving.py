@@ -8,7 +8,7 @@ from batch_reader.presentation.exports.briefs import brief
 from batch_reader.presentation.exports.saving import Saving
 from batch_reader.service.arguments import SAVE_AS, SAVE_BRIEF_AS
 from batch_reader.service.db.calls import aperform, in_steps
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.scopes import user_of
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.exports import Export

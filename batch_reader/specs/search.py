@@ -2,7 +2,7 @@ from typing import Any
 
 from batch_reader.service.arguments import AFTER_POSITION, MAX_SEARCH_CHARS, SHORTHANDS, TEXT, WHERE
 from batch_reader.service.items.search import Match, search
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.specs.responses import CursorPage
 from batch_reader.specs.spec import LIMIT, THE_BATCH, Spec, ToolCall
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from batch_reader.service import Summary
 from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
-from batch_reader.service.reports.shortening import abridge
 from batch_reader.service.summary.summary import summarize
+from batch_reader.service.text.shortening import abridge
 from batch_reader.specs import wording
 from batch_reader.specs.responses import BudgetTooSmall, encode, largest_fitting
 from batch_reader.specs.spec import THE_BATCH, Spec, ToolCall

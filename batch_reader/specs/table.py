@@ -16,10 +16,10 @@ from batch_reader.service.arguments import (
     SORT,
     WHERE,
 )
-from batch_reader.service.columns.built_in import BUILT_IN
-from batch_reader.service.language import aggregates
-from batch_reader.service.language.operators import OPERATORS
-from batch_reader.service.language.query import Query
+from batch_reader.service.query import aggregates
+from batch_reader.service.query.built_in import BUILT_IN
+from batch_reader.service.query.operators import OPERATORS
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.notes import DROPPED_FIRST
 from batch_reader.service.table.page import PageRequest, tabulate
 from batch_reader.specs import wording

@@ -11,7 +11,7 @@ from batch_reader.service.db import calls, courtesy, scan, turns as turn_rules
 from batch_reader.service.db.turns import MAX_READS, MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
 from batch_reader.service.fields import reading
 from batch_reader.service.reports import fields
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.phrases import Phrase
 from tests.support.factories import SCOPE
 from tests.support.hosts import call, failed, reports, table, tool
 from tests.support.programs import wait_until

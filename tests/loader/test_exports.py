@@ -14,7 +14,7 @@ import pytest
 from batch_reader.loader import records, tables
 from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.load import load
-from batch_reader.service.columns.built_in import BUILT_IN
+from batch_reader.service.query.built_in import BUILT_IN
 from tests.loader.steps import OF_FILES, loaded, refusal
 from tests.support import corpus as recorded
 from tests.support.exports import EXPORTS, line, write_export

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from batch_reader.service import InvalidRequest
-from batch_reader.service.language.query import Query, can_sort
-from batch_reader.service.language.spelling import as_column_name, as_value, equal_to
+from batch_reader.service.query.query import Query, can_sort
+from batch_reader.service.query.spelling import as_column_name, as_value, equal_to
 from tests.support.queries import cell_of, meeting, table_of
 
 REPORTS = [

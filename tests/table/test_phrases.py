@@ -6,9 +6,9 @@ import unicodedata
 import pytest
 from hypothesis import given, strategies as st
 
-from batch_reader.service.reports.loose import as_shown, fold
-from batch_reader.service.reports.passages import passage
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.folding import as_shown, fold
+from batch_reader.service.text.passages import passage
+from batch_reader.service.text.phrases import Phrase
 
 LOOSE = st.text("aAáßsSﬁfi ’'-–*`\n\u00a0\u0301中文", max_size=12)
 

@@ -1,6 +1,6 @@
 """Texts that are made fit to show."""
 
-from batch_reader.service.reports.shortening import abridge, clipped, printable
+from batch_reader.service.text.shortening import abridge, clipped, printable
 
 
 def test_a_text_is_cut_only_when_it_is_too_long():

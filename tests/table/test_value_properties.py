@@ -6,7 +6,7 @@ from decimal import Decimal
 from hypothesis import given, strategies as st
 
 from batch_reader.service.fields.deciding import decide
-from batch_reader.service.language.functions import DATE, NUMBER, Function
+from batch_reader.service.query.functions import DATE, NUMBER, Function
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from batch_reader.service.language.functions import parse_choices
+from batch_reader.service.query.functions import parse_choices
 from batch_reader.service.reports.dates import only_date, whole_year
 from batch_reader.service.reports.mentions import mention_of
 from tests.support.queries import cell_of, cells_of, table_of

@@ -16,7 +16,7 @@ from batch_reader.loader.contents import (
     as_text,
     without_nan,
 )
-from batch_reader.service.reports.shortening import clipped, counted
+from batch_reader.service.text.shortening import clipped, counted
 from batches.statuses import ItemStatus
 from batches.stored import TokenUsage
 

@@ -11,7 +11,7 @@ from batch_reader.loader.contents import MAX_ITEMS, TOO_MANY, Contents, Item
 from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.paths import leads_out, name_as_text
 from batch_reader.loader.records import MAX_RECORD_MB, MB, NOT_TEXT
-from batch_reader.service.reports.shortening import counted
+from batch_reader.service.text.shortening import counted
 
 _ENDINGS = (".md", ".txt")
 

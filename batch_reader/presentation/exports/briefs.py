@@ -14,7 +14,7 @@ from batch_reader.presentation.pages.findings import FindingsPanel
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary
 from batch_reader.service.db.calls import patient
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
 from batch_reader.service.summary.report_fields import ReportField
 

@@ -16,7 +16,7 @@ from batch_reader.service import NotFound, arguments
 from batch_reader.service.db.batch_info import get_batch
 from batch_reader.service.db.calls import patient
 from batch_reader.service.items.detail import ItemDetail
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
 from batch_reader.service.summary.summary import summarize
 

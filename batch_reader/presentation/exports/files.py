@@ -11,9 +11,9 @@ import msgspec
 from batch_reader.presentation.exports import spreadsheets
 from batch_reader.presentation.exports.spreadsheets import Worksheet, csv_rows, csv_text
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
-from batch_reader.service.kinds.kind import as_text
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import cell
+from batch_reader.service.values.kind import as_text
 from batches.verdicts import outcome_of, verdict_as_json
 
 # Neither JSON nor a row of the table, for clients that cannot tell a broken stream from its end.

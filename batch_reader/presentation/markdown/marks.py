@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.phrases import Phrase
 
 FIRST_MARK_ID = "hit-1"
 

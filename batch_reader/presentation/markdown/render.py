@@ -9,8 +9,8 @@ from batch_reader.presentation.markdown.marks import Hits, Piece, as_html
 from batch_reader.presentation.markdown.source import ShieldedText
 from batch_reader.presentation.markdown.writer import ContentsEntry, Writer
 from batch_reader.service.reports.blocks import unwrapped
-from batch_reader.service.reports.loose import unescaped
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.folding import unescaped
+from batch_reader.service.text.phrases import Phrase
 
 _MAX_RENDERED_CHARS = 300_000  # Three times the host's default ceiling. The rest is plain text.
 _CONTENTS_FROM_CHARS = 3_000

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from batch_reader.presentation.markdown.addresses import split_at_addresses
 from batch_reader.presentation.markdown.marks import Piece
 from batch_reader.presentation.markdown.source import Event, ShieldedText, unpacked
-from batch_reader.service.reports.loose import unescaped
+from batch_reader.service.text.folding import unescaped
 
 _MAX_DEPTH = 40
 _CITATION = "citation:"

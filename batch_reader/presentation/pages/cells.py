@@ -10,14 +10,14 @@ from batch_reader.presentation.markdown.render import render_report
 from batch_reader.presentation.pages.view import View
 from batch_reader.presentation.wording import label_of
 from batch_reader.service import Table
-from batch_reader.service.columns import built_in
-from batch_reader.service.kinds.kind import as_text
-from batch_reader.service.kinds.stored import TIME
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.query import MATCH, Query
-from batch_reader.service.reports.phrases import Phrase
-from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.reports.wrapping import bare
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.query import MATCH, Query
+from batch_reader.service.text.phrases import Phrase
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.wrapping import bare
+from batch_reader.service.values.kind import as_text
+from batch_reader.service.values.stored import TIME
 
 CELL_CHARS = 100_000  # The host's default ceiling on a report.
 

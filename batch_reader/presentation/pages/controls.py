@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from batch_reader.presentation.pages.other_batches import OtherBatch
 from batch_reader.presentation.pages.view import IDENTIFYING, View, first_columns
 from batch_reader.service import arguments
-from batch_reader.service.columns.built_in import BUILT_IN
-from batch_reader.service.language.operators import OPERATORS
+from batch_reader.service.query.built_in import BUILT_IN
+from batch_reader.service.query.operators import OPERATORS
 from batch_reader.service.summary.findings import Outline
 
 _BUILT_IN = tuple(column.name for column in BUILT_IN)

@@ -7,7 +7,7 @@ from typing import Any
 
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.wording import figure, stretch_of
-from batch_reader.service.language.spelling import as_column_name, equal_to
+from batch_reader.service.query.spelling import as_column_name, equal_to
 from batch_reader.service.summary.findings import DOMAINS, Findings
 from batch_reader.service.summary.histograms import Bin
 from batch_reader.service.summary.report_fields import ReportField

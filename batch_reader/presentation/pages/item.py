@@ -17,9 +17,9 @@ from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
 from batch_reader.service.items.across_batches import statuses_of_key
 from batch_reader.service.items.detail import ItemDetail
-from batch_reader.service.reports.passages import passage
 from batch_reader.service.session import Session
 from batch_reader.service.table.neighbours import Neighbours, neighbours_of
+from batch_reader.service.text.passages import passage
 
 _ROW = arguments.Integer("row", 0, None, default=0)
 _OTHER_RUNS_SHOWN = 3

@@ -12,9 +12,9 @@ from batch_reader.presentation.pages.rows import TableRow, rows_of_groups, rows_
 from batch_reader.presentation.pages.table_notes import notes_of
 from batch_reader.presentation.pages.view import PAGE_ROWS, View
 from batch_reader.service import Table
-from batch_reader.service.columns.built_in import UNMET
 from batch_reader.service.items.listing import items_at
 from batch_reader.service.items.survey import Survey, surveyed_page
+from batch_reader.service.query.built_in import UNMET
 from batch_reader.service.session import Session
 from batch_reader.service.table.page import PageRequest
 

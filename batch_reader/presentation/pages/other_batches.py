@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from batch_reader.service.catalog.batches import BatchFilter, get_batches, list_batches
 from batch_reader.service.db.batch_info import BatchInfo
-from batch_reader.service.reports.shortening import abridge
 from batch_reader.service.session import Session
+from batch_reader.service.text.shortening import abridge
 
 _BATCHES_OFFERED = 100
 _TITLE_CHARS = 44

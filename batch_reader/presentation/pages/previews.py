@@ -4,8 +4,8 @@ import re
 
 from batch_reader.service.causes.examples import cause_of
 from batch_reader.service.items.listing import ItemRow
-from batch_reader.service.reports.loose import as_shown
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.text.folding import as_shown
+from batch_reader.service.text.shortening import clipped
 
 PREVIEW_CHARS = 160  # Two lines of a table.
 FETCHED_CHARS = 400

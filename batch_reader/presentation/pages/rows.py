@@ -12,8 +12,8 @@ from batch_reader.presentation.pages.previews import readable
 from batch_reader.presentation.pages.view import ROW_NAMES, View
 from batch_reader.service import Table
 from batch_reader.service.items.listing import ItemRow
-from batch_reader.service.language.query import MATCH, Query
-from batch_reader.service.language.spelling import equal_to
+from batch_reader.service.query.query import MATCH, Query
+from batch_reader.service.query.spelling import equal_to
 
 _PASSAGE_CHARS = 600
 

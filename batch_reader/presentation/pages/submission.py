@@ -3,8 +3,8 @@
 from django.http import QueryDict
 
 from batch_reader.presentation.pages.view import View, first_columns
-from batch_reader.service.language.columns import names_the_baseline
-from batch_reader.service.language.spelling import as_value
+from batch_reader.service.query.columns import names_the_baseline
+from batch_reader.service.query.spelling import as_value
 from batch_reader.service.summary.findings import Outline
 
 NEW_CONDITION = ("column", "operator", "value")

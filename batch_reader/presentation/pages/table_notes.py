@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.pages.view import View
 from batch_reader.service import InvalidRequest, Table, arguments
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.text.shortening import clipped
 
 _SHOWN_MEND_CHARS = 80
 _IS_PARTIAL = ('stop_reason != "" or truncated = true', 'report != ""')

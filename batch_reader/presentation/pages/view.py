@@ -12,13 +12,13 @@ from batch_reader.presentation.pages.batch_list import SEARCH
 from batch_reader.presentation.pages.paging import here_with
 from batch_reader.service import NotFound, arguments
 from batch_reader.service.arguments.splitting import unquoted
-from batch_reader.service.columns import built_in
 from batch_reader.service.items.across_batches import locate
-from batch_reader.service.language.aggregates import is_a_total
-from batch_reader.service.language.columns import names_the_baseline
-from batch_reader.service.language.operators import CONTAINS, HAS_WORD
-from batch_reader.service.language.query import Query, can_sort
-from batch_reader.service.language.spelling import as_value
+from batch_reader.service.query import built_in
+from batch_reader.service.query.aggregates import is_a_total
+from batch_reader.service.query.columns import names_the_baseline
+from batch_reader.service.query.operators import CONTAINS, HAS_WORD
+from batch_reader.service.query.query import Query, can_sort
+from batch_reader.service.query.spelling import as_value
 from batch_reader.service.session import Session
 from batch_reader.service.summary.findings import Outline
 

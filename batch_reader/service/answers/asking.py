@@ -11,15 +11,15 @@ from batch_reader.service.answers.remembering import key_of
 from batch_reader.service.answers.respondent import Failure
 from batch_reader.service.answers.rounds import Pending, Round
 from batch_reader.service.answers.sending import Request, Sender, model_failed
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.calls import in_steps
 from batch_reader.service.errors import Explained, InvalidRequest
 from batch_reader.service.fields.names import nearest_names
 from batch_reader.service.fields.rows import HAS
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.functions import Function
-from batch_reader.service.language.operators import EQUALS
-from batch_reader.service.language.query import Query
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.functions import Function
+from batch_reader.service.query.operators import EQUALS
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.exports import BatchRead, Export
 from batch_reader.service.table.replies import Replies, Reply
 from batch_reader.service.table.run import Result, evenly

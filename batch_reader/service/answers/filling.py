@@ -5,11 +5,11 @@ from dataclasses import replace
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.fields.cells import Cells
-from batch_reader.service.kinds.dates import Days
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.words import ENTRIES, GivenChoices, Words
-from batch_reader.service.language.columns import Column
+from batch_reader.service.query.columns import Column
 from batch_reader.service.table.groups import groups_of
+from batch_reader.service.values.dates import Days
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.words import ENTRIES, GivenChoices, Words
 
 _QUESTION = (
     "What does the report give as its {names}? It may say so in other words. "

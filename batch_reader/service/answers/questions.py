@@ -6,11 +6,11 @@ from typing import Self
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import split
 from batch_reader.service.errors import InvalidRequest, Unfit
-from batch_reader.service.kinds.kind import Kind
-from batch_reader.service.kinds.words import GivenChoices
-from batch_reader.service.language.columns import Column, Namer
-from batch_reader.service.language.functions import MAX_CHOICES, parse_choices
+from batch_reader.service.query.columns import Column, Namer
+from batch_reader.service.query.functions import MAX_CHOICES, parse_choices
 from batch_reader.service.reports.choices import Choices
+from batch_reader.service.values.kind import Kind
+from batch_reader.service.values.words import GivenChoices
 
 Messages = list[tuple[str, str]]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from batch_reader.service.arguments.splitting import unquoted
-from batch_reader.service.reports.loose import UNSPACED, fold, loosely
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.folding import UNSPACED, fold, loosely
+from batch_reader.service.text.phrases import Phrase
 
 MAX_QUOTE_CHARS = 1_000  # A longer sentence is no quote, since a part of it may say the opposite.
 

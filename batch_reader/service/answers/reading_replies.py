@@ -8,12 +8,12 @@ from batch_reader.service.answers.quotes import closest_passage
 from batch_reader.service.fields.deciding import Field
 from batch_reader.service.reports.blocks import find_blocks
 from batch_reader.service.reports.choices import Choices
-from batch_reader.service.reports.emphasis import plain
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
-from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.reports.wrapping import bare, first_line
 from batch_reader.service.table.replies import Reply
+from batch_reader.service.text.emphasis import plain
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.wrapping import bare, first_line
 from batches.stored import storable
 
 MAX_ANSWER_CHARS = 500

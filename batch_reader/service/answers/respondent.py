@@ -8,7 +8,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from batch_reader.service.answers.questions import Messages
-from batch_reader.service.reports.loose import UNSPACED
+from batch_reader.service.text.folding import UNSPACED
 
 # Without callbacks, a reply reaches neither the graph's stream nor its history.
 _CONFIG = {"callbacks": [], "tags": ["nostream"], "run_name": "ask_batch"}

@@ -14,9 +14,9 @@ from batch_reader.service.answers.reading_replies import read_reply
 from batch_reader.service.answers.remembering import Outcome, key_of
 from batch_reader.service.answers.respondent import Failure, rough_tokens
 from batch_reader.service.answers.sending import HOPELESS_AFTER, Request, Sender, model_failed
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.calls import current_call, in_steps
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.query import built_in
 from batch_reader.service.table.exports import MAX_PAGE_BYTES, MAX_PAGE_ITEMS, BatchRead
 from batch_reader.service.table.replies import Replies
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from batch_reader.service.answers.questions import Messages
 from batch_reader.service.answers.reading_replies import OTHER, Unusable, without_thinking
 from batch_reader.service.reports.choices import choice_key
-from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.reports.wrapping import bare, without_remark
 from batch_reader.service.table.replies import Reply
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.wrapping import bare, without_remark
 
 MAX_DRAWN = 40  # Reports, from whose answers the themes come.
 MAX_THEMES = 12

@@ -5,7 +5,7 @@ from batch_reader.service.catalog.batches import BatchFilter, counted_batches, g
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import InvalidRequest, NotFound
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.text.shortening import clipped
 from batches.stored import is_storable
 
 _CANDIDATES_SHOWN = 10

@@ -1,7 +1,7 @@
 """The part of an error that stands for its cause."""
 
 from batch_reader.service.causes.tracebacks import final_exception
-from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.text.shortening import abridge
 
 MAX_EXAMPLE_CHARS = 500  # As long as a criterion can be.
 

@@ -8,9 +8,9 @@ from hashlib import sha256
 import msgspec
 
 from batch_reader.service.causes import folding, tracebacks
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.scan import Chunk
+from batch_reader.service.query import built_in
+from batch_reader.service.query.stored import sources_of
 from batches.statuses import ENDED_ITEM, ItemStatus
 from batches.stored import decode_json
 from batches.verdicts import Outcome, Verdict, leaves_of

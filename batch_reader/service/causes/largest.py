@@ -15,7 +15,7 @@ from batch_reader.service.causes.findings import (
 from batch_reader.service.causes.joining import NO_GROUP
 from batch_reader.service.causes.ledger import Ledger, group_id, text_hash
 from batch_reader.service.db.calls import with_checkpoints
-from batch_reader.service.reports.shortening import abridge
+from batch_reader.service.text.shortening import abridge
 from batches.verdicts import Outcome
 
 MAX_GROUPS_SHOWN = 400  # More than fit in a tool response or are read on a page.

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from batch_reader.service.causes.vocabulary import names_a_fault
 from batch_reader.service.db.calls import checkpoint, with_checkpoints
-from batch_reader.service.reports.loose import UNSPACED
+from batch_reader.service.text.folding import UNSPACED
 
 MANY_NAMES = 5  # Fewer different words in one place may well be as many different causes.
 

@@ -12,17 +12,17 @@ from typing import Any
 
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.fields.cells import MISSING, NO_TEXT, Cell, Cells, Empty
-from batch_reader.service.kinds.dates import Days
-from batch_reader.service.kinds.kind import Kind
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.words import TEXT, UNREAD_LIST, GivenChoices, Texts, Words
-from batch_reader.service.language.functions import Function, parse_choices
+from batch_reader.service.query.functions import Function, parse_choices
 from batch_reader.service.reports.entries import is_a_list
 from batch_reader.service.reports.finders.finder import SECTIONS, Place
-from batch_reader.service.reports.loose import UNSPACED
 from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.reports.scales import scale_of
-from batch_reader.service.reports.wrapping import without_remark
+from batch_reader.service.text.folding import UNSPACED
+from batch_reader.service.text.wrapping import without_remark
+from batch_reader.service.values.dates import Days
+from batch_reader.service.values.kind import Kind
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.words import TEXT, UNREAD_LIST, GivenChoices, Texts, Words
 
 Mentions = tuple[Mention, ...]  # Of one name in one report. The last in the report comes first.
 

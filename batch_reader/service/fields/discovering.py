@@ -11,13 +11,13 @@ from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.fields.cells import Cell, Cells
 from batch_reader.service.fields.deciding import decide
 from batch_reader.service.fields.names import names_of
-from batch_reader.service.kinds.kind import Kind
-from batch_reader.service.kinds.words import Words
-from batch_reader.service.language.spelling import as_column_name
+from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.finders.finder import SECTIONS, Place
 from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.reports.names import Name, name_key
+from batch_reader.service.values.kind import Kind
+from batch_reader.service.values.words import Words
 
 MIN_SHARE = 0.1
 MAX_NAMES = 4  # Of one field.

@@ -7,14 +7,14 @@ from difflib import get_close_matches
 from itertools import compress
 from random import Random
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.rows import HAS, Rows
-from batch_reader.service.language.spelling import as_column_name
+from batch_reader.service.query import built_in
+from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reports.fields import Report
-from batch_reader.service.reports.loose import UNSPACED
 from batch_reader.service.reports.names import Name, name_key, spelling_of
+from batch_reader.service.text.folding import UNSPACED
 
 EMPTY_ANSWER = "No response generated"  # The host's report for a run that said nothing.
 

@@ -14,8 +14,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn, sources_of
 from batch_reader.service.db.calls import TakesSteps, current_call, with_checkpoints
 from batch_reader.service.db.connections import with_connection
 from batch_reader.service.db.memory import Memory
@@ -23,6 +21,8 @@ from batch_reader.service.db.snapshot import Snapshot, snapshot_of
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import NotFound, StillReading
 from batch_reader.service.fields.rows import HAS, VERSION, Rows
+from batch_reader.service.query import built_in
+from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.reports.fields import Report
 
 MAX_BYTES = 192 * 2**20  # Of what was read. A field of 100,000 items takes 10 to 50 MB.

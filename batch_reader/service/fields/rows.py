@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db.models import Case, Q, QuerySet, When
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn, sources_of
 from batch_reader.service.db.memory import Memory
 from batch_reader.service.db.scan import POSITION, Source
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.kinds.stored import FLAG, NUMBER
+from batch_reader.service.query import built_in
+from batch_reader.service.query.stored import BuiltIn, sources_of
+from batch_reader.service.values.stored import FLAG, NUMBER
 
 _BYTES_A_VALUE = 80
 

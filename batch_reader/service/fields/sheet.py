@@ -5,24 +5,23 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.fields import reading
 from batch_reader.service.fields.cells import Cell, Cells, Empty
 from batch_reader.service.fields.deciding import Mentions, decide
 from batch_reader.service.fields.reading import Reading
 from batch_reader.service.fields.rows import HAS, Rows, columns_in_memory
-from batch_reader.service.kinds.kind import Kind, as_text
-from batch_reader.service.kinds.stored import NAME
-from batch_reader.service.kinds.words import ENTRIES, TEXT, UNREAD_LIST, WORDS, Texts, Words
-from batch_reader.service.language import functions
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.functions import Function
+from batch_reader.service.query import built_in, functions
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.functions import Function
+from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.entries import domains_of, entries_of, part_of
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.mentions import mention_of
 from batch_reader.service.reports.names import Name
+from batch_reader.service.values.kind import Kind, as_text
+from batch_reader.service.values.stored import NAME
+from batch_reader.service.values.words import ENTRIES, TEXT, UNREAD_LIST, WORDS, Texts, Words
 
 _BYTES_A_ROW = 16
 _BYTES_A_CELL = 150

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.stretches import stretches_of
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batches.expressions import Start
 from batches.verdicts import Outcome, outcome_of
 

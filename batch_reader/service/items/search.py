@@ -14,8 +14,8 @@ from batch_reader.service.db.scan import Source
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
 from batch_reader.service.items.stretches import Stretches, stretches_of
-from batch_reader.service.language.query import Query
-from batch_reader.service.reports.passages import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE
+from batch_reader.service.query.query import Query
+from batch_reader.service.text.passages import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE
 from batches.expressions import MayContain, spellings
 
 MAX_OFFSETS = 5

@@ -9,15 +9,15 @@ from typing import Any
 from django.db.models import QuerySet
 
 from batch_reader.service import arguments
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.snapshot import Snapshot, snapshot_of
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import NotFound
-from batch_reader.service.kinds.bounds import ORDERINGS
-from batch_reader.service.kinds.stored import Numbers, Times
-from batch_reader.service.language.query import Query
+from batch_reader.service.query import built_in
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.doubts import notes_on
 from batch_reader.service.table.run import load, run
+from batch_reader.service.values.bounds import ORDERINGS
+from batch_reader.service.values.stored import Numbers, Times
 from batches.statuses import ItemStatus
 
 _FIRST_ITEMS = 64  # A page may need no more.

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from batch_reader.service.causes.membership import membership_of
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import Unfit
 from batch_reader.service.fields.rows import CUT_SHORT, HAS
-from batch_reader.service.language.query import Query
+from batch_reader.service.query import built_in
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.doubts import notes_on
 from batch_reader.service.table.page import PageRequest, Table, page_of
 from batch_reader.service.table.run import Result, load, run

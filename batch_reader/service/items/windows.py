@@ -13,7 +13,7 @@ from batch_reader.service.db.snapshot import snapshot_of
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import InvalidRequest, NoSuchKey, RestartRequired
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
-from batch_reader.service.language.columns import report_names
+from batch_reader.service.query.columns import report_names
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
 from batch_reader.service.table.nearest import nearest_keys

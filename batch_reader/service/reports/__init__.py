@@ -1,4 +1,1 @@
-"""Pure functions of text: loose matching, numbers, dates, and the fields of a report.
-
-Stored text is hostile, so everything here takes time linear in its length.
-"""
+"""The fields of one report. Everything here takes time linear in the report's length."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from batch_reader.service.reports.dates import without_dates
 from batch_reader.service.reports.numbers import Amount, Written, narrowed, numbers_in, scale_at
 from batch_reader.service.reports.units import CURRENCIES, MEASURES, top_of
-from batch_reader.service.reports.wrapping import is_unstated
+from batch_reader.service.text.wrapping import is_unstated
 
 _MAX_CANDIDATES = 6
 _GAP = "†"  # Stands for what is no candidate.

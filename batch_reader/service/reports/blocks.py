@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from batch_reader.service.reports.wrapping import MARK
+from batch_reader.service.text.wrapping import MARK
 
 _THOUGHT = r"(?:seed:)?(?:think(?:ing)?|thoughts?|scratchpad)"
 _OPENS_A_THOUGHT = rf"(?i:<{_THOUGHT}>)|\[THINK\]|◁think▷|<\|begin_of_thought\|>"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from batch_reader.service.reports.loose import fold, starts_with_word
-from batch_reader.service.reports.wrapping import TICKS, is_unstated
+from batch_reader.service.text.folding import fold, starts_with_word
+from batch_reader.service.text.wrapping import TICKS, is_unstated
 
 _READ_CHARS = 400
 _OPENING = re.compile(rf"""(?:(?!☐)[\s(（\[【{{"'“‘「*`$\ufe0f{TICKS}])*+""")

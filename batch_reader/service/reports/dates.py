@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from dateutil.parser import parserinfo
 
-from batch_reader.service.reports.wrapping import without_remark
+from batch_reader.service.text.wrapping import without_remark
 from batches.stored import decode_moment
 
 _MONTHS = {name.lower(): n for n, names in enumerate(parserinfo.MONTHS, 1) for name in names}

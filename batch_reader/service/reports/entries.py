@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import msgspec
 import pyromark
 
-from batch_reader.service.reports.loose import CLOSING
-from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.reports.wrapping import bare, first_line, without_marks, without_remark
+from batch_reader.service.text.folding import CLOSING
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.wrapping import bare, first_line, without_marks, without_remark
 
 MAX_ENTRIES = 200  # Of one value.
 ENTRY_CHARS = 120

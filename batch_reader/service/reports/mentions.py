@@ -9,7 +9,7 @@ from batch_reader.service.reports.amounts import amounts_in
 from batch_reader.service.reports.dates import Day, day_in
 from batch_reader.service.reports.finders.finder import SECTIONS, Place
 from batch_reader.service.reports.numbers import Amount
-from batch_reader.service.reports.wrapping import (
+from batch_reader.service.text.wrapping import (
     bare,
     first_line,
     is_unstated,

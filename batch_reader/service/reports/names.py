@@ -4,8 +4,8 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from batch_reader.service.reports import anchors
-from batch_reader.service.reports.loose import UNSPACED, fold
+from batch_reader.service.text import anchors
+from batch_reader.service.text.folding import UNSPACED, fold
 
 _SEPARATORS = re.compile(r"[-_ ]+")
 _DECORATION = re.compile(r"^[\W_]+")

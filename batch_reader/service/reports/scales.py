@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from batch_reader.service.reports.choices import Choices, Chosen, choice_key
-from batch_reader.service.reports.loose import UNSPACED
+from batch_reader.service.text.folding import UNSPACED
 
 # From the lowest step. `|` joins values of one step, and `=` the spellings of one value.
 _SCALES = (

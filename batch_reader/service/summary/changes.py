@@ -3,17 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.rows import Rows
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.words import Words
-from batch_reader.service.language.columns import Namer
-from batch_reader.service.language.spelling import equal_to
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Namer
+from batch_reader.service.query.spelling import equal_to
 from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.report_fields import MAX_VALUES, ReportField
 from batch_reader.service.table.groups import in_order
+from batch_reader.service.values.words import Words
 from batches.statuses import ItemStatus
 
 _IS_SHARED = 'baseline.status != ""'

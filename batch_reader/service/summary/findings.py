@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.discovering import Candidate, candidates_in, joined
 from batch_reader.service.fields.names import sampled_reports
 from batch_reader.service.fields.rows import HAS, Rows
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.language.columns import Column, Namer
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column, Namer
 from batch_reader.service.reports.units import top_of
 from batch_reader.service.summary.ranking import MOST, leading_among, ranked, scorecard_among
 from batch_reader.service.summary.report_fields import (
@@ -24,6 +22,8 @@ from batch_reader.service.summary.report_fields import (
     values_of,
 )
 from batch_reader.service.table.run import evenly
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.values.numbers import Amounts
 from batches.expressions import Start
 from batches.statuses import ItemStatus
 

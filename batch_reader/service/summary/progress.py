@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 from django.db.models import Count, Max, Q
 
 from batch_reader.service.catalog.batches import get_batches
-from batch_reader.service.columns.built_in import COMPLETED_AT, STARTED_AT
-from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.snapshot import Snapshot, scanning
 from batch_reader.service.db.visible import Visible
+from batch_reader.service.query.built_in import COMPLETED_AT, STARTED_AT
+from batch_reader.service.query.stored import sources_of
 from batch_reader.service.summary.pace import time_at_work
 from batches.statuses import ACTIVE_ITEM, ENDED_ITEM, BatchStatus, ItemStatus
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from batch_reader.service.fields.discovering import Candidate
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.words import UNREAD_LIST, Words
 from batch_reader.service.reports.entries import entries_of
-from batch_reader.service.reports.loose import loosely
 from batch_reader.service.reports.units import CURRENCIES, top_of
+from batch_reader.service.text.folding import loosely
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.words import UNREAD_LIST, Words
 
 MAX_LEADING = 5
 MAX_SCORECARD = 40

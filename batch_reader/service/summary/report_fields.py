@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from typing import Any
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.discovering import Candidate
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.words import ENTRIES, Words
-from batch_reader.service.language.aggregates import function_named
-from batch_reader.service.language.columns import Column, Namer
-from batch_reader.service.reports.shortening import clipped
-from batch_reader.service.reports.wrapping import first_line
+from batch_reader.service.query import built_in
+from batch_reader.service.query.aggregates import function_named
+from batch_reader.service.query.columns import Column, Namer
 from batch_reader.service.summary.histograms import Bin, histogram
 from batch_reader.service.table.groups import groups_of, in_order
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.wrapping import first_line
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.words import ENTRIES, Words
 
 MAX_VALUES = 30  # Of a choice. It has more only where stray texts stand among its values.
 MAX_ENTRIES = 8

@@ -10,12 +10,12 @@ from batch_reader.service.causes import findings
 from batch_reader.service.causes.largest import Causes
 from batch_reader.service.causes.ledger import Ledger
 from batch_reader.service.causes.membership import membership_of
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.scan import Chunk, Source
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.names import EMPTY_ANSWER
+from batch_reader.service.query import built_in
+from batch_reader.service.query.stored import sources_of
 from batch_reader.service.summary.findings import Findings, findings_of
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
 from batches.statuses import ACTIVE_ITEM, ItemStatus

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from batch_reader.service.columns.built_in import COMPLETED_AT, STATUS
-from batch_reader.service.columns.column import sources_of
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.query.built_in import COMPLETED_AT, STATUS
+from batch_reader.service.query.stored import sources_of
 from batches.statuses import ItemStatus
 
 MAX_PERIODS = 60

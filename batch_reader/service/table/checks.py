@@ -6,11 +6,11 @@ from batch_reader.service.causes.membership import Members
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.fields.names import names_in_use
-from batch_reader.service.kinds.stored import Statuses
-from batch_reader.service.language.conditions import refusal
-from batch_reader.service.language.operators import EQUALS
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.conditions import refusal
+from batch_reader.service.query.operators import EQUALS
+from batch_reader.service.query.query import Query
 from batch_reader.service.reports.names import name_key
+from batch_reader.service.values.stored import Statuses
 
 
 def require_clear_names(query: Query, snapshot: Snapshot) -> None:

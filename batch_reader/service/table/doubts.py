@@ -6,23 +6,22 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.fields.cells import Empty
 from batch_reader.service.fields.names import nearest_names
 from batch_reader.service.fields.rows import CUT_SHORT, HAS
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.numbers import Amounts, counted_units
-from batch_reader.service.language import aggregates, functions
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.spelling import as_value
-from batch_reader.service.reports.loose import loosely
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.query import aggregates, built_in, functions
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.spelling import as_value
 from batch_reader.service.table.groups import MAX_GROUPS
 from batch_reader.service.table.nearest import nearest_keys
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.run import Result
+from batch_reader.service.text.folding import loosely
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.values.numbers import Amounts, counted_units
 
 _VALUES_SHOWN = 5
 _VALUE_CHARS = 60

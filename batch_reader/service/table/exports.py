@@ -10,7 +10,7 @@ from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.doubts import notes_on
 from batch_reader.service.table.lines import Line, lines_of
 from batch_reader.service.table.notes import Notes

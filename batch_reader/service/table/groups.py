@@ -9,13 +9,13 @@ from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import InvalidRequest, Unfit
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.stored import Numbers, Times
-from batch_reader.service.kinds.words import ENTRIES, Words
-from batch_reader.service.language import functions
-from batch_reader.service.language.aggregates import Aggregate
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.query import Query
+from batch_reader.service.query import functions
+from batch_reader.service.query.aggregates import Aggregate
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.query import Query
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.stored import Numbers, Times
+from batch_reader.service.values.words import ENTRIES, Words
 
 MAX_GROUPS = 5_000
 MAX_GROUPS_OF_ENTRIES = 200_000  # Lists have a long tail, and their commonest are worth having.

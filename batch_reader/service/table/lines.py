@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn, sources_of
 from batch_reader.service.db.scan import SIZE
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.rows import HAS, VERSION, Rows
 from batch_reader.service.fields.sheet import Sheet, shown
-from batch_reader.service.kinds.kind import as_text
-from batch_reader.service.language import functions
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.query import MATCH
+from batch_reader.service.query import built_in, functions
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.query import MATCH
+from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.mentions import Mention
-from batch_reader.service.reports.passages import passage
 from batch_reader.service.table.run import Result
+from batch_reader.service.text.passages import passage
+from batch_reader.service.values.kind import as_text
 
 # A budget is often full long before `limit`, and a report's size is known only once it is fetched.
 _FIRST_REPORTS = 8

@@ -3,23 +3,22 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import Unfit
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.rows import HAS
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds import bounds
-from batch_reader.service.kinds.kind import Test
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.stored import Numbers, Statuses, Times
-from batch_reader.service.kinds.words import WORDS, Texts
-from batch_reader.service.language import functions, operators
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.comparisons import Comparison
-from batch_reader.service.language.functions import Function
-from batch_reader.service.reports.loose import loosely
-from batch_reader.service.reports.wrapping import first_line
+from batch_reader.service.query import built_in, functions, operators
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.comparisons import Comparison
+from batch_reader.service.query.functions import Function
+from batch_reader.service.text.folding import loosely
+from batch_reader.service.text.wrapping import first_line
+from batch_reader.service.values import bounds
+from batch_reader.service.values.kind import Test
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.stored import Numbers, Statuses, Times
+from batch_reader.service.values.words import WORDS, Texts
 
 Rows = Sequence[int]
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.errors import Unfit
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.numbers import MixedUnits
-from batch_reader.service.kinds.stored import Statuses
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.comparisons import Comparison
-from batch_reader.service.language.conditions import Condition, refusal
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.comparisons import Comparison
+from batch_reader.service.query.conditions import Condition, refusal
 from batch_reader.service.table.literals import LiteralTests, Outcome, Rows, row_by_row
 from batch_reader.service.table.pairs import compared
+from batch_reader.service.values.numbers import MixedUnits
+from batch_reader.service.values.stored import Statuses
 
 Verdict = bool | None  # None: it could not be compared with the baseline.
 

@@ -3,8 +3,8 @@
 import heapq
 from difflib import SequenceMatcher
 
-from batch_reader.service.columns import built_in
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.query import built_in
 from batch_reader.service.reports.names import name_key
 
 _NEAREST = 4

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.language.query import Query
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.run import load, run
 
 

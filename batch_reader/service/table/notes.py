@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from batch_reader.service.reports.shortening import counted
+from batch_reader.service.text.shortening import counted
 
 
 def note(says: Callable[[Any], str]) -> Any:

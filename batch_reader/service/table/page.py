@@ -8,14 +8,14 @@ from typing import Any, Self
 from batch_reader.service import arguments
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.rows import CUT_SHORT
-from batch_reader.service.kinds.words import Texts
-from batch_reader.service.language.query import Query
-from batch_reader.service.reports.shortening import clipped
+from batch_reader.service.query.query import Query
 from batch_reader.service.table.doubts import notes_on
 from batch_reader.service.table.lines import Line, lines_of
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.run import Result, load, run
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.values.words import Texts
 
 MAX_PAGE_CHARS = 2_000_000  # Of all cells, where no budget says less.
 

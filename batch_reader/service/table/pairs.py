@@ -6,13 +6,13 @@ from typing import Any
 from batch_reader.service.errors import Unfit
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.bounds import ORDERINGS
-from batch_reader.service.kinds.numbers import Amounts
-from batch_reader.service.kinds.words import Words
-from batch_reader.service.language import functions
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.operators import Comparator
+from batch_reader.service.query import functions
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.operators import Comparator
 from batch_reader.service.reports.units import converted, family_of
+from batch_reader.service.values.bounds import ORDERINGS
+from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.words import Words
 
 
 def compared(

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.deciding import Mentions, decide
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.kind import Kind
-from batch_reader.service.kinds.words import ENTRIES, STORED_TEXT
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.functions import NUMBER
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.functions import NUMBER
+from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.mentions import mention_of
 from batch_reader.service.reports.names import spelling_of
 from batch_reader.service.table import own_values
+from batch_reader.service.values.kind import Kind
+from batch_reader.service.values.words import ENTRIES, STORED_TEXT
 
 
 class Reply(NamedTuple):

@@ -9,19 +9,16 @@ from typing import Any
 from django.db.models import QuerySet
 
 from batch_reader.service.causes.membership import membership_of
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.fields.rows import HAS, Rows
 from batch_reader.service.fields.sheet import Sheet
-from batch_reader.service.kinds.kind import alphabetical
-from batch_reader.service.kinds.words import ENTRIES
-from batch_reader.service.language.aggregates import Aggregate
-from batch_reader.service.language.columns import Column
-from batch_reader.service.language.conditions import Condition
-from batch_reader.service.language.query import Query
-from batch_reader.service.reports.loose import loosely
+from batch_reader.service.query import built_in
+from batch_reader.service.query.aggregates import Aggregate
+from batch_reader.service.query.columns import Column
+from batch_reader.service.query.conditions import Condition
+from batch_reader.service.query.query import Query
+from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.table import checks
 from batch_reader.service.table.groups import (
     Group,
@@ -33,6 +30,9 @@ from batch_reader.service.table.groups import (
 )
 from batch_reader.service.table.matching import Matcher
 from batch_reader.service.table.replies import Replies
+from batch_reader.service.text.folding import loosely
+from batch_reader.service.values.kind import alphabetical
+from batch_reader.service.values.words import ENTRIES
 
 _ANSWER, _QUOTE = Column.of(built_in.ANSWER), Column.of(built_in.QUOTE)
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from batch_reader.service.reports.emphasis import plain
 from batch_reader.service.reports.layout import Layout
 from batch_reader.service.reports.names import Name
+from batch_reader.service.text.emphasis import plain
 
 MAX_FINDS = 50  # Of the places that give one name a value, the last so many are read.
 

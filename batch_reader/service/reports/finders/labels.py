@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from textwrap import dedent
 
-from batch_reader.service.reports.emphasis import plain
 from batch_reader.service.reports.finders import sections, tables
 from batch_reader.service.reports.finders.finder import (
     MAX_FINDS,
@@ -20,9 +19,10 @@ from batch_reader.service.reports.finders.finder import (
     stretch,
 )
 from batch_reader.service.reports.layout import Layout, line_end
-from batch_reader.service.reports.loose import loosely
 from batch_reader.service.reports.names import Name, spelling_of, without_numbering
-from batch_reader.service.reports.wrapping import first_line
+from batch_reader.service.text.emphasis import plain
+from batch_reader.service.text.folding import loosely
+from batch_reader.service.text.wrapping import first_line
 
 BULLET = r"(?: [-*+•][ \t]++ | \d{1,3}[.)、](?!\d)[ \t]*+ )"
 _LABEL = re.compile(

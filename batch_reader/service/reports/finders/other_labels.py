@@ -5,7 +5,7 @@ import re
 from batch_reader.service.reports.finders.finder import Place, Stretch, on_lines, stretch
 from batch_reader.service.reports.finders.labels import BULLET, spelled, value_after
 from batch_reader.service.reports.layout import Layout, line_end
-from batch_reader.service.reports.wrapping import MARK
+from batch_reader.service.text.wrapping import MARK
 
 _LINE_START = re.compile(rf"\n [ \t>\#]*+ {BULLET}?+ [*_]*+", re.VERBOSE)
 _NEXT_IN_BRACKETS = re.compile(r"【[^【】\n]{1,40}+】|\[[^\[\]\n]{1,40}+\][:：]|</?\w{1,20}>")

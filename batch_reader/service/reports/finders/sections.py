@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from batch_reader.service.reports.emphasis import plain
 from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place, Stretch
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import Name, name_key, without_numbering
+from batch_reader.service.text.emphasis import plain
 
 _HASHED = re.compile(r"\n {0,3}+(?P<marks>#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f]))(?P<title>.*)")
 _BETWEEN_EQUALS_SIGNS = re.compile(

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place, stretch
 from batch_reader.service.reports.layout import Layout, line_end
-from batch_reader.service.reports.loose import UNSPACED
 from batch_reader.service.reports.names import Name
-from batch_reader.service.reports.wrapping import singled_out
+from batch_reader.service.text.folding import UNSPACED
+from batch_reader.service.text.wrapping import singled_out
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 # After any other word the sentence may be about another one: "last year's score", "a wrong answer".

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from batch_reader.service.reports.loose import folding_table
+from batch_reader.service.text.folding import folding_table
 from batches.expressions import RAREST_FIRST
 
 ANCHOR_CHARS = 8  # An expression for a longer text would cost its length at every place.

@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.kinds.kind import Kind, Test, alphabetical
 from batch_reader.service.reports.choices import Choices
 from batch_reader.service.reports.finders.finder import Place
-from batch_reader.service.reports.loose import CLOSING, loosely
 from batch_reader.service.reports.mentions import Mention, mention_of
 from batch_reader.service.reports.scales import Scale
-from batch_reader.service.reports.wrapping import bare, without_remark
+from batch_reader.service.text.folding import CLOSING, loosely
+from batch_reader.service.text.wrapping import bare, without_remark
+from batch_reader.service.values.kind import Kind, Test, alphabetical
 
 
 class Word(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports.loose import fold
-from batch_reader.service.reports.phrases import Phrase
-from batch_reader.service.reports.wrapping import bare, first_line
+from batch_reader.service.text.folding import fold
+from batch_reader.service.text.phrases import Phrase
+from batch_reader.service.text.wrapping import bare, first_line
 
 MAX_PHRASES = 20  # In one condition. Each costs a pass over the reports.
 

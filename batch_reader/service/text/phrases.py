@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from batch_reader.service.reports import anchors
-from batch_reader.service.reports.loose import UNSPACED, as_shown, fold, fold_utf8, folding_table
+from batch_reader.service.text import anchors
+from batch_reader.service.text.folding import UNSPACED, as_shown, fold, fold_utf8, folding_table
 
 # Vowel signs of Hebrew, Arabic and the Indic scripts are part of a word, though `\w` omits them.
 _WORD = re.compile(

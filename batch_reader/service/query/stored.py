@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from batch_reader.service.db.scan import Chunk, Source
-from batch_reader.service.kinds.kind import Kind
+from batch_reader.service.values.kind import Kind
 
 
 @dataclass(frozen=True, eq=False)

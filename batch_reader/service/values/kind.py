@@ -5,8 +5,8 @@ from datetime import date
 from typing import Any
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports.loose import fold
 from batch_reader.service.reports.mentions import Mention
+from batch_reader.service.text.folding import fold
 
 Test = Callable[[Any], bool]
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from batch_reader.service.arguments.splitting import is_quoted, outline, split, unquoted
-from batch_reader.service.columns import built_in
-from batch_reader.service.columns.column import BuiltIn
 from batch_reader.service.errors import InvalidRequest, Unfit
-from batch_reader.service.language import functions
-from batch_reader.service.language.functions import OPENING, Function
+from batch_reader.service.query import built_in, functions
+from batch_reader.service.query.functions import OPENING, Function
+from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.names import Name, name_key
 
 MATCH, TEXT, GROUP = SPECIAL = ("match", "text", "group")  # Each has a meaning of its own.

@@ -5,7 +5,7 @@ Marks are the receipts, citations and source numbers that DeerFlow's prompts ask
 
 import re
 
-from batch_reader.service.reports.emphasis import plain
+from batch_reader.service.text.emphasis import plain
 
 MAX_COMPARED_CHARS = 2_000  # Of a first line. It bounds the memory of a sort or a grouping.
 

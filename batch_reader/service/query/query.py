@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import is_quoted, split
-from batch_reader.service.columns import built_in
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.language import aggregates, conditions
-from batch_reader.service.language.aggregates import ITEMS, Aggregate
-from batch_reader.service.language.columns import Column, Namer, without_heading
-from batch_reader.service.language.comparisons import Comparison
-from batch_reader.service.language.conditions import Condition
-from batch_reader.service.language.operators import BY_NAME, EQUALS, STARTS_WITH
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.query import aggregates, built_in, conditions
+from batch_reader.service.query.aggregates import ITEMS, Aggregate
+from batch_reader.service.query.columns import Column, Namer, without_heading
+from batch_reader.service.query.comparisons import Comparison
+from batch_reader.service.query.conditions import Condition
+from batch_reader.service.query.operators import BY_NAME, EQUALS, STARTS_WITH
+from batch_reader.service.text.phrases import Phrase
 
 MATCH = Column.of(built_in.MATCH)
 

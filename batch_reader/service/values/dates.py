@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Self
 
-from batch_reader.service.kinds import bounds
-from batch_reader.service.kinds.kind import Test
-from batch_reader.service.kinds.stored import Times
 from batch_reader.service.reports.finders.finder import Place
 from batch_reader.service.reports.mentions import Mention
+from batch_reader.service.values import bounds
+from batch_reader.service.values.kind import Test
+from batch_reader.service.values.stored import Times
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from batch_reader.service.arguments.splitting import unquoted
-from batch_reader.service.columns import built_in
-from batch_reader.service.language import columns
+from batch_reader.service.query import built_in, columns
 from batch_reader.service.reports.mentions import KEPT_CHARS
 from batch_reader.service.reports.names import name_key
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.kinds import bounds
-from batch_reader.service.kinds.kind import Kind, Test
 from batch_reader.service.reports.finders.finder import Place
 from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.reports.numbers import Amount, Number
 from batch_reader.service.reports.units import converted, family_of, top_of
+from batch_reader.service.values import bounds
+from batch_reader.service.values.kind import Kind, Test
 
 Quantity = tuple[Number, str]  # With its unit, which is empty if it has none.
 

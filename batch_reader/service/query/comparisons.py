@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import is_quoted, unquoted
-from batch_reader.service.columns import built_in
 from batch_reader.service.errors import Unfit
-from batch_reader.service.kinds import bounds
-from batch_reader.service.language import columns, operators
-from batch_reader.service.language.columns import Column, Namer
-from batch_reader.service.language.functions import OPENING
-from batch_reader.service.language.operators import EQUALS, Comparator
+from batch_reader.service.query import built_in, columns, operators
+from batch_reader.service.query.columns import Column, Namer
+from batch_reader.service.query.functions import OPENING
+from batch_reader.service.query.operators import EQUALS, Comparator
 from batch_reader.service.reports.names import name_key
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.phrases import Phrase
+from batch_reader.service.values import bounds
 
 _GROUP_ID = re.compile(arguments.GROUP.pattern)
 _JOINT = re.compile(r",? (or|and) |(, )", re.IGNORECASE)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from batch_reader.service.reports.loose import as_shown
-from batch_reader.service.reports.phrases import Phrase
+from batch_reader.service.text.folding import as_shown
+from batch_reader.service.text.phrases import Phrase
 
 PASSAGE_CHARS_BEFORE = 60
 PASSAGE_CHARS_AFTER = 140

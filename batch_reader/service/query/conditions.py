@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from batch_reader.service.arguments.splitting import is_quoted, outline, unquoted
 from batch_reader.service.errors import InvalidRequest, Unfit
-from batch_reader.service.language import comparisons
-from batch_reader.service.language.columns import Column, Namer
-from batch_reader.service.language.comparisons import Comparison
-from batch_reader.service.language.functions import OPENING
-from batch_reader.service.language.operators import ANY_OPERATOR, EQUALS, OPERATORS, operator_of
+from batch_reader.service.query import comparisons
+from batch_reader.service.query.columns import Column, Namer
+from batch_reader.service.query.comparisons import Comparison
+from batch_reader.service.query.functions import OPENING
+from batch_reader.service.query.operators import ANY_OPERATOR, EQUALS, OPERATORS, operator_of
 
 MAX_COMPARISONS = 20  # In one condition.
 
