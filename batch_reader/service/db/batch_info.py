@@ -1,6 +1,6 @@
 """A batch's own row."""
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,7 @@ class BatchInfo:
     updated_at: datetime
     completed_at: datetime | None
     gaps: str | None = None
+    is_a_file: bool = False  # Its user and its thread are then made up.
 
     @property
     def name(self) -> str:
@@ -42,13 +43,14 @@ class BatchInfo:
         return self.status in FINISHED_BATCH
 
 
-_COLUMNS = tuple(field.name for field in fields(BatchInfo) if field.name != "gaps")
+_COLUMNS = tuple(field.name for field in fields(BatchInfo) if field.default is MISSING)
 
 
 def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None) -> list[BatchInfo]:
-    gaps = connections[batches.db].settings_dict.get(GAPS, {})
+    database = connections[batches.db].settings_dict
+    gaps, is_a_file = database.get(GAPS, {}), GAPS in database
     rows = batches.values(*_COLUMNS)[start:end]
-    return [BatchInfo(**row, gaps=gaps.get(row["id"])) for row in rows]
+    return [BatchInfo(**row, gaps=gaps.get(row["id"]), is_a_file=is_a_file) for row in rows]
 
 
 def get_batch(visible: Visible, batch_id: str) -> BatchInfo:
