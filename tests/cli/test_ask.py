@@ -141,3 +141,23 @@ async def test_mcp_on_a_file_asks_and_saves_and_says_that_it_does(server, tmp_pa
     assert (asked["rows"][0][1], asked["file"]) == ("yes", str(tmp_path / "out/a.csv"))
     assert '"yes"' in (tmp_path / "out/a.csv").read_text()
     assert list(scratch.iterdir()) == []
+
+
+def test_two_folders_of_one_name_never_share_their_themes(server, variables, tmp_path):
+    def reply_to(prompt):
+        theme = "Bribery" if "Bribery" in prompt else "Flood"
+        return f"Theme: {theme}" if "<answers>" in prompt else f"Answer: {theme}"
+
+    def themes_of(client, finding):
+        folder = tmp_path / client / "reports"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "a.md").write_text("Nothing yet.")
+        (folder / "b.md").write_text(finding)
+        asked = ask(str(folder), "Which risks?", "--many", "--json", **variables)
+        return json.loads(asked.stdout)["themes"]
+
+    server.reply_to = reply_to
+    assert themes_of("a", "Bribery at Acme.") == ["Bribery"]
+    assert themes_of("b", "Flood at Birch.") == ["Flood"]
+    paid = server.count
+    assert (themes_of("a", "Bribery at Acme."), server.count) == (["Bribery"], paid)

@@ -35,7 +35,6 @@ class Asking:
     _last: Round = field(init=False)
     _drawn: Round | None = None  # Those whose free answers give the themes, until these are known.
     _call_key: str = ""
-    _themes_key: str = ""
 
     def select(
         self,
@@ -136,18 +135,34 @@ class Asking:
         # A running batch gets new themes until it has enough reports to draw from.
         reports = min(sum(result.sheet.rows[HAS[built_in.REPORT]]), themes.MAX_DRAWN)
         selections = ([early, self.query.sample], [early, 0], [[], 0])
-        keys = [self._key(result, ["themes", reports, selection]) for selection in selections]
-        self._themes_key, recalled = keys[0], self.sender.memory.recall(keys)
-        known = [found.answers for found in map(recalled.get, keys) if isinstance(found, Reply)]
-        question = self.question
+        draws = [self._key(result, ["drawn", reports, selection]) for selection in selections]
+        question, memory = self.question, self.sender.memory
+        earlier = (self._drawing(memory.recall_positions(draw), on_page) for draw in draws)
+        known = list(filter(None, map(self._themes_of, earlier)))
         if question.spellings:  # Themes that are passed back as they were cost nothing.
             return self._asking_for(question.spellings) if question.spellings in known else question
         if known:
             return self._asking_for(known[0])
-        free = replace(question, form="a short answer of up to six words")
-        self._drawn = Round(self.read_batch, free, self.sender, Replies())
-        self._drawn.select(evenly(self.replies.wanted, themes.MAX_DRAWN), on_page)
+        positions = evenly(self.replies.wanted, themes.MAX_DRAWN)
+        memory.keep_positions(draws[0], positions)
+        drawn = self._drawing(positions, on_page)
+        if found := self._themes_of(drawn):
+            return self._asking_for(found)
+        self._drawn = drawn
         return question  # Nothing is remembered for it, so it serves to count the requests.
+
+    def _drawing(self, positions: Sequence[int], on_page: Callable[[], object]) -> Round:
+        """The round in which these reports give their free answers."""
+        form = "a short answer of up to six words"
+        free = replace(self.question, spellings=(), form=form)
+        drawn = Round(self.read_batch, free, self.sender, Replies())
+        drawn.select(positions, on_page)
+        return drawn
+
+    def _themes_of(self, drawn: Round) -> tuple[str, ...]:
+        key = themes.key_for(drawn.keys)
+        found = self.sender.memory.recall([key]).get(key)
+        return found.answers if isinstance(found, Reply) else ()
 
     def _asking_for(self, found: Sequence[str]) -> PutQuestion:
         self.replies.themes = list(found)
@@ -166,7 +181,7 @@ class Asking:
             raise InvalidRequest("question", "one that the reports answer", why)
         messages = themes.messages_for(self.question.text, replies)
         found = await self.sender.outcome_of(
-            Request(self._themes_key, messages, themes.read_themes)
+            Request(themes.key_for(drawn.keys), messages, themes.read_themes)
         )
         if isinstance(found, Failure):
             raise model_failed(found.cause)

@@ -37,6 +37,12 @@ class AnswerMemory:
     def keep(self, key: str, outcome: Outcome) -> None:
         self._cache.set(key, _stored(outcome), timeout=None)
 
+    def recall_positions(self, key: str) -> list[int]:
+        return list(self._cache.get(key) or ())
+
+    def keep_positions(self, key: str, positions: Sequence[int]) -> None:
+        self._cache.set(key, list(positions), timeout=None)
+
     def forget(self, key: str) -> bool:
         """Whether it was there."""
         return self._cache.delete(key)

@@ -38,6 +38,7 @@ class Round:
     sender: Sender
     replies: Replies
     pending: list[Pending] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)  # Of its requests. Each holds a whole report.
 
     def select(
         self, positions: Sequence[int], on_page: Callable[[], object] = lambda: None
@@ -48,7 +49,9 @@ class Round:
             block = positions[done : done + MAX_PAGE_ITEMS]
             page, last = self.read_batch(partial(self._page, block))
             done += block.index(last) + 1
-            known = self.sender.memory.recall([request.key for _, _, request in page])
+            keys = [request.key for _, _, request in page]
+            known = self.sender.memory.recall(keys)
+            self.keys += keys
             for position, chars, request in page:
                 outcome = known.get(request.key)
                 if self.sender.may_send and self.sender.is_due(outcome):

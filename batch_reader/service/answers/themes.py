@@ -1,10 +1,11 @@
 """From some reports' free answers to the themes that all are then asked about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from batch_reader.service.answers.questions import Messages
 from batch_reader.service.answers.reading_replies import OTHER, Unusable, without_thinking
+from batch_reader.service.answers.remembering import key_of
 from batch_reader.service.reports.choices import choice_key
 from batch_reader.service.table.replies import Reply
 from batch_reader.service.text.shortening import clipped
@@ -28,6 +29,11 @@ _REQUEST = (
     'Name none for the rest.\nReply with one line for each, "Theme:" and then its name.'
 )
 _THEME = re.compile(r"^[\W\d_]*+(?:theme|主题)(?: \d++)?[*_]*+ ?[:：][* ]*+(.+)", re.I | re.M)
+
+
+def key_for(drawn: Sequence[str]) -> str:
+    """Themes belong to the reports that they came from, whatever their batch is called."""
+    return key_of("", (), (), ["themes", drawn])
 
 
 def messages_for(question: str, replies: Iterable[Reply]) -> Messages:
