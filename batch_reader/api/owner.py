@@ -53,7 +53,9 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
     def ignored(self, *of_the_page: str) -> list[str]:
         """The parameters that the route does not take. It refuses those that are not harmless."""
         known = ["format", *(argument.name for argument in self.contract.query), *of_the_page]
-        return arguments.ignored(self.request.query_params, known)
+        if "id" not in self.kwargs:
+            return arguments.ignored(self.request.query_params, known)
+        return self.session.ignored(self.request.query_params, known, self.kwargs["id"])
 
     def query(self, *of_the_page: str) -> dict[str, Any]:
         self.ignored(*of_the_page)

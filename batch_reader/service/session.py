@@ -4,11 +4,12 @@ A read is a plain function of the packages below. Its first parameter is `Visibl
 the viewer may see, or a `Snapshot` of one of their batches. It must be safe to repeat.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from batch_reader.service import arguments
 from batch_reader.service.answers.asking import Asking
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.respondent import Respondent
@@ -20,6 +21,7 @@ from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import unavailable
 from batch_reader.service.query.query import Query
 from batch_reader.service.scopes import Viewer, require_identity, user_of
+from batch_reader.service.table.checks import require_no_column_among
 from batch_reader.service.table.exports import Export
 from batches.router import host_alias
 
@@ -56,6 +58,15 @@ class Session:
                 return read(snapshot, *args, **kwargs)
 
         return self.read(in_a_snapshot)
+
+    def ignored(
+        self, given: Mapping[str, Any], known: Collection[str], batch_id: str | None = None
+    ) -> list[str]:
+        """The extra arguments that can be ignored. One that may be meant to narrow is refused."""
+        harmless = arguments.ignored(given, known)
+        if batch_id and (extras := arguments.given_in_vain(given, known)):
+            self.read_batch(batch_id, require_no_column_among, extras)
+        return harmless
 
     def asking(
         self, batch_id: str, question: PutQuestion, given: Mapping[str, Any], respondent: Respondent

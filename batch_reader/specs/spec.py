@@ -119,9 +119,11 @@ class Spec:
         self, caller: Caller, given: Mapping[str, Any], budget: int
     ) -> tuple[ToolCall, dict[str, Any]]:
         taken = (*self.arguments, *self.unlisted)
-        ignored = arguments.ignored(given, [argument.name for argument in taken])
+        known = [argument.name for argument in taken]
+        arguments.ignored(given, known)  # A misspelt name explains why an argument is missing.
         clean = arguments.parse_all(taken, given)
         session = caller.reader.session(caller.viewer())
+        ignored = session.ignored(given, known, clean.get("batch_id"))
         return ToolCall(caller, session, budget, ignored), clean
 
 
@@ -141,7 +143,7 @@ class LongSpec(Spec):
         budget = 0
         try:
             budget = await in_steps(partial(self._budget, caller))
-            call, clean = self._call(caller, given, budget)
+            call, clean = await in_steps(partial(self._call, caller, given, budget))
             return ToolResponse(await self.answer(replace(call, blocks=blocks), **clean))
         except (ImproperlyConfigured, ReaderError) as error:
             return _refusal(error, budget)

@@ -83,3 +83,13 @@ def test_a_pages_link_to_its_json_works_with_the_pages_own_filters(owner):
 
     assert json_of("/api/batches/b/items/?q=high&sort=-position")["total"] == 1
     assert len(json_of("/api/batches/?order=title&status=completed")["results"]) == 1
+
+
+@pytest.mark.parametrize("name", ["risk", "Risk", "model_name"])
+def test_a_column_is_no_argument(owner, name):
+    for tool in ("tabulate_batch", "list_batch_items", "summarize_batch"):
+        answer = call(tool, batch_id="b", **{name: "high"})
+        assert answer["status"] == "invalid_request"
+        assert f"`{name.lower()} = …`" in answer["detail"].lower()
+    for route in ("table/", "items/", "table.csv"):
+        assert owner.get(f"/api/batches/b/{route}?{name}=high").status_code == 400

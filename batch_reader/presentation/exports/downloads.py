@@ -36,7 +36,7 @@ def download(
     request: HttpRequest, user: Hashable, session: Session, batch_id: str, name: str
 ) -> StreamingHttpResponse:
     taken = TABLE_ARGUMENTS if name.startswith("table") else RESULTS_ARGUMENTS
-    arguments.ignored(request.GET, [argument.name for argument in taken])  # Or it refuses.
+    session.ignored(request.GET, [argument.name for argument in taken], batch_id)  # Or it refuses.
     given = arguments.from_a_url(taken, request.GET)
     query = Query.parse(given)
     with slot(user), patient():

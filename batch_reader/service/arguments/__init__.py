@@ -21,7 +21,10 @@ from batch_reader.service.arguments.kinds import (
     Words as Words,
     is_absent as is_absent,
 )
-from batch_reader.service.arguments.unknown import ignored as ignored
+from batch_reader.service.arguments.unknown import (
+    given_in_vain as given_in_vain,
+    ignored as ignored,
+)
 from batches.statuses import BatchStatus, ItemStatus
 from batches.verdicts import Outcome
 

@@ -33,13 +33,19 @@ _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
 
 def ignored(given: Mapping[str, object], known: Collection[str]) -> list[str]:
     """The harmless extras' names, bounded since a model made them up. Any other is refused."""
-    extras = []
-    for name in sorted(given.keys() - set(known)):
-        shown = name[:_MAX_NAME_CHARS].encode(errors="replace").decode()
-        if not is_absent(given[name]) and given[name] != []:
-            _refuse_unless_harmless(shown, known)
-        extras.append(shown)
-    return extras[:_MAX_IGNORED_NAMES]
+    for name in given_in_vain(given, known):
+        _refuse_unless_harmless(_shown(name), known)
+    return [_shown(name) for name in sorted(given.keys() - set(known))[:_MAX_IGNORED_NAMES]]
+
+
+def given_in_vain(given: Mapping[str, object], known: Collection[str]) -> list[str]:
+    """The names of the extra arguments that have a value."""
+    extras = sorted(given.keys() - set(known))
+    return [name for name in extras if not is_absent(given[name]) and given[name] != []]
+
+
+def _shown(name: str) -> str:
+    return name[:_MAX_NAME_CHARS].encode(errors="replace").decode()
 
 
 def _refuse_unless_harmless(name: str, known: Collection[str]) -> None:

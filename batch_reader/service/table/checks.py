@@ -6,9 +6,11 @@ from batch_reader.service.causes.membership import Members
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.fields.names import names_in_use
+from batch_reader.service.query import built_in
 from batch_reader.service.query.conditions import refusal
 from batch_reader.service.query.operators import EQUALS
 from batch_reader.service.query.query import Query
+from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reports.names import name_key
 from batch_reader.service.values.stored import Statuses
 
@@ -18,6 +20,16 @@ def require_clear_names(query: Query, snapshot: Snapshot) -> None:
         if name_key(text) in map(name_key, names_in_use(snapshot)):
             why = f"The reports have a label {text}. Write {either}"
             raise InvalidRequest(argument, "clear about each name", why)
+
+
+def require_no_column_among(snapshot: Snapshot, extra_arguments: Collection[str]) -> None:
+    """`risk="high"` was meant as a condition, so an answer about all items would mislead."""
+    columns = {name_key(name): as_column_name(name) for name in names_in_use(snapshot)}
+    columns |= {key: column.name for key, column in built_in.BY_KEY.items()}
+    for argument in extra_arguments:
+        if column := columns.get(name_key(argument)):
+            advice = f"To keep some items, give the table the condition `{column} = …` in `where`"
+            raise InvalidRequest(argument[:60], "left out: it is a column, and no argument", advice)
 
 
 def require_known_words(query: Query, snapshot: Snapshot, baseline: Snapshot | None) -> None:
