@@ -66,7 +66,7 @@ def run(files: list[str], deerflow: Path | None) -> None:
 
 def _check_deerflow(checkout: Checkout) -> None:
     _print_fact("Config", checkout.config_path)
-    tools = [entry for entry in our_entries(checkout.config) if entry.section == "tools"]
+    tools = [entry for entry in our_entries(checkout) if entry.section == "tools"]
     _print_fact("Our tools in it", len(tools))
     problems = [_failure(*mistake) for mistake in mistakes_in(checkout)]
     try:

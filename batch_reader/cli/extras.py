@@ -13,5 +13,6 @@ def require_extra(extra: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
         raise ImproperlyConfigured(
             f"This command needs the extra batch-reader[{extra}]. "
+            "Install it in a virtual environment of its own, and not in DeerFlow's. "
             f"In a clone of the project, run: pip install '.[{extra}]'"
         )
