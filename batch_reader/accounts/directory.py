@@ -9,7 +9,7 @@ from django.db.models.functions import Length
 from django.db.models.lookups import Exact
 
 from batch_reader.accounts import access
-from batch_reader.accounts.models import HostToken, HostUser
+from batch_reader.accounts.models import HostAccount, HostToken, HostUser
 from batch_reader.service.db.calls import perform
 from batch_reader.service.db.connections import with_connection
 from batches.expressions import MayContain
@@ -37,8 +37,12 @@ def user_by_email(email: str) -> HostUser | None:
 
 
 def refusal_of(user: HostUser) -> str | None:
-    """Why DeerFlow would not let this user read, if so."""
-    return access.refusal_for(_ask_the_host(lambda: access.standing_of(user.id)))
+    """Why DeerFlow would not let this user read, if so. A suspension also ends their sessions."""
+    standing = _ask_the_host(lambda: access.standing_of(user.id))
+    if standing.get("disabled"):
+        # Every session points to this row, and the next sign-in makes one with a new id.
+        HostAccount.objects.filter(host_user_id=user.id).delete()
+    return access.refusal_for(standing)
 
 
 def live_token(secret: bytes) -> HostToken | None:

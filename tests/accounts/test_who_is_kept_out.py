@@ -124,3 +124,29 @@ def test_variables_in_the_rules_are_resolved(set_rules, tmp_path):
 def test_rules_that_deerflow_rejects_are_not_guessed_at(set_rules, roles, section):
     with pytest.raises(ImproperlyConfigured):
         role_may_read(set_rules(roles, **section), "user")
+
+
+@pytest.mark.parametrize("path", ["/api/batches/", "/mcp"])
+def test_a_suspension_ends_every_session_for_good(corpus, session, path):
+    idle = Client()
+    idle.post("/accounts/login/", LOGIN)
+    corpus.execute("ALTER TABLE users ADD COLUMN disabled boolean NOT NULL DEFAULT true")
+    session.get(path, headers=TOKEN if path == "/mcp" else {})
+    corpus.execute("UPDATE users SET disabled = false")
+    assert open_ways(session) == open_ways(idle) == ALL_WAYS - {"session"}
+
+
+@pytest.mark.parametrize("content", ["", "# To do\n", "{}"])
+def test_an_empty_config_lets_nobody_in(set_rules, session, tmp_path, content):
+    (tmp_path / "config.yaml").write_text(content)
+    assert open_ways(session) == set()
+
+
+def test_the_roots_files_win_as_they_do_in_deerflow(set_rules, tmp_path, monkeypatch):
+    (backend := tmp_path / "backend").mkdir()
+    (backend / "config.yaml").write_text("models: []")
+    (backend / ".env").write_text("ROLES_ON=false")
+    (tmp_path / ".env").write_text("ROLES_ON=true")
+    monkeypatch.setenv("ROLES_ON", "false")
+    assert not role_may_read(set_rules({"user": DENIED}, enabled="$ROLES_ON"), "user")
+    assert not role_may_read(Checkout.read(backend), "user")
