@@ -10,7 +10,12 @@ from langchain.agents import create_agent
 from langchain_core.tools import tool as as_a_tool
 
 from batch_reader.deerflow import Guidance
-from batch_reader.tools import read_batch_result, summarize_batch, tabulate_batch
+from batch_reader.tools import (
+    BatchReaderToolkit,
+    read_batch_result,
+    summarize_batch,
+    tabulate_batch,
+)
 from tests.support.graphs import CONTEXT, QUESTION, ScriptedModel, respond, tool_graph
 from tests.support.programs import BATCH_READER, cli, forked_python, free_port
 from tests.support.sites import HTML, Markup, server
@@ -81,6 +86,14 @@ async def test_the_guidance_covers_those_of_our_tools_that_the_agent_has():
     assert "summarize_batch" not in model.metadata["system"]
     agent(the_hosts_own).invoke(QUESTION, context=CONTEXT)
     assert model.metadata["system"] == "Be brief."
+
+
+def test_a_saved_file_is_linked_and_needs_no_other_tool(tmp_path):
+    model = Listening(script=None)
+    tools = BatchReaderToolkit(output_dir=tmp_path).get_tools()
+    create_agent(model, tools, middleware=[Guidance()]).invoke(QUESTION, context=CONTEXT)
+    assert "Do not pass it to present_files" in model.metadata["system"]
+    assert "pandas" not in model.metadata["system"]
 
 
 def test_the_commands_read_deerflows_folder(host, tmp_path):

@@ -43,6 +43,8 @@ def _with_guidance(request: ModelRequest) -> ModelRequest:
     if not specs:
         return request
     text, message = guidance(specs.values()), request.system_message or SystemMessage("")
+    if wording.SAVING in text:
+        text += f" {wording.NOT_PRESENTED}"
     if text in message.text:
         return request
     if isinstance(message.content, str):

@@ -27,8 +27,10 @@ EXPORTING = (
 SAVING = (
     'When the user wants a file, or you need many rows for code, add save_as="name.xlsx" (or .csv, '
     ".jsonl) to the table call. It writes all rows, uncut. Give the user the answer's `file` as a "
-    "Markdown link, [name.xlsx](file), and read that same path with pandas."
+    "Markdown link, [name.xlsx](file). Your own code, if you can run any, reads that same path."
 )
+# DeerFlow's tool of this name takes only files in `outputs`, and ours are in the workspace.
+NOT_PRESENTED = "The link delivers a saved file. Do not pass it to present_files, which refuses it."
 FIXED_LABELS = (
     "Have every item end its report with the same few `Label: value` lines, and name the allowed "
     "values, such as `Risk: low, medium or high`. The results can then be counted exactly."

@@ -131,3 +131,11 @@ async def test_a_cancelled_call_leaves_no_file(folder, monkeypatch):
     await asyncio.wait([call])
     go_on.set()
     await asyncio.to_thread(wait_until, lambda: not any(folder.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("name", "saved_as"), [("high risk.csv", "high-risk.csv"), ("1) a [b].csv", "1-a-b.csv")]
+)
+def test_a_saved_files_path_can_stand_in_a_markdown_link(folder, name, saved_as):
+    assert save(folder, name)["file"] == str(folder / saved_as)
+    assert [path.name for path in folder.iterdir()] == [saved_as]

@@ -26,6 +26,8 @@ MAX_SECONDS = 120
 MAX_BYTES_AN_HOUR = 10**9  # Of one user, in one process.
 
 _USE_THE_COMMAND = "Narrow it, or have an operator run: batch-reader table BATCH_ID --output FILE"
+# An agent hands a file over as a Markdown link, which these would break.
+_BREAKS_A_LINK = re.compile(r"[\s()\[\]`]+")
 
 hourly_bytes = Allowance()
 
@@ -124,9 +126,14 @@ class Saving:
     def _new_file(self) -> tuple[Path, IO[bytes]]:
         """Opened exclusively, which replaces nothing and follows no link."""
         self.folder.path.mkdir(parents=True, exist_ok=True)
-        wanted = path = self.folder.path / self.name
+        wanted = path = self.folder.path / _fit_for_a_link(self.name)
         numbers = count(2)
         while True:
             with suppress(FileExistsError):
                 return path, path.open("xb")
             path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
+
+
+def _fit_for_a_link(name: str) -> str:
+    stem, _, ending = name.rpartition(".")
+    return f"{_BREAKS_A_LINK.sub('-', stem).strip('-.') or 'table'}.{ending}"
