@@ -42,6 +42,8 @@ def _run(options: dict[str, Any]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ImproperlyConfigured, ReaderError, OSError) as error:
         print(f"batch-reader: {printable(str(error))}", file=sys.stderr)
+        # A half-written workbook fails once more as it is collected, and would print a traceback.
+        sys.unraisablehook = lambda unraisable: None
         return 1
     return 0
 

@@ -7,7 +7,7 @@ import pytest
 
 from batch_reader.cli.output import OutputFile
 from tests.support.exports import write_export
-from tests.support.programs import cli
+from tests.support.programs import cli, command_code, commands
 
 
 @pytest.fixture
@@ -72,3 +72,16 @@ def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
     with pytest.raises(FileExistsError):
         output.write([b"ours"])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+# Python ignores SIGXFSZ, so a write past this size fails as one to a full disk does.
+LITTLE_ROOM = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))"
+
+
+def test_no_room_for_a_workbook_is_one_line_that_names_the_fix(sqlite_host, tmp_path):
+    sqlite_host.add_batch(*[{"result": "x" * 20_000}] * 4, id="b")
+    words = ("table", "b", "--column", "report", "--output", tmp_path / "x.xlsx")
+    done = commands.run(LITTLE_ROOM + command_code(), *words, DATABASE_URL=sqlite_host.url)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "Set TMPDIR" in line) == (1, True)
+    assert not (tmp_path / "x.xlsx").exists()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from batch_reader.presentation.exports.full_disk import explaining_a_full_disk
 from batch_reader.service.table.page import cell
 
 EXCEL_CELL_UNITS = 32_767  # Excel counts UTF-16 code units.
@@ -69,7 +70,7 @@ def workbook(*sheets: Worksheet) -> Iterator[bytes]:
     import xlsxwriter
 
     switches = ("constant_memory", "use_zip64", "nan_inf_to_errors", "remove_timezone")
-    with TemporaryFile() as file:
+    with explaining_a_full_disk(), TemporaryFile() as file:
         with (
             TemporaryDirectory(prefix="batch-reader-") as folder,
             xlsxwriter.Workbook(file, dict.fromkeys(switches, True) | {"tmpdir": folder}) as book,
