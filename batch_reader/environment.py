@@ -12,7 +12,7 @@ from batch_reader.conf import WHOLE_NUMBERS
 from batch_reader.deerflow.checkout import Checkout
 from batch_reader.deerflow.config import USUAL_FILE, Location, running_location
 from batch_reader.loader.load import load
-from batch_reader.loader.paths import exports_at, holds_results
+from batch_reader.loader.paths import holds_results
 from batches.database import host_database
 from batches.locations import parse_location
 from batches.router import DEFAULT_HOST_ALIAS
@@ -55,10 +55,10 @@ def host_location() -> Location:
 
 
 def configured_exports() -> list[Path]:
-    """The files that our variable names. Empty if it names a database, or nothing."""
+    """The file or the folder that our variable names. Empty if it names a database, or nothing."""
     url = variable("DATABASE_URL")
     location = parse_location(url) if url else None
-    return exports_at(location) if isinstance(location, Path) and holds_results(location) else []
+    return [location] if isinstance(location, Path) and holds_results(location) else []
 
 
 def host_database_entry() -> dict[str, Any]:

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from batch_reader.demo.rows import item_row
-from batch_reader.loader.folder import remove_folder
 from batch_reader.loader.load import load
+from batch_reader.loader.temporary import remove_folder
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from benchmarks import data
 from benchmarks.scale import LINEAR, _megabytes

@@ -10,13 +10,15 @@ from typing import Any
 from batch_reader import environment
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
 from batch_reader.loader.load import LoadedExports, files_behind
-from batch_reader.loader.paths import as_path, exports_at, holds_results, is_export_name
+from batch_reader.loader.paths import as_path, holds_results, is_export_name
 from batch_reader.service import BatchReader, InvalidRequest, Operator
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
 from batch_reader.service.scopes import Viewer
 from batch_reader.service.session import Session
+
+_FILES_NAMED = 20
 
 
 def open_batches(
@@ -60,24 +62,23 @@ def _session(database: dict[str, Any], viewer: Viewer) -> Session:
 
 def _exports_behind(names: Sequence[str]) -> list[Path]:
     """What to load in order to find these batches. Nothing, if they are DeerFlow's."""
-    existing = [path for path in map(as_path, names) if os.path.lexists(path)]
-    files = [file for path in existing for file in exports_at(path)]
-    if len(existing) == len(names):
-        return files
-    configured = environment.configured_exports()
-    titles = {path.name for path in configured}
-    for name in set(names) - titles:
-        path, has_titles = as_path(name), environment.variable("DATABASE_URL")
-        is_no_title = is_export_name(name) or (not has_titles and _looks_like_a_path(name))
-        if is_no_title and path not in existing:
-            raise FileNotFoundError(f"{path} does not exist.")
-    if files and not configured:
+    paths = [path for path in map(as_path, names) if os.path.lexists(path)]
+    others = [name for name in names if as_path(name) not in paths]
+    if not others:
+        return paths
+    if configured := environment.configured_exports():
+        return configured + paths
+    has_titles = environment.variable("DATABASE_URL")
+    for name in others:
+        if is_export_name(name) or (not has_titles and _looks_like_a_path(name)):
+            raise FileNotFoundError(f"{as_path(name)} does not exist.")
+    if paths:
         raise InvalidRequest(
             "the batch and --baseline",
             "both files, or neither",
             "`batch-reader export ID --output FILE` makes a file of a batch",
         )
-    return configured + files
+    return []
 
 
 def _looks_like_a_path(name: str) -> bool:
@@ -87,21 +88,31 @@ def _looks_like_a_path(name: str) -> bool:
 def _open_exports(paths: Sequence[Path], names: Sequence[str]) -> tuple[Session, list[BatchInfo]]:
     loaded = load_exports(paths)
     session = _session(loaded.entry, Operator())
-    found = [session.read(find_batch, _id_of_the_file(loaded, name) or name) for name in names]
-    return session, found
+    return session, [session.read(find_batch, _id_or_title(loaded, name)) for name in names]
 
 
-def _id_of_the_file(loaded: LoadedExports, name: str) -> str | None:
-    """None if the name is no file's, and so an id or a title."""
-    batches = loaded.batches_of(as_path(name))
-    if len(batches) > 1:
-        raise InvalidRequest(
-            "the batch",
-            f"one batch, and {name} holds {len(batches):,}",
-            f"Set {environment.PREFIX}DATABASE_URL to that path. Then `batch-reader batches` "
-            "lists them, and an id names one",
+def _id_or_title(loaded: LoadedExports, name: str) -> str:
+    """The id of the one batch that a path holds. Any other name stays as it is."""
+    batches = loaded.batches_at.get(as_path(name))
+    if batches is None:
+        if is_export_name(name) and not any(name in batch.title for batch in loaded.batches):
+            raise FileNotFoundError(f"{as_path(name)} does not exist.")
+        return name
+    if len(batches) == 1:
+        return batches[0].id
+    files = list(dict.fromkeys(str(batch.path) for batch in batches))
+    if len(files) > 1:
+        way_on = (
+            "Each export is a batch, and so is each of a provider's files if two of them answer "
+            "the same key. Name the one that you mean:\n  " + "\n  ".join(files[:_FILES_NAMED])
         )
-    return batches[0].id if batches else None
+        way_on += "\n  …" if len(files) > _FILES_NAMED else ""
+    else:
+        way_on = (
+            f"Set {environment.PREFIX}DATABASE_URL to that path. Then `batch-reader batches` "
+            "lists them, and an id names one"
+        )
+    raise InvalidRequest("the batch", f"one batch, and {name} holds {len(batches):,}", way_on)
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from batch_reader import environment
-from batch_reader.loader.folder import remove_folders
 from batch_reader.loader.load import LoadedExports, load
-from batch_reader.loader.paths import as_path, exports_at
+from batch_reader.loader.paths import as_path
+from batch_reader.loader.temporary import remove_folders
 from batch_reader.service.text.shortening import printable
 
 LONG_LOAD_BYTES = 50 * 2**20  # Less loads in about half a second, and a bar would only flicker.
@@ -18,8 +18,7 @@ LONG_LOAD_BYTES = 50 * 2**20  # Less loads in about half a second, and a bar wou
 
 def exports_for(files: Sequence[str]) -> list[Path]:
     """The files that were typed, or else those that BATCH_READER_DATABASE_URL names, if any."""
-    typed = [path for name in files for path in exports_at(as_path(name))]
-    return typed or environment.configured_exports()
+    return list(map(as_path, files)) or environment.configured_exports()
 
 
 def load_exports(paths: Sequence[Path]) -> LoadedExports:

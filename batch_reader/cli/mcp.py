@@ -13,7 +13,7 @@ from batch_reader.cli.extras import require_extra
 from batch_reader.cli.loading import exports_for
 from batch_reader.cli.models import chat_model, named_model
 from batch_reader.demo.research import USER_ID
-from batch_reader.loader.tables import OWNER
+from batch_reader.loader.database import OWNER
 from batch_reader.service import Operator, Owner, Scope, Unavailable
 from batch_reader.service.catalog.batches import any_batch
 from batch_reader.service.catalog.owners import addresses_of

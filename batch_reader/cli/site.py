@@ -20,8 +20,8 @@ from batch_reader.cli.extras import require_extra
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
 from batch_reader.deerflow.roles import READING, role_may_read
 from batch_reader.environment import PREFIX
-from batch_reader.loader.folder import private_folder
-from batch_reader.loader.tables import ExportTables
+from batch_reader.loader.database import TemporaryDatabase
+from batch_reader.loader.temporary import private_folder
 from batch_reader.service.db.batch_info import GAPS
 from batches.router import DEFAULT_HOST_ALIAS
 
@@ -100,7 +100,7 @@ def _serve_exports(paths: Sequence[Path], bind: str) -> None:
     warn_of_gaps(loaded)
     # New each time: these are real reports, and other users of this machine can reach the port.
     password, token = secrets.token_urlsafe(12), f"dfp_{secrets.token_urlsafe()}"
-    with closing(ExportTables(loaded.database)) as tables:
+    with closing(TemporaryDatabase(loaded.database)) as tables:
         tables.add_login(_FILES_EMAIL, hash_as_host(password), token)
         tables.commit()
     _use_a_temporary_site(loaded.database, keep=_FILES_VARIABLES)

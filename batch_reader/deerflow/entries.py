@@ -91,9 +91,9 @@ def mistakes_in(checkout: Checkout) -> Iterator[ConfigMistake]:
 
 
 def _repeated_sections(path: Path) -> Iterator[ConfigMistake]:
-    sections = yaml.compose(path.read_bytes(), yaml.SafeLoader).value
+    document = yaml.compose(path.read_bytes(), yaml.SafeLoader)
     lines_by_name: dict[str, list[int]] = {}
-    for name, _ in sections:
+    for name, _ in document.value if document else ():
         lines_by_name.setdefault(name.value, []).append(name.start_mark.line + 1)
     for name, lines in lines_by_name.items():
         if len(lines) > 1:

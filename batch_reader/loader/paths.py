@@ -1,4 +1,4 @@
-"""Which files and folders a name stands for."""
+"""The names of files and folders."""
 
 import os
 from collections import Counter
@@ -7,13 +7,12 @@ from pathlib import Path
 
 from batch_reader.loader.errors import UnreadableExport
 
-_LINES = ".jsonl"
-_ENDINGS = (_LINES, ".json", ".ndjson", ".gz")
+_ENDINGS = (".jsonl", ".json", ".ndjson", ".jsonl.out", ".gz")
 
 
 def is_export_name(name: str | Path) -> bool:
     """No title of a batch is taken to end so."""
-    return str(name).lower().endswith(_LINES)
+    return str(name).lower().endswith(".jsonl")
 
 
 def holds_results(path: Path) -> bool:
@@ -21,22 +20,9 @@ def holds_results(path: Path) -> bool:
     return path.name.lower().endswith(_ENDINGS) or os.path.isdir(path)  # noqa: PTH112
 
 
-def exports_at(path: Path) -> list[Path]:
-    """A folder's `.jsonl` files. Without any it stands for itself, as a file does."""
-    try:
-        inside = sorted(filter(is_export_name, path.iterdir()))
-    except (OSError, ValueError):  # No folder that we can list.
-        return [path]
-    # macOS puts a hidden "._NAME" beside each file that it copies to a shared disk.
-    files = [file for file in inside if not file.name.startswith(".")]
-    for file in files:
-        if leads_out(file, path):
-            raise UnreadableExport(f"{file} is a link out of its folder. Name the file itself.")
-    return files or [path]
-
-
-def leads_out(link: Path, folder: Path) -> bool:
-    return not Path(os.path.realpath(link)).is_relative_to(os.path.realpath(folder))
+def real(path: Path) -> Path:
+    """With links followed. `Path.resolve` would raise on a loop."""
+    return Path(os.path.realpath(path))
 
 
 def as_path(name: str) -> Path:
@@ -47,12 +33,13 @@ def as_path(name: str) -> Path:
 
 
 def titles_of(paths: Iterable[Path]) -> dict[Path, str]:
-    """Each path once, with its name, or whole where two have the same name."""
-    distinct = {os.path.realpath(path): path for path in paths}.values()
-    names = {path: Path(os.path.abspath(path)).name for path in distinct}  # noqa: PTH100
+    """By each real path: its name, or the path as it was given where two have the same name."""
+    given = {real(path): path for path in paths}
+    names = {it: Path(os.path.abspath(path)).name for it, path in given.items()}  # noqa: PTH100
     uses = Counter(names.values())
-    return {path: name_as_text(name if uses[name] == 1 else path) for path, name in names.items()}
+    return {it: name_as_text(name if uses[name] == 1 else given[it]) for it, name in names.items()}
 
 
 def name_as_text(name: str | Path) -> str:
-    return os.fsencode(name).decode(errors="replace")  # A file's name need not be UTF-8.
+    """A file's name need not be UTF-8. Two names never give the same text, and so the same id."""
+    return os.fsencode(name).decode(errors="backslashreplace")

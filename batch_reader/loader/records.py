@@ -1,30 +1,26 @@
 """The JSON objects in a file, however it was saved."""
 
-import gzip
 import io
 import json
 import re
-import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from batch_reader.loader.errors import UnreadableExport
+from batch_reader.loader.opening import MAX_LINES, MAX_RECORD_MB, MB, NOT_TEXT
 from batches.stored import decode_json
 
-MB = 2**20
-# The host's longest report is 1,000,000 characters, or 12 MB if all are escaped surrogate pairs.
-MAX_RECORD_MB = 16
 MAX_ARRAY_MB = 100  # It is held in memory whole.
-MAX_UNPACKED_MB = 500  # A small file could otherwise fill the disk.
-NOT_TEXT = "expected text in UTF-8 or UTF-16. Save it as UTF-8."
 
-_BUFFER_BYTES = MB  # Python's default is less than one usual line.
-_GZIP = b"\x1f\x8b"
+Record = dict[str, Any]
+
 _STARTS_A_DOCUMENT = re.compile(rb"\s*(\[|\{\s*$)")
 _OTHER_FILES = {
     b"SQLi": "a SQLite database. To read DeerFlow's, name it in BATCH_READER_DATABASE_URL",
@@ -33,65 +29,101 @@ _OTHER_FILES = {
 # It takes any run of values, so also the `}{` that `cat` makes of a file with no last line end.
 _decode = msgspec.json.Decoder().decode_lines
 
+_T = TypeVar("_T")
 
-def records_in(path: Path, file: Any) -> Iterator[tuple[str, Any]]:
-    """Each record, after its place in the file."""
-    name, place, is_first = str(path), f"{path}, line 1", True
-    buffered = io.BufferedReader(file, _BUFFER_BYTES)
-    try:
-        read_line, read = _readers_of(path, buffered)
-        for number, line in enumerate(iter(partial(read_line, MAX_RECORD_MB * MB + 1), b""), 1):
-            # Any line can have the mark, since files get joined.
-            place, content = f"{name}, line {number}", line.removeprefix(BOM_UTF8)
-            if not content or content.isspace():
-                continue
-            if is_first and _STARTS_A_DOCUMENT.match(content):
-                yield from _whole(name, content + read(MAX_ARRAY_MB * MB + 1))
-                return
-            is_first = False
-            if len(line) > MAX_RECORD_MB * MB:
+
+class JsonFile:
+    """It is read once, since it may be a pipe. `first` is its first record, or None if empty."""
+
+    def __init__(self, path: Path, stream: io.BufferedReader) -> None:
+        self.path = path
+        self.number = 1  # Of the line that is being read, or in an array of the record.
+        self._unit = "line"
+        self._read_line, self._read = _readers_of(path, stream)
+        self._lines = self._filled_lines()
+        self._document: list[Any] = []
+        with self.naming_the_place():
+            self.first = self._read_the_first()
+
+    @contextmanager
+    def naming_the_place(self) -> Iterator[None]:
+        """Makes a refusal of a `ValueError`, which says what was expected there."""
+        try:
+            yield
+        except (ValueError, RecursionError) as error:
+            problem = NOT_TEXT if isinstance(error, UnicodeError) else error
+            raise UnreadableExport(f"{self.path}, {self._unit} {self.number}: {problem}") from None
+
+    def records(self, form: type[_T], convert: Callable[[Record], _T]) -> Iterator[_T]:
+        """A line is decoded straight into `form`, which skips all that the form does not name.
+
+        A record that does not fit it as it stands goes through `convert`.
+        """
+        for number, value in enumerate(self._document, 1):
+            self.number = number
+            yield convert(_as_a_record(value))
+        decode = msgspec.json.Decoder(form).decode
+        for line in self._lines:
+            try:
+                record = decode(line)
+            except (msgspec.DecodeError, RecursionError):
+                yield from map(convert, map(_as_a_record, _values(line)))
+            else:
+                yield record
+
+    def _read_the_first(self) -> Record | None:
+        line = next(self._lines, None)
+        if line is None:
+            return None
+        if not _STARTS_A_DOCUMENT.match(line):
+            self._lines = chain([line], self._lines)
+            return _as_a_record(_values(line)[0])
+        self._document = _whole(line + self._read(MAX_ARRAY_MB * MB + 1))
+        self._unit, self.number = "record", 1
+        return _as_a_record(self._document[0]) if self._document else None
+
+    def _filled_lines(self) -> Iterator[bytes]:
+        longest = MAX_RECORD_MB * MB
+        for number, line in enumerate(iter(partial(self._read_line, longest + 1), b""), 1):
+            self.number = number
+            if number > MAX_LINES:
+                raise ValueError(f"expected at most {MAX_LINES:,} lines.")
+            content = line.removeprefix(BOM_UTF8)  # Any line can have it, since files get joined.
+            if len(line) > longest and (number > 1 or not _STARTS_A_DOCUMENT.match(content)):
                 raise ValueError(f"expected one item on a line of at most {MAX_RECORD_MB} MB.")
-            for record in _values(content):
-                yield place, record
-    except UnicodeError:
-        raise UnreadableExport(f"{place}: {NOT_TEXT}") from None
-    except ValueError as problem:
-        raise UnreadableExport(f"{place}: {problem}") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UnreadableExport(f"{path} cannot be unpacked: {error}.") from None
-    finally:
-        buffered.close()
+            if content and not content.isspace():
+                yield content
 
 
-def _readers_of(path: Path, file: Any) -> tuple[Callable[[int], bytes], Callable[[int], bytes]]:
+def _readers_of(
+    path: Path, stream: io.BufferedReader
+) -> tuple[Callable[[int], bytes], Callable[[int], bytes]]:
     """`readline` and `read`, in UTF-8. Decoding that too would take twice as long."""
-    if file.peek().startswith(_GZIP):
-        packed = gzip.GzipFile(fileobj=file)
-        if packed.seek(MAX_UNPACKED_MB * MB + 1) > MAX_UNPACKED_MB * MB:
-            raise UnreadableExport(f"{path} holds over {MAX_UNPACKED_MB} MB. Unpack it first.")
-        packed.seek(0)
-        file = packed
-    start = file.peek(4)[:4]
+    start = stream.peek(4)[:4]
     if start in _OTHER_FILES:
         raise UnreadableExport(f"{path} is {_OTHER_FILES[start]}.")
     encoding = json.detect_encoding(start)
     if encoding.startswith("utf-8"):
-        return file.readline, file.read
-    text = io.TextIOWrapper(file, encoding)
+        return stream.readline, stream.read
+    text = io.TextIOWrapper(stream, encoding)
     return lambda size: text.readline(size).encode(), lambda size: text.read(size).encode()
 
 
-def _whole(name: str, text: bytes) -> Iterator[tuple[str, Any]]:
-    """An array, or objects that are indented over many lines."""
+def _as_a_record(value: Any) -> Record:
+    if not isinstance(value, dict):
+        raise ValueError("expected one JSON object for each item.")
+    return value
+
+
+def _whole(text: bytes) -> list[Any]:
+    """The elements of an array, or objects that are indented over many lines."""
     if len(text) > MAX_ARRAY_MB * MB:
         raise ValueError(
             f"expected an array or indented JSON of at most {MAX_ARRAY_MB} MB. "
             "Save it with one object on each line, which has no such limit."
         )
     values = _values(text)
-    records = (one for value in values for one in (value if isinstance(value, list) else [value]))
-    for number, record in enumerate(records, 1):
-        yield f"{name}, record {number}", record
+    return [one for value in values for one in (value if isinstance(value, list) else [value])]
 
 
 def _values(text: bytes) -> list[Any]:

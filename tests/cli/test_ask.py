@@ -46,6 +46,16 @@ def ask(*words, typed="", **variables):
     return with_langchain.run(keyboard + command_code(), "ask", *words, **variables)
 
 
+def test_two_files_with_one_id_do_not_share_their_answers(server, variables, tmp_path):
+    answers = []
+    for folder, report in (("a", YES), ("b", saying("Answer: no"))):
+        (tmp_path / folder).mkdir()
+        file = write_export(tmp_path / folder / "results.jsonl", report)
+        done = ask(file, "Sued?", "--column", "answer", "--json", **variables)
+        answers.append(json.loads(done.stdout)["rows"][0][0])
+    assert answers == ["yes", "no"]
+
+
 def test_a_file_that_is_asked_twice_is_paid_for_once(server, variables, tmp_path):
     file = write_export(tmp_path / "a.jsonl", YES, "All is well.")
     question = ("Sued?", "--choice", "yes", "--choice", "no")

@@ -93,6 +93,17 @@ def test_a_folder_of_reports_is_a_batch_that_output_never_replaces(tmp_path):
     assert "never replaces" in refusal(*by_title, DATABASE_URL=folder)
 
 
+def test_an_export_into_a_folder_never_stands_in_for_its_reports(tmp_path):
+    (tmp_path / "a.md").write_text("Verdict: keep")
+    assert cli("export", tmp_path, "--output", tmp_path / "all.jsonl").returncode == 0
+    assert "could mean its 1 report" in refusal("table", tmp_path)
+
+
+def test_a_command_that_needs_one_batch_names_those_of_a_folder():
+    message = refusal("summary", FOLDER)
+    assert [str(path) in message for path in EXPORTS] == [True] * 3
+
+
 def test_what_a_file_lacks_is_in_every_answer_and_file(tmp_path):
     (file := tmp_path / "any name").write_text(line(1))
     gap = answer("summary", file)["gaps"]
@@ -118,7 +129,7 @@ print(reader.tabulate(Operator(), reader.batches(Operator()).batches[0].id, colu
 
 def test_what_cannot_be_read_is_named(tmp_path):
     assert "gone.jsonl does not exist" in refusal("summary", "gone.jsonl")
-    assert "has no .jsonl file" in refusal("batches", tmp_path)
+    assert "has no results and no reports" in refusal("batches", tmp_path)
     assert "gone.json.gz does not exist" in refusal("summary", "gone.json.gz")
     assert "only one of them" in refusal("serve", "--demo", FOLDER)
     assert "loopback" in refusal("serve", FOLDER, "--bind", "0.0.0.0:8000")

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import os
 import sqlite3
 import stat
 import tracemalloc
@@ -11,7 +12,7 @@ import tracemalloc
 import pandas
 import pytest
 
-from batch_reader.loader import records, tables
+from batch_reader.loader import database, opening, records
 from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.load import load
 from batch_reader.service.query.built_in import BUILT_IN
@@ -172,9 +173,9 @@ def test_each_batch_of_each_file_is_a_batch_of_its_own(tmp_path):
 
 def test_private_fields_stay_behind_in_a_folder_that_only_we_can_enter(tmp_path):
     (path := tmp_path / "a.jsonl").write_text(line(0, prompt="PRIVATE", lease_owner="PRIVATE"))
-    database = load([path]).database
-    assert b"PRIVATE" not in database.read_bytes()
-    assert stat.S_IMODE(database.parent.stat().st_mode) == 0o700
+    copy = load([path]).database
+    assert b"PRIVATE" not in copy.read_bytes()
+    assert stat.S_IMODE(copy.parent.stat().st_mode) == 0o700
 
 
 @pytest.mark.parametrize(
@@ -219,6 +220,7 @@ def test_a_bad_line_is_refused_by_its_number(tmp_path, scratch, second_line, exp
 )
 def test_another_kind_or_size_of_file_is_refused(tmp_path, monkeypatch, content, expected):
     monkeypatch.setattr(records, "MB", 1_000)
+    monkeypatch.setattr(opening, "MB", 1_000)
     (path := tmp_path / "other.jsonl").write_bytes(content)
     assert expected in refusal(path)
 
@@ -228,8 +230,18 @@ def test_an_endless_line_is_not_read_to_its_end(tmp_path):
     assert refusal(path) == ", line 1: expected one item on a line of at most 16 MB."
 
 
+def test_blank_lines_are_not_read_to_their_end(tmp_path):
+    (path := tmp_path / "blank.jsonl.gz").write_bytes(gzip.compress(b"\n" * 3_000_000))
+    assert refusal(path) == ", line 1000001: expected at most 1,000,000 lines."
+
+
+def test_names_that_are_not_utf_8_are_still_two_batches(tmp_path):
+    paths = [write_export(tmp_path / os.fsdecode(name), "A") for name in (b"\xe8", b"\xe9")]
+    assert len({batch.id for batch in load(paths).batches}) == 2
+
+
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "_BUFFER_BYTES", 2**14)
+    monkeypatch.setattr(opening, "_BUFFER_BYTES", 2**14)
     path = write_export(tmp_path / "long.jsonl", *["x" * 10_000] * 300)
     tracemalloc.start()
     try:
@@ -241,7 +253,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(tmp_path, scratch, monkeypatch):
-    monkeypatch.setattr(tables, "_SETTINGS", "PRAGMA max_page_count = 100;")
+    monkeypatch.setattr(database, "_SETTINGS", "PRAGMA max_page_count = 100;")
     with pytest.raises(UnreadableExport, match=r"disk is full\. Set TMPDIR") as raised:
         load([write_export(tmp_path / "big.jsonl", "x" * 10**6)])
     assert isinstance(raised.value.__cause__, sqlite3.OperationalError)

@@ -1,4 +1,4 @@
-"""OpenAI's and Anthropic's result files. The samples are model-written, after their SDKs' types."""
+"""Providers' result files. The samples are model-written, after their SDKs' types."""
 
 import json
 
@@ -7,21 +7,11 @@ import pytest
 
 from batch_reader.loader import contents
 from batch_reader.loader.load import load
-from tests.loader.steps import refusal, rows_and_gaps
+from tests.loader.steps import PROVIDERS, chat, openai, refusal, rows_and_gaps
 
 ENDING = ("status", "report", "error", "truncated", "stop_reason")
 TOKENS = {"input_tokens": 3, "output_tokens": 4}
 THOUGHT = {"type": "thinking", "thinking": "PRIVATE"}
-
-
-def openai(body, code=200, key="a"):
-    return {"custom_id": key, "response": {"status_code": code, "body": body}, "error": None}
-
-
-def chat(content, finish="stop", key="a", replies=1, **message):
-    choice = {"message": {"content": content, **message}, "finish_reason": finish}
-    usage = {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}
-    return openai({"model": "m", "choices": [choice] * replies, "usage": usage}, key=key)
 
 
 def response(*output, status="completed", **more):
@@ -44,6 +34,23 @@ def claude(*content, stop="end_turn", usage=TOKENS):
 
 def text(words):
     return {"type": "text", "text": words}
+
+
+def gemini(*parts, finish="STOP"):
+    usage = {"promptTokenCount": 3, "candidatesTokenCount": 1, "thoughtsTokenCount": 3}
+    candidate = {"content": {"parts": parts}, "finishReason": finish}
+    reply = {"candidates": [candidate], "usageMetadata": usage, "modelVersion": "m"}
+    return {"key": "a", "response": reply}
+
+
+def vertex(reply, status="", **key):
+    sent = {"contents": [{"parts": [{"text": "PRIVATE"}]}]}
+    time = "2025-03-01T00:00:00Z"
+    return {**key, "status": status, "processed_time": time, "request": sent, "response": reply}
+
+
+def bedrock(reply):
+    return {"recordId": "a", "modelInput": {"prompt": "PRIVATE"}, "modelOutput": reply}
 
 
 def report(words, truncated=False, stop_reason=None):
@@ -103,6 +110,45 @@ CASES = [
     ),
     (anthropic("canceled"), error(None, "cancelled")),
     (anthropic("expired"), error("expired: The batch ran out of time.")),
+    (chat("<|channel|>analysis<|message|>PRIVATE", "length"), report("", True)),
+    (chat("<|channel|>final <|constrain|>json<|message|>{}<|return|>"), report("{}")),
+    (chat("analysisWe need PRIVATE", "length"), report("", True)),
+    (chat("[THINK]PRIVATE[/THINK]Yes"), report("Yes")),
+    (chat("PRIVATE.</think>Yes"), report("Yes")),
+    (
+        claude(text("So:"), {"type": "tool_use", "input": {"a": 1}}, stop="tool_use"),
+        report('So:\n\n```json\n{"a":1}\n```'),
+    ),
+    (
+        chat(None, tool_calls=[{"function": {"arguments": f'{{"a": {n}}}'}} for n in (1, 2)]),
+        report('[{"a":1},{"a":2}]'),
+    ),
+    (
+        chat("Yes\n", annotations=[{"url_citation": {"url": "https://a.org/(x)", "title": "[A]"}}]),
+        report("Yes [citation:A](https://a.org/%28x%29)\n"),
+    ),
+    (gemini({"text": "PRIVATE", "thought": True}, {"text": "Yes"}), report("Yes")),
+    (gemini({"functionCall": {"args": {"a": 1}}}), report('{"a":1}')),
+    (gemini({"text": "Ye"}, finish="MAX_TOKENS"), report("Ye", True)),
+    (gemini({"text": "Ye"}, finish="SAFETY"), report("Ye", stop_reason="safety")),
+    (gemini(finish="MALFORMED_RESPONSE"), error("The reply ended with malformed_response.")),
+    (
+        {"key": "a", "response": {"promptFeedback": {"blockReason": "SAFETY"}}},
+        error("The prompt was blocked: SAFETY."),
+    ),
+    ({"key": "a", "status": {"code": 8, "message": "Oh"}}, error("8: Oh")),
+    (vertex({}, "Bad Request: Oh", key="a"), error("Bad Request: Oh")),
+    (vertex(gemini({"text": "Yes"})["response"], key="a"), report("Yes")),
+    (
+        bedrock(
+            {
+                "output": {"message": {"content": [{"text": "Ye"}]}},
+                "stopReason": "max_tokens",
+                "usage": {"inputTokens": 3, "outputTokens": 4},
+            }
+        ),
+        report("Ye", True),
+    ),
 ]
 
 
@@ -117,6 +163,7 @@ def test_a_line_gives_its_reply_or_its_error_and_no_prompt_or_thought(saved, rec
     [
         chat("Yes"),
         response(said("Yes")),
+        gemini({"text": "Yes"}),
         claude(usage={"input_tokens": 1.0, "cache_read_input_tokens": 2, "output_tokens": 4}),
     ],
 )
@@ -146,7 +193,6 @@ def test_saved_by_pandas_it_reads_as_the_clean_one_does(saved):
     ("record", "gap"),
     [
         (chat("Yes", replies=2), "Only the first of several replies is read in 1 item."),
-        (claude(text("So"), {"type": "tool_use"}), "A tool call beside the text is left out of 1"),
         (claude(usage={"output_tokens": 4}), "Token counts are missing from 1 item."),
     ],
 )
@@ -159,12 +205,14 @@ def test_what_is_left_out_is_said(saved, record, gap):
     [
         ([{"custom_id": "a", "body": {"messages": "PRIVATE"}}], "these are requests"),
         ([{"custom_id": "a", "params": {"messages": "PRIVATE"}}], "these are requests"),
-        ([chat("Yes"), {"custom_id": "b", "body": {}}], "line 2: expected a response or an error"),
+        ([chat("Yes"), {"body": {}}], "line 2: expected a result with a key"),
         ([openai({"object": "list", "data": [{"embedding": [0.1]}]})], "these are embeddings"),
         ([openai({"results": [{"categories": {}}]})], "these are moderations"),
-        ([openai("@{id=chatcmpl-1}")], "Expected `object`, got `str`"),
-        ([{"key": "a", "response": {"candidates": []}}], "OpenAI's or Anthropic's form"),
-        ([anthropic("succeeded")], "expected a message"),
+        ([openai("@{id=chatcmpl-1}")], "from OpenAI, but no reply in a form that is known"),
+        ([anthropic("succeeded")], "from Anthropic, but no reply"),
+        ([bedrock({"generation": "Yes"})], "from Bedrock, but no reply"),
+        ([bedrock({"embedding": [0.1]})], "these are embeddings from Bedrock"),
+        ([vertex({"predictions": []})], "from Vertex, but no reply"),
         ([chat("Yes"), chat("No")], "line 2: expected each key once in a batch, but 'a' is"),
         ([chat("Yes", key=key) for key in "abc"], "line 3: expected no more"),
     ],
@@ -172,3 +220,74 @@ def test_what_is_left_out_is_said(saved, record, gap):
 def test_another_kind_of_file_is_refused_as_what_it_is(saved, monkeypatch, records, expected):
     monkeypatch.setattr(contents, "MAX_ITEMS", 2)
     assert expected in refusal(saved(*records))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "analysis of the data: fine",
+        "analysisId: 7",
+        "Such models end their thinking with `</think>`, and then answer.",
+        "<reasoning>It is stale.</reasoning>\n<verdict>drop</verdict>",
+    ],
+)
+def test_a_reply_that_only_resembles_thinking_is_whole(saved, words):
+    assert rows_and_gaps(saved(chat(words)), "report")[0] == [[words]]
+
+
+@pytest.mark.parametrize(
+    "odd", [openai({"choices": "none"}, key="b"), chat(5, key="b"), {"custom_id": "b", "body": {}}]
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_line_with_a_key_and_no_usable_reply_is_one_failure(saved, odd, order):
+    records = [openai({}, 500, key="0"), *[chat("Yes"), odd][::order]]
+    assert rows_and_gaps(saved(*records), "status")[0] == [["failed"], ["succeeded"], ["failed"]]
+
+
+def test_an_error_file_of_status_0_alone_is_read(saved):
+    assert rows_and_gaps(saved(openai({}, 0)), "status")[0] == [["failed"]]
+
+
+def test_a_result_without_a_key_is_named_by_its_place(saved):
+    reply = gemini({"text": "Yes"})["response"]
+    assert rows_and_gaps(saved(vertex(reply), vertex({}, "Oh")), "item_key", "status") == (
+        [["out.jsonl:1", "succeeded"], ["out.jsonl:2", "failed"]],
+        "For want of a key, the file and the line name 2 items.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "verdicts"),
+    [
+        ("status-0.jsonl", "keep drop failed"),
+        ("echoed-request.jsonl", "keep drop failed"),
+        ("phase.jsonl", "keep drop keep drop none"),
+        ("harmony.jsonl", "keep drop drop drop drop"),
+        ("schema-failed.jsonl", "keep drop failed"),
+        ("refusals.jsonl", "keep drop none none failed"),
+        ("empty-length.jsonl", "keep drop none none"),
+        ("retry-joined.jsonl", "keep drop keep"),
+        ("run", "keep drop failed failed"),
+        ("gemini.jsonl", "keep failed"),
+        ("bedrock.jsonl.out", "keep failed"),
+        ("vertex-gemini.jsonl", "keep"),
+        ("vertex-claude.jsonl", "keep"),
+        ("fireworks.jsonl", "keep"),
+    ],
+)
+def test_each_case_gives_its_verdicts(name, verdicts):
+    rows, gaps = rows_and_gaps(PROVIDERS / name, "status", "verdict")
+    found = [status if status == "failed" else verdict or "none" for status, verdict in rows]
+    assert (" ".join(found), gaps) == (verdicts, "")
+
+
+def test_a_sentence_before_a_tool_call_leaves_its_arguments_a_field():
+    assert rows_and_gaps(PROVIDERS / "tool-beside-text.jsonl", "verdict")[0][1] == ["drop"]
+
+
+def test_anthropics_citations_keep_their_addresses():
+    assert rows_and_gaps(PROVIDERS / "citations.jsonl", "domains(report)")[0] == [[["example.org"]]]
+
+
+def test_the_tokens_of_a_compaction_count():
+    assert rows_and_gaps(PROVIDERS / "compaction-tokens.jsonl", "total_tokens")[0] == [[5_430]]

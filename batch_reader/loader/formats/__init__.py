@@ -1,27 +1,28 @@
 """One reader for each kind of file. No other code knows a format."""
 
+from enum import Enum, auto
 from typing import Any
 
-from batch_reader.loader.contents import Contents
-from batch_reader.loader.formats.deerflow import DeerFlowExport
-from batch_reader.loader.formats.providers import AnthropicResults, OpenAIResults
-
-_UNKNOWN = (
-    "expected results in DeerFlow's, OpenAI's or Anthropic's form: an item_key, or a custom_id "
-    'with a response or a result. From pandas, save them unflattened, with orient="records".'
-)
+from batch_reader.loader.formats.deerflow import is_an_exports_line
+from batch_reader.loader.formats.keys import has_a_key
+from batch_reader.loader.formats.providers import is_a_result
+from batch_reader.loader.formats.requests import is_a_request
 
 
-def format_of(first: dict[str, Any]) -> type[Contents]:
-    """By the keys of a file's first record. Raises `ValueError` with what else it is."""
-    if isinstance(first.get("item_key", first.get("custom_id")), dict | list):
-        raise ValueError(_UNKNOWN)  # It is a column of keys.
-    if "item_key" in first:
-        return DeerFlowExport
-    if "custom_id" in first and "result" in first:
-        return AnthropicResults
-    if "custom_id" in first and first.keys() & {"response", "error"}:
-        return OpenAIResults
-    if first.keys() & {"body", "params", "messages"}:
-        raise ValueError("expected a batch's results, but these are requests.")
-    raise ValueError(_UNKNOWN)
+class Kind(Enum):
+    EXPORT = auto()
+    RESULTS = auto()
+    REQUESTS = auto()
+    REQUESTS_WITHOUT_KEYS = auto()
+    OTHER_OBJECTS = auto()
+
+
+def kind_of(first: dict[str, Any]) -> Kind:
+    """What a file of JSON objects is, by its first record."""
+    if is_an_exports_line(first):
+        return Kind.EXPORT
+    if is_a_result(first):
+        return Kind.RESULTS
+    if is_a_request(first):
+        return Kind.REQUESTS if has_a_key(first) else Kind.REQUESTS_WITHOUT_KEYS
+    return Kind.OTHER_OBJECTS

@@ -1,26 +1,21 @@
 """DeerFlow's download of a batch, and our own export."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from batch_reader.loader.contents import (
-    MAX_ITEMS,
-    NO_TOKENS,
-    TIMES,
-    TOO_MANY,
-    Contents,
-    Count,
-    Item,
-    as_text,
-    without_nan,
-)
+from batch_reader.loader.contents import NO_TOKENS, Contents
+from batch_reader.loader.database import TemporaryDatabase
+from batch_reader.loader.item import MAX_ITEMS, TIMES, TOO_MANY, Count, Item, as_text, without_nan
+from batch_reader.loader.records import JsonFile, Record
 from batch_reader.service.text.shortening import clipped, counted
 from batches.statuses import ItemStatus
 from batches.stored import TokenUsage
 
 _STATUS_CHARS = 20
+_ONLY_IN_AN_EXPORT = {"result_preview", "result_truncated", "acceptance_verdict"}
 _TEXTS = ("item_key", "id", "model_name", "result", "result_preview", "error")
 _TOKENS = TokenUsage.__struct_fields__
 _MAX_EPOCH_SECONDS = 10**11  # A larger number is in milliseconds, or in a finer unit.
@@ -35,24 +30,49 @@ class _Line(Item, kw_only=True, gc=False):
     position: Count
 
 
-class DeerFlowExport(Contents):
-    expected = "an item of DeerFlow's results.jsonl"
+def is_an_exports_line(record: Record) -> bool:
+    if not isinstance(record.get("item_key"), str | int | float):
+        return False
+    return record.keys() >= {"position", "status"} or bool(record.keys() & _ONLY_IN_AN_EXPORT)
 
-    def __init__(self, file_title: str, id_in_the_file: str | None) -> None:
-        super().__init__(file_title, id_in_the_file)
+
+def read_export(database: TemporaryDatabase, file: JsonFile, title: str) -> list["DeerFlowExport"]:
+    """A file can hold several batches."""
+    found: dict[str | None, DeerFlowExport] = {}
+    for record in file.records(dict, dict):
+        batch_id = record.get("batch_id")
+        batch_id = as_text(batch_id) if batch_id is not None and batch_id == batch_id else None
+        if batch_id not in found:
+            found[batch_id] = DeerFlowExport(database, file.path, title, batch_id)
+        found[batch_id].add_record(record)
+    if len(found) > 1:
+        for batch_id, batch in found.items():
+            batch.title = f"{title} ({batch_id or 'no batch_id'})"
+    return list(found.values())
+
+
+def _line_of(record: Record) -> _Line:
+    try:
+        return msgspec.convert(record, _Line)
+    except msgspec.ValidationError:
+        record = _as_before_pandas(record)
+    try:
+        return msgspec.convert(record, _Line, strict=False)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"expected an item of DeerFlow's results.jsonl. {error}.") from None
+
+
+class DeerFlowExport(Contents):
+    def __init__(
+        self, database: TemporaryDatabase, path: Path, title: str, id_in_the_file: str | None
+    ) -> None:
+        super().__init__(database, path, title, id_in_the_file)
+        database.keep_positions_unique()
         self.last_position = 0
         self.never_given = set[str]().union(*_FILLED.values())
 
-    @staticmethod
-    def batch_of(record: Any) -> str | None:
-        batch_id = record.get("batch_id")
-        return as_text(batch_id) if batch_id is not None and batch_id == batch_id else None
-
-    def item_of(self, record: Any) -> Item:
-        try:
-            item = msgspec.convert(record, _Line)
-        except msgspec.ValidationError:
-            item = msgspec.convert(_as_before_pandas(record), _Line, strict=False)
+    def add_record(self, record: Record) -> None:
+        item = _line_of(record)
         if item.position >= MAX_ITEMS:
             raise ValueError(f"expected a lower position, since {TOO_MANY}")
         self.last_position = max(self.last_position, item.position)
@@ -63,7 +83,7 @@ class DeerFlowExport(Contents):
             self.lacking["Only a preview stands for the report of {}."] += 1
         if item.token_usage is not None:
             self._make_the_tokens_whole(item.token_usage)
-        return item
+        self.add(item)
 
     def _make_the_tokens_whole(self, usage: Any) -> None:
         try:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -13,9 +13,7 @@ from typing import Any
 import msgspec
 
 from batch_reader.host_schema import ddl, sqlite_time
-from batch_reader.loader.contents import TIMES, Item
-from batch_reader.loader.errors import UnreadableExport
-from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.loader.item import TIMES, Item
 
 OWNER = "default"  # The user and the thread of every batch, as on a host without logins.
 
@@ -25,7 +23,8 @@ _SETTINGS = "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchro
 # and so must stay, and two downloads of one batch have the same ids.
 _WITHOUT_THE_KEY = f"""
 ALTER TABLE subagent_batch_items RENAME TO as_on_the_host;
-CREATE TABLE subagent_batch_items AS SELECT {", ".join(PUBLIC_FIELDS)} FROM as_on_the_host;
+CREATE TABLE subagent_batch_items AS
+SELECT batch_id, {", ".join(Item.__struct_fields__)} FROM as_on_the_host;
 DROP TABLE as_on_the_host;
 CREATE UNIQUE INDEX items_by_key ON subagent_batch_items (batch_id, item_key);
 """  # noqa: S608
@@ -44,15 +43,19 @@ FROM in_order WHERE subagent_batch_items.rowid = item
 """
 _DIGITS = re.compile("([0-9]+)")
 _LONGEST_NUMBER = 20
-# Parsing and writing by turns of so many items, or so much text, takes a sixth less time.
-_TURN_ITEMS, _TURN_CHARS = 50, 100_000
+_ADD_IF_MISSING = """
+INSERT OR IGNORE INTO subagent_batch_items
+(batch_id, item_key, error, status, attempt, result_truncated) VALUES (?, ?, ?, 'failed', 0, 0)
+"""
 
 
-class ExportTables:
+class RepeatedKey(ValueError):
+    pass
+
+
+class TemporaryDatabase:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path)
-        self._waiting: list[tuple[str, str, Item]] = []
-        self._waiting_chars = 0
 
     def create(self) -> None:
         self._connection.create_function("natural_order", 1, _natural_order)
@@ -64,43 +67,54 @@ class ExportTables:
     def close(self) -> None:
         self._connection.close()
 
-    def add_item(self, place: str, batch_id: str, item: Item) -> None:
-        """`place` is where its file has it, for a refusal."""
-        self._waiting.append((place, batch_id, item))
-        self._waiting_chars += len(item.result or "")
-        if len(self._waiting) >= _TURN_ITEMS or self._waiting_chars >= _TURN_CHARS:
-            self._write_the_waiting()
+    def keep_positions_unique(self) -> None:
+        self._connection.execute(_BY_POSITION)
 
-    def _write_the_waiting(self) -> None:
-        if self._waiting and self._waiting[0][2].position is not None:
-            self._connection.execute(_BY_POSITION)
-        for place, batch_id, item in self._waiting:
-            try:
-                row = _row(batch_id, item)
-                statement = _insertion("subagent_batch_items", tuple(row))
-                self._connection.execute(statement, tuple(row.values()))
-            except sqlite3.IntegrityError as error:
-                name = "position" if "position" in str(error) else "key"
-                repeated = item.position if name == "position" else item.item_key
-                raise UnreadableExport(
-                    f"{place}: expected each {name} once in a batch, but {repeated!r} is repeated. "
-                    "Keep two runs, or two downloads of one, in two files."
-                ) from None
-            except OverflowError:
-                raise UnreadableExport(f"{place}: expected times in the years 1 to 9999.") from None
-            except RecursionError:
-                raise UnreadableExport(f"{place}: expected JSON that is less nested.") from None
-        self._waiting, self._waiting_chars = [], 0
+    def add_item(self, batch_id: str, item: Item) -> None:
+        """Raises `ValueError` with what was expected."""
+        try:
+            row = _row(batch_id, item)
+            statement = _insertion("subagent_batch_items", tuple(row))
+            self._connection.execute(statement, tuple(row.values()))
+        except sqlite3.IntegrityError as error:
+            if "position" in str(error):
+                raise ValueError(_repeated("position", item.position)) from None
+            raise RepeatedKey(_repeated("key", item.item_key)) from None
+        except OverflowError:
+            raise ValueError("expected times in the years 1 to 9999.") from None
+        except RecursionError:
+            raise ValueError("expected JSON that is less nested.") from None
+
+    def add_missing(self, batch_id: str, keys: Iterable[str], error: str) -> int:
+        """Adds a failed item for each key that the batch lacks, and returns how many."""
+        rows = ((batch_id, key, error) for key in keys)
+        return self._connection.executemany(_ADD_IF_MISSING, rows).rowcount
+
+    def count_an_attempt(self, batch_id: str, key: str) -> int:
+        """Returns the item's attempts, with this one."""
+        ((attempts,),) = self._connection.execute(
+            "UPDATE subagent_batch_items SET attempt = attempt + 1 "
+            "WHERE batch_id = ? AND item_key = ? RETURNING attempt",
+            (batch_id, key),
+        )
+        return int(attempts)
+
+    def remove_item(self, batch_id: str, key: str) -> None:
+        self._connection.execute(
+            "DELETE FROM subagent_batch_items WHERE batch_id = ? AND item_key = ?", (batch_id, key)
+        )
+
+    def remove_items(self, batch_id: str) -> None:
+        self._connection.execute("DELETE FROM subagent_batch_items WHERE batch_id = ?", (batch_id,))
 
     def add_batch(
         self, batch_id: str, title: str, status: str, size: int, saved_at: datetime, is_over: bool
     ) -> None:
         """After its items. Its times are theirs, or else `saved_at`."""
-        self._write_the_waiting()
         self._connection.execute(_IN_ORDER, (batch_id,))
         self._connection.execute(_NUMBER)
         self._connection.execute("DROP TABLE in_order")
-        self._connection.execute(_BY_POSITION)
+        self.keep_positions_unique()
         created, updated, completed = self._connection.execute(
             "SELECT min(created_at), max(updated_at), max(completed_at) "
             "FROM subagent_batch_items WHERE batch_id = ?",
@@ -151,6 +165,13 @@ class ExportTables:
 
     def _insert(self, table: str, **row: Any) -> None:
         self._connection.execute(_insertion(table, tuple(row)), tuple(row.values()))
+
+
+def _repeated(name: str, value: object) -> str:
+    return (
+        f"expected each {name} once in a batch, but {value!r} is repeated. "
+        "Keep two runs, or two downloads of one, in two files."
+    )
 
 
 @lru_cache
