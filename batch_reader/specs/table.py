@@ -44,9 +44,7 @@ def page_request(call: ToolCall, asked: Mapping[str, Any]) -> PageRequest:
 def fitted(call: ToolCall, table: Table, cell_chars: int, more: dict[str, Any]) -> str:
     """Rows go first, down to one. Then its cells shrink, and last the notes that only advise."""
     if table.to_fill and call.caller.can_ask:
-        offer = (
-            f"ask_batch with fill={encode(table.to_fill)} has a model read just its empty cells."
-        )
+        offer = f"ask_batch with fill={encode(table.to_fill)} has a model read its empty cells."
         table = replace(table, hint=f"{table.hint or ''} {offer}".lstrip())
 
     def present(page: Table, without: int) -> str:
@@ -79,7 +77,8 @@ SPEC = Spec(
         "high, $1.2B is a number, low sorts before high, and a list is grouped by each entry. "
         "read_as says how. To overrule: text(X), number(X), number(X, $), date(X), unit(X); "
         "each(X) splits at commas; domains(report) lists linked hosts; part(item_key, /, 1) is the "
-        f"key up to its first /. Example: {_EXAMPLE}. total counts all matches. Later fields count "
+        'key up to its first /; extract(report, "RE2 pattern") is the last match\'s group. '
+        f"Example: {_EXAMPLE}. total counts all matches. Later fields count "
         "what is empty or partial (cut_short: capped or truncated work): tell the user, and follow "
         f"hint. {wording.NOT_ACCEPTANCE}"
     ),

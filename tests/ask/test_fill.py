@@ -87,6 +87,10 @@ def test_the_table_offers_it_where_many_cells_are_empty(sqlite_host, model):
         batch_id = sqlite_host.add_batch(*reports(*texts), *[failed("x")] * 3)
         return json.loads(table.invoke({"batch_id": batch_id, "group_by": "Decision"})).get("hint")
 
-    assert hint(DECISIONS, model=model).startswith('ask_batch with fill="Decision" ')
+    assert hint(DECISIONS, model=model).endswith(
+        'fill="Decision" has a model read its empty cells.'
+    )
     assert hint(DECISIONS[:3], model=model) is None
-    assert hint(DECISIONS) is hint(DECISIONS, model=model, include=["tabulate_batch"]) is None
+    without_asking = hint(DECISIONS, model=model, include=["tabulate_batch"])
+    assert hint(DECISIONS) == without_asking
+    assert ("extract(" in without_asking, "ask_batch" in without_asking) == (True, False)

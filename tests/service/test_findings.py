@@ -87,7 +87,7 @@ def test_bare_numbers_beside_an_overall_one_are_its_scorecard(sqlite_host):
 @pytest.mark.parametrize(
     ("values", "kind", "counts"),
     [
-        (["BUY UNH", "BUY AAPL", "HOLD (no new shares)", "Strong buy"], "choice", [1, 2, 1]),
+        (["BUY at $4", "**Buy** now", "HOLD (no new shares)", "Strong buy"], "choice", [1, 2, 1]),
         (["United States", "United States", "United States", "Kenya", "Kenya"], "choice", [3, 2]),
         (["高，因为诉讼", "低", "低（稳定）", "高"], "choice", [2, 2]),
         (["中国", "中国", "高丽", "中国"], "choice", [3, 1]),

@@ -26,7 +26,7 @@ NOTES = [
     ({"where": "Risk ratng = high"}, {"hint": "No report has Risk ratng; try Risk rating."}),
     ({"where": "revenue > 800M"}, {"nearest": {"revenue": ["Annual revenue"]}}),
     ({"columns": "number(revenue)"}, {"nearest": {"number(revenue)": ["Annual revenue"]}}),
-    ({"columns": "Justification"}, {"hint": "No report has Justification."}),
+    ({"columns": "Justification"}, {"nearest": {"Justification": []}}),
     ({"where": "status = failed", "columns": "Since"}, {"nearest": None, "hint": None}),
     ({"where": "Risk rating = hihg"}, {"hint": "No Risk rating is hihg; try high."}),
     ({"where": "Risk rating != hihg"}, {"values": {"Risk rating": ["high", "low"]}}),

@@ -3,12 +3,13 @@
 from datetime import date
 from decimal import Decimal
 
-from hypothesis import given, strategies as st
+from hypothesis import assume, given, strategies as st
 
 from batch_reader.service.fields.deciding import decide
 from batch_reader.service.query.functions import DATE, NUMBER, Function
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
+from tests.support.queries import cells_of, table_of
 
 SCALES = {"": 0, "k": 3, " million": 6, "M": 6, " Mrd.": 9, "bn": 9, "万": 4, "亿": 8, " crore": 7}
 BEFORE = st.sampled_from(["", "about ", "~", "FY2023: ", "3Q24: ", "~~$99~~ ", "In 2024, ", "🟢 "])
@@ -80,3 +81,41 @@ def test_two_choices_are_none(steps, joint):
 def test_no_value_raises_and_none_without_a_digit_or_a_star_is_a_number(value):
     number, *_ = (read(value, function) for function in (NUMBER, DATE, A_CHOICE, None))
     assert number is None or set(value) & set("0123456789★☆")
+
+
+# No language has a word that starts so.
+UNKNOWN_WORDS = st.from_regex(r"zq[a-z]{1,8}|[魑魅魍魉]{1,3}", fullmatch=True)
+FIGURES = st.builds(
+    str.format,
+    st.sampled_from(
+        ["${}", "€{}M", "{} USD", "${} million", "{}亿元", "{}%", "-{}%", "{} percent"]
+    ),
+    st.integers(1, 999),
+)
+
+
+@given(FIGURES, UNKNOWN_WORDS, st.sampled_from(["{word} {figure}", "{figure} {word}"]), AFTER)
+def test_an_unknown_word_beside_a_figure_never_leaves_its_number(figure, word, order, after):
+    assert read(figure + after, NUMBER) is not None
+    value = order.format(figure=figure, word=word) + after
+    assert read(value, NUMBER) is None
+    assert cells_of([f"X: {it}" for it in (figure, figure, figure, value)], "number(X)")[3] is None
+
+
+PLAIN_CHOICES = st.sampled_from(
+    ["High", "Strong", "Likely", "Reject", "True", "no", "Buy", "Parked", "通过", "Major revision"]
+)
+
+
+@given(
+    PLAIN_CHOICES, UNKNOWN_WORDS, UNKNOWN_WORDS, st.sampled_from([str, str.upper]), st.booleans()
+)
+def test_choices_that_differ_in_an_unknown_word_are_never_one_group(
+    choice, one, other, case, leads
+):
+    assume(one != other)
+    longer = [f"{word} {choice}" if leads else f"{choice} {word}" for word in (one, other)]
+    values = [case(value) for value in (choice, choice, *longer)]
+    assume(not (values[0].isupper() and not (one + other).isascii()))  # Then capitals set it off.
+    groups = table_of([f"X: {value}" for value in values], group_by="X").rows
+    assert groups == [[values[0], 2], [values[2], 1], [values[3], 1]]

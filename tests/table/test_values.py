@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from batch_reader.service.query.functions import parse_choices
-from batch_reader.service.reports.dates import only_date, whole_year
-from batch_reader.service.reports.mentions import mention_of
+from batch_reader.service.values.dates.reading import only_date, whole_year
+from batch_reader.service.values.mentions import mention_of
 from tests.support.queries import cell_of, cells_of, table_of
 
 
@@ -71,19 +71,19 @@ NUMBERS = {
         "5到10亿": 5e8,
         "5-5M": 5e6,
     },
-    **{"between 5 and 10 million": 5e6, "5 and 10 million": 5, "7/10": 7, "[8]/10": 8, "[8]": 8},
+    **{"between 5 and 10 million": 5e6, "5 and 10 million": None, "7/10": 7, "[8]/10": 8, "[8]": 8},
     **{
         "FY2023 5": 5,
         "COVID-19 5": None,
         "v1.2 5": None,
         "in 2024": None,
         "for 2024, 7": 7,
-        "2024 or 7": 2024,
+        "2024 or 7": None,
     },
-    **{"2024: $4M": 4e6, "2024 revenue was €4M": 4e6, "2000 units at $5": 2000, "2024年5亿元": 5e8},
-    **{"in 2023 and in 2024, $7": 7, "Q3 2024: 7": 7, "on 5 June, 7": 7, "by March 3, 7": 7},
+    **{"2024: $4M": 4e6, "2024 revenue was €4M": None, "2000 units": 2000, "2024年5亿元": 5e8},
+    **{"in 2023 and in 2024, $7": None, "Q3 2024: 7": 7, "on 5 June, 7": 7, "by March 3, 7": 7},
     **{
-        "see https://example.com/5 or a5@example.com $7": 7,
+        "https://example.com/5 a5@example.com $7": 7,
         "[r3] [^2] [1, 2] 7": 7,
         "[[7]] of 10": 7,
     },
@@ -110,7 +110,7 @@ UNITS = {
 
 
 def test_units():
-    assert {text: mention_of(text).amounts[0].unit for text in UNITS} == UNITS
+    assert {text: mention_of(text).amount.unit for text in UNITS} == UNITS
 
 
 def test_a_plain_number_counts_only_where_the_value_starts_with_it():

@@ -7,9 +7,10 @@ from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.fields.cells import Cells
 from batch_reader.service.query.columns import Column
 from batch_reader.service.table.groups import groups_of
-from batch_reader.service.values.dates import Days
-from batch_reader.service.values.numbers import Amounts
-from batch_reader.service.values.words import ENTRIES, GivenChoices, Words
+from batch_reader.service.values.choices.kind import GivenChoices, Words
+from batch_reader.service.values.dates.kind import Days
+from batch_reader.service.values.lists import ENTRIES
+from batch_reader.service.values.numbers.kind import Amounts
 
 _QUESTION = (
     "What does the report give as its {names}? It may say so in other words. "

@@ -8,9 +8,9 @@ from batch_reader.service.arguments.splitting import split
 from batch_reader.service.errors import InvalidRequest, Unfit
 from batch_reader.service.query.columns import Column, Namer
 from batch_reader.service.query.functions import MAX_CHOICES, parse_choices
-from batch_reader.service.reports.choices import Choices
+from batch_reader.service.values.choices.given import Choices
+from batch_reader.service.values.choices.kind import GivenChoices
 from batch_reader.service.values.kind import Kind
-from batch_reader.service.values.words import GivenChoices
 
 Messages = list[tuple[str, str]]
 

@@ -7,13 +7,14 @@ from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.quotes import closest_passage
 from batch_reader.service.fields.deciding import Field
 from batch_reader.service.reports.blocks import find_blocks
-from batch_reader.service.reports.choices import Choices
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
 from batch_reader.service.table.replies import Reply
 from batch_reader.service.text.emphasis import plain
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import bare, first_line
+from batch_reader.service.values.choices.given import Choices
+from batch_reader.service.values.mentions import mention_of
 from batches.stored import storable
 
 MAX_ANSWER_CHARS = 500
@@ -50,7 +51,7 @@ _REFUSAL = re.compile(
     r"(?:cannot|can['’]t|won['’]t|will not|unable to|not able to) (?:help|assist|comply|do)",
     re.IGNORECASE,
 )
-_NO_IN_A_PHRASE = re.compile(r"no (?!(?:it|the|they|there|because|as|since)\b)[a-z]", re.IGNORECASE)
+_A_REASON = re.compile(r"[,，]| (?:it|the|they|there|because|as|since)\b")
 _AS_IN_JSON = {"true": "yes", "false": "no"}
 
 
@@ -159,6 +160,13 @@ def _answer(value: str, choices: Choices | None, unsaid: tuple[str, ...] = ()) -
     if choices is None:
         text = _paragraph(value)
         return clipped(" ".join((plain(text) or text).split()), MAX_ANSWER_CHARS)
-    if leading is None or (leading.lower() == "no" and _NO_IN_A_PHRASE.match(line)):
+    if leading is None or not _is_all_that_it_says(leading, value, choices):
         raise Unusable("a reply that fits no choice")
     return leading
+
+
+def _is_all_that_it_says(choice: str, value: str, choices: Choices) -> bool:
+    """`Reject and resubmit` is no `reject`, and `No lawsuits` no `no`."""
+    mention = mention_of(value.strip())
+    without_a_reason = _A_REASON.split(mention.choice)[0].removeprefix("Option ")
+    return choice in map(choices.named, (mention.choice, mention.shorter, without_a_reason))

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from batch_reader.service.answers.questions import Messages
 from batch_reader.service.answers.reading_replies import OTHER, Unusable, without_thinking
 from batch_reader.service.answers.remembering import key_of
-from batch_reader.service.reports.choices import choice_key
 from batch_reader.service.table.replies import Reply
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import bare, without_remark
+from batch_reader.service.values.choices.given import choice_key
 
 MAX_DRAWN = 40  # Reports, from whose answers the themes come.
 MAX_THEMES = 12
@@ -51,7 +51,7 @@ def read_themes(text: str) -> Reply:
     themes: dict[str, str] = {}
     for line in _THEME.findall(without_thinking(text)):
         theme = without_remark(bare(line.strip())).replace("|", "/")
-        theme = re.sub("""["“”‘’*]|(?<!\\w)'|'(?!\\w)""", "", theme)[:_CHARS].strip(" .。")
+        theme = re.sub('["“”*]', "", bare(theme))[:_CHARS].strip(" .。")
         if choice_key(theme) not in ("", OTHER):
             themes.setdefault(choice_key(theme), theme)
     if not themes:

@@ -4,7 +4,13 @@ import re
 
 _QUOTES = ('""', "''", "“”")
 # An apostrophe is no quote, so the single ones must also close at the end of a word.
-_QUOTED = re.compile(r"""(?<![\w"'”])(?:"[^"]*+"|“[^”]*+”|'[^']*+'(?!\w))""")
+# Before a closing bracket stands a pattern, which may have Python's `r` and escaped quotes.
+_QUOTED = re.compile(
+    r"""(?<![\w"'”])
+    (?: r?"(?:[^"\\]|\\.)*+"(?=\s*+\)) | r'[^']*+'(?=\s*+\))
+      | "[^"]*+" | “[^”]*+” | '[^']*+'(?!\w) )""",
+    re.VERBOSE,
+)
 _HIDDEN = "_"
 
 

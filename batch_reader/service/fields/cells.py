@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.values.kind import Kind
+from batch_reader.service.values.mentions import Mention
 
 
 class Empty(Enum):

@@ -13,16 +13,17 @@ from typing import Any
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.fields.cells import MISSING, NO_TEXT, Cell, Cells, Empty
 from batch_reader.service.query.functions import Function, parse_choices
-from batch_reader.service.reports.entries import is_a_list
 from batch_reader.service.reports.finders.finder import SECTIONS, Place
-from batch_reader.service.reports.mentions import Mention
-from batch_reader.service.reports.scales import scale_of
-from batch_reader.service.text.folding import UNSPACED
-from batch_reader.service.text.wrapping import without_remark
-from batch_reader.service.values.dates import Days
+from batch_reader.service.values.choices.kind import GivenChoices, Words
+from batch_reader.service.values.choices.reading import is_short
+from batch_reader.service.values.choices.scales import is_a_step
+from batch_reader.service.values.dates.kind import Days
 from batch_reader.service.values.kind import Kind
-from batch_reader.service.values.numbers import Amounts
-from batch_reader.service.values.words import TEXT, UNREAD_LIST, GivenChoices, Texts, Words
+from batch_reader.service.values.lists import is_a_list
+from batch_reader.service.values.mentions import Mention
+from batch_reader.service.values.numbers.kind import Amounts, usual_words
+from batch_reader.service.values.numbers.units import top_of
+from batch_reader.service.values.texts import TEXT, UNREAD_LIST, Texts
 
 Mentions = tuple[Mention, ...]  # Of one name in one report. The last in the report comes first.
 
@@ -30,8 +31,8 @@ _CLEAR_LEAD = 1.5  # So many times as many reports make a section the usual one.
 _SECTION_LINE_CHARS = 60  # A section that starts with a longer line is prose.
 _CODES_SHARE = 0.2
 _LEAST_SENTENCES = 3  # From which alone a kind is told.
+_A_FIGURE = re.compile(r"~?[$€£¥]?[0-9]")
 _A_CODE = re.compile(r"0[0-9]|[0-9]++-?[A-Za-z][-\w]*[0-9]")
-_SHORT = re.compile(rf"(?:[^\s{UNSPACED}]{{1,40}}+ ?|[{UNSPACED}]{{1,3}}+ ?){{1,5}}+")
 _OPENS_A_BLOCK = re.compile(
     r"[^\n:：]{1,60}+(?:[:：].*\n\s*+[^\n:：]{1,60}+[:：])|.*[:：]\**+(?:\n|$)"
 )
@@ -62,7 +63,7 @@ class Field:
         """Otherwise a place of lower rank may hold a value that fits."""
         if cell.mention is None or not self.kind.is_checked:
             return True
-        return self._fits(cell) or cell.mention.is_unstated
+        return self._fits(cell) or self._stands_empty(cell.mention)
 
     def _cell_of(self, mention: Mention) -> Cell:
         is_cut = mention.is_cut and not isinstance(self.kind, Texts)
@@ -77,13 +78,15 @@ class Field:
         return cell.value is not None and self.kind.fits(cell.value)
 
     def _standing(self, cells: Sequence[Cell]) -> list[Cell]:
-        """What does not fit gives way to what does, but a stated `N/A` stands."""
-        return [
-            cell
-            for cell in cells
-            if self._fits(cell)
-            or (cell.mention and cell.mention.is_unstated and cell.mention.where.place < Place.ROW)
-        ]
+        """What does not fit gives way to what does, unless it is `N/A` or a doubtful figure."""
+        return [cell for cell in cells if self._fits(cell) or self._stands_empty(cell.mention)]
+
+    def _stands_empty(self, mention: Mention | None) -> bool:
+        if mention is None or mention.where.place >= Place.ROW:
+            return False
+        is_a_label = mention.where.place not in SECTIONS
+        is_unread = isinstance(self.kind, Amounts) and is_a_label and _A_FIGURE.match(mention.line)
+        return mention.is_unstated or bool(is_unread)
 
     def _among(self, cells: Sequence[Cell], tier: Sequence[Mention]) -> Cell:
         """Where they differ and nothing decides, the cell is empty."""
@@ -173,9 +176,9 @@ def _likeliest(mentions: Mentions, sections: Mapping[str, int]) -> Mention:
         return mentions[0]
     usual = _in_usual_sections(_tiers(mentions, prefers_short=True)[0], sections)
     if usual[0].where.place is Place.ROW:
-        scores = [cell for cell in usual if cell.amounts and cell.amounts[0].unit]
+        scores = [cell for cell in usual if cell.amount and cell.amount.unit]
         return scores[-1] if scores else usual[-1]  # The first in the row.
-    return next((mention for mention in usual if mention.amounts or mention.day), usual[0])
+    return next((mention for mention in usual if mention.amount or mention.day), usual[0])
 
 
 def _kind_of(mentions: Mapping[Mention, int], function: Function | None) -> Kind:
@@ -203,9 +206,9 @@ def _kind_of(mentions: Mapping[Mention, int], function: Function | None) -> Kind
 
 
 def _likely_kind(stated: Mapping[Mention, int], mentions: Mapping[Mention, int]) -> Kind:
-    shapes = Counter[str]()
+    shapes, harmless = Counter[str](), usual_words(stated)
     for mention, count in with_checkpoints(stated.items()):
-        shapes[_shape_of(mention)] += count
+        shapes[_shape_of(mention, harmless)] += count
     half = shapes.total() / 2
     if shapes["date"] > shapes["number"] and shapes["date"] + shapes["year"] > half:
         return Days.of(mentions)
@@ -213,20 +216,15 @@ def _likely_kind(stated: Mapping[Mention, int], mentions: Mapping[Mention, int])
         return Amounts.of(mentions)
     if shapes["list"] + shapes["bullet"] > half and 4 * shapes["list"] > shapes["bullet"]:
         return UNREAD_LIST
-    lines = Counter[str]()
-    for mention, count in stated.items():
-        lines[mention.line] += count
-    scale = scale_of(lines)
-    is_short = shapes.total() - shapes["prose"] - shapes["list"] > half
-    return Words(scale) if scale or is_short else TEXT
+    words = Words.of(stated)
+    are_short = shapes.total() - shapes["prose"] - shapes["list"] > half
+    return words if words.scale or are_short else TEXT
 
 
-def _shape_of(mention: Mention) -> str:
+def _shape_of(mention: Mention, harmless: frozenset[str]) -> str:
     if mention.day and mention.day.leads:
         return "year" if mention.day.is_a_year else "date"
-    if mention.amounts and (
-        mention.amounts[0].leads or (not mention.digest and _is_short(mention))
-    ):
+    if _is_a_number(mention, harmless):
         return "code" if _A_CODE.match(mention.text) else "number"
     if is_a_list(mention.text):
         return "list"
@@ -235,9 +233,20 @@ def _shape_of(mention: Mention) -> str:
     return "word" if _is_short(mention) else "prose"
 
 
+def _is_a_number(mention: Mention, harmless: frozenset[str]) -> bool:
+    """`Buy at $42` and `High (80%)` are choices, whatever most values say."""
+    amount = mention.amount
+    if amount is None or amount.leads:
+        return amount is not None
+    if mention.digest or not _is_short(mention):
+        return False
+    is_usual = amount.unknown and amount.unknown <= harmless and not is_a_step(mention.choice)
+    return bool(top_of(amount.unit) or is_usual)
+
+
 def _is_short(mention: Mention) -> bool:
     line = mention.line
     is_only_a_start = line.startswith(("|", "#", "```")) or _OPENS_A_BLOCK.match(mention.text)
     if mention.where.place in SECTIONS and len(line) > _SECTION_LINE_CHARS:
         return False
-    return not is_only_a_start and bool(_SHORT.fullmatch(without_remark(line)))
+    return not is_only_a_start and is_short(mention.choice)

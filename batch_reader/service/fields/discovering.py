@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median, mode
-from typing import Any
 
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.fields.cells import Cell, Cells
@@ -14,10 +13,10 @@ from batch_reader.service.fields.names import names_of
 from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.finders.finder import SECTIONS, Place
-from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.reports.names import Name, name_key
+from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.kind import Kind
-from batch_reader.service.values.words import Words
+from batch_reader.service.values.mentions import Mention
 
 MIN_SHARE = 0.1
 MAX_NAMES = 4  # Of one field.
@@ -127,7 +126,8 @@ def joined(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _is_the_same(field: Candidate, other: Candidate) -> bool:
     are_prose = all(one.are_sections and not one.kind.is_checked for one in (field, other))
-    if not (are_prose or _are_alike(field.kind, other.kind)):
+    are_alike = field.kind.is_like(other.kind) and field.kind.description == other.kind.description
+    if not (are_prose or are_alike):
         return False
     both = field.keys.keys() & other.keys.keys()
     ours, theirs = field.names[0].spelling.core, other.names[0].spelling.core
@@ -151,9 +151,3 @@ def _is_the_same(field: Candidate, other: Candidate) -> bool:
 
 def _is_last(candidate: Candidate) -> bool:
     return candidate.are_sections and candidate.place > 1 - _MAX_DISTANCE
-
-
-def _are_alike(ours: Any, theirs: Any) -> bool:
-    return bool(
-        ours == theirs if isinstance(ours, Words) else ours.description == theirs.description
-    )

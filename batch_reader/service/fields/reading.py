@@ -143,14 +143,15 @@ class _Backlog:
 
     def _read_block(self, snapshot: Snapshot, positions: set[int], pause_at: float) -> int | None:
         """The last position that was read, if time ran out."""
-        columns = (built_in.POSITION, VERSION, self._text, built_in.TRUNCATED)
+        columns = (built_in.POSITION, VERSION, self._text, built_in.TRUNCATED, built_in.ITEM_KEY)
         stores = [partial(_store, reading, found, {}) for reading, found in self._results]
         checkpoint = snapshot.scan.call.checkpoint
         for chunk in snapshot.scan.chunks(_around(snapshot, positions), sources_of(columns)):
             values = (column.values(chunk) for column in columns)
-            for position, version, text, is_truncated in zip(*values, strict=True):
+            for position, version, text, is_truncated, key in zip(*values, strict=True):
                 if text and position in positions:
-                    report = Report(text, is_cut=is_truncated and self._text is built_in.REPORT)
+                    is_cut = is_truncated and self._text is built_in.REPORT
+                    report = Report(text, key=key, is_cut=is_cut)
                     for store in stores:
                         store(version, report)
                     checkpoint()  # One hostile report can take longer than a thousand usual ones.

@@ -12,16 +12,17 @@ from batch_reader.service.fields.deciding import Mentions, decide
 from batch_reader.service.fields.reading import Reading
 from batch_reader.service.fields.rows import HAS, Rows, columns_in_memory
 from batch_reader.service.query import built_in, functions
-from batch_reader.service.query.columns import Column
+from batch_reader.service.query.columns import Column, Extraction
 from batch_reader.service.query.functions import Function
 from batch_reader.service.query.stored import BuiltIn
-from batch_reader.service.reports.entries import domains_of, entries_of, part_of
 from batch_reader.service.reports.fields import Report
-from batch_reader.service.reports.mentions import mention_of
 from batch_reader.service.reports.names import Name
+from batch_reader.service.values.choices.kind import WORDS, Words
 from batch_reader.service.values.kind import Kind, as_text
+from batch_reader.service.values.lists import ENTRIES, domains_of, entries_of, part_of
+from batch_reader.service.values.mentions import mention_of
 from batch_reader.service.values.stored import NAME
-from batch_reader.service.values.words import ENTRIES, TEXT, UNREAD_LIST, WORDS, Texts, Words
+from batch_reader.service.values.texts import TEXT, UNREAD_LIST, Texts
 
 _BYTES_A_ROW = 16
 _BYTES_A_CELL = 150
@@ -196,6 +197,9 @@ class Sheet:
             if isinstance(source, Name):
                 if source == column.names[0]:
                     found += reading.read(self.rows, [_mentions_of(column.names)])
+            elif isinstance(source, Extraction):
+                every = range(len(self.rows))
+                found.append(self.of_texts(source.column, source, source.read, every))
             elif source in HAS:
                 whole = _of_a_whole(source, "mention", lambda text: (mention_of(text),))
                 found += reading.read(self.rows, [whole])
@@ -241,7 +245,7 @@ class Sheet:
             (parts[0] if function.name == "part" else parts) if parts else None for parts in found
         ]
         kind = NAME if function.name == "part" else ENTRIES
-        if not plain.names:
+        if not plain.is_a_field:
             return Cells(kind, values)
         written = self.cells(plain).cells or ()
         cells = [

@@ -12,7 +12,7 @@ from typing import Any
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.query.columns import Column, Namer, without_heading
-from batch_reader.service.reports.numbers import Number
+from batch_reader.service.values.numbers.digits import Number
 
 ITEMS = "items"
 

@@ -11,7 +11,7 @@ from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.names import name_key
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.stored import FLAG, NAME, NUMBER, TIME, CauseIds, Numbers, Statuses
-from batch_reader.service.values.words import STORED_TEXT, TEXT
+from batch_reader.service.values.texts import STORED_TEXT, TEXT
 from batches.stored import RawJSON, decode_json, decode_moment, decode_token_usage
 from batches.verdicts import StoredVerdict, Verdict, decode_verdict, leaves_of, outcome_of
 

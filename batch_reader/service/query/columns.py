@@ -10,6 +10,10 @@ from batch_reader.service.query import built_in, functions
 from batch_reader.service.query.functions import OPENING, Function
 from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.names import Name, name_key
+from batch_reader.service.text.patterns import Pattern
+from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.wrapping import MAX_COMPARED_CHARS
+from batch_reader.service.values.mentions import Mention, mention_of
 
 MATCH, TEXT, GROUP = SPECIAL = ("match", "text", "group")  # Each has a meaning of its own.
 PREFIX = re.compile(r"\s*(baseline|report)\.(?=\s*\S)", re.IGNORECASE)
@@ -21,10 +25,26 @@ _MAX_ALTERNATIVES = 10
 
 
 @dataclass(frozen=True)
+class Extraction:
+    """`extract(X, "PATTERN")`: what a pattern finds in a column's text. It counts as a field."""
+
+    column: "Column"
+    pattern: Pattern
+
+    def read(self, text: str) -> tuple[Mention, ...]:
+        try:
+            found = self.pattern.last_in(text)
+        except Unfit as why:
+            cause = f"In `{self.pattern.text[:80]}`, {why}"
+            raise InvalidRequest("the pattern of extract", "quicker", cause) from None
+        return (mention_of(clipped(found, MAX_COMPARED_CHARS), is_kept=True),) if found else ()
+
+
+@dataclass(frozen=True)
 class Column:
     """Two are equal if they have the same cells."""
 
-    sources: tuple[BuiltIn | Name, ...]  # The first that an item has gives its value.
+    sources: tuple[BuiltIn | Name | Extraction, ...]  # The first that an item has gives its value.
     in_baseline: bool = False
     function: Function | None = None
     name: str = field(default="", compare=False)  # As a heading or a note calls it.
@@ -50,10 +70,19 @@ class Column:
 
     @property
     def reads_reports(self) -> bool:
-        return any(
-            isinstance(source, Name) or built_in.REPORT in (source, *source.needs)
-            for source in self.sources
-        )
+        if self.names or any(source.column.reads_reports for source in self.extractions):
+            return True
+        stored = (source for source in self.sources if isinstance(source, BuiltIn))
+        return any(built_in.REPORT in (source, *source.needs) for source in stored)
+
+    @property
+    def extractions(self) -> tuple[Extraction, ...]:
+        return tuple(source for source in self.sources if isinstance(source, Extraction))
+
+    @property
+    def is_a_field(self) -> bool:
+        """Whether its values are looked for in a text, and so may be missing."""
+        return bool(self.names or self.extractions)
 
     @property
     def can_be_filled(self) -> bool:
@@ -63,6 +92,8 @@ class Column:
 
     @property
     def needs_an_answer(self) -> bool:
+        if any(source.column.needs_an_answer for source in self.extractions):
+            return True
         return any(source in _OF_A_REPLY.values() for source in self.sources)
 
 
@@ -81,14 +112,17 @@ class Namer:
         if is_quoted(text) and is_baselines(unquoted(text)):
             text = unquoted(text)
         try:
-            function, inner = functions.parse(without(text, "baseline"))
+            function, inner = None, without(text, "baseline")
+            if not _is_an_extraction(inner):
+                function, inner = functions.parse(inner)
         except Unfit as why:
             raise InvalidRequest(argument, "valid columns", f"In `{text[:80]}`, {why}") from None
-        in_baseline = is_baselines(text) or is_baselines(inner)
+        of_a_pattern = OPENING.sub("", inner, count=1) if _is_an_extraction(inner) else ""
+        in_baseline = any(map(is_baselines, (text, inner, of_a_pattern)))
         if in_baseline and not self.has_baseline:
             raise InvalidRequest("baseline_batch_id", f"given, since {argument} has {text[:60]}")
         parts = [without(part, "baseline") if in_baseline else part for part in alternatives(inner)]
-        if any(map(OPENING.match, parts)):
+        if any(OPENING.match(part) and not _is_an_extraction(part) for part in parts):
             raise InvalidRequest(argument, "one function around plain names, such as number(A|B)")
         _require_names(parts, argument)
         sources = tuple(self._source(part, argument) for part in parts)
@@ -97,7 +131,7 @@ class Namer:
             raise InvalidRequest(argument, f"without {text}: the baseline is not asked")
         if built_in.MATCH in sources and (in_baseline or not column.built_in):
             raise InvalidRequest(argument, _why_not(MATCH))
-        if function or len(parts) > 1:
+        if function or len(parts) > 1 or column.extractions:
             return column
         name = column.built_in.name if column.built_in else unquoted(parts[0])
         return replace(column, name=f"baseline.{name}" if in_baseline else name)
@@ -109,7 +143,9 @@ class Namer:
             raise InvalidRequest(argument, _why_not(MATCH))
         return column
 
-    def _source(self, text: str, argument: str) -> BuiltIn | Name:
+    def _source(self, text: str, argument: str) -> BuiltIn | Name | Extraction:
+        if _is_an_extraction(text):
+            return self._extraction(text, argument)
         key = name_key(unquoted(text))
         if key in (TEXT, GROUP):
             raise InvalidRequest(argument, _why_not(key))
@@ -120,6 +156,20 @@ class Namer:
             either = f"{known[key].name} for the built-in column, or report.{text} for that"
             self.doubts[unquoted(text)] = argument, either
         return known[key]
+
+    def _extraction(self, text: str, argument: str) -> Extraction:
+        try:
+            function, inner = functions.parse(text)
+            if function is None or OPENING.match(inner):
+                raise Unfit("extract takes a plain name first, such as report")
+            pattern = Pattern.compile(*function.arguments)
+        except Unfit as why:
+            raise InvalidRequest(argument, "valid columns", f"In `{text[:80]}`, {why}") from None
+        return Extraction(replace(self.counted(inner, argument), in_baseline=False), pattern)
+
+
+def _is_an_extraction(text: str) -> bool:
+    return text.lower().startswith("extract(")
 
 
 def alternatives(text: str) -> list[str]:

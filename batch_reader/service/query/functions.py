@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from batch_reader.service.arguments.splitting import outline, split, unquoted
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports import units
-from batch_reader.service.reports.choices import Choices, choice_key
+from batch_reader.service.values.choices.given import Choices, choice_key
+from batch_reader.service.values.numbers import units
 
 MAX_CHOICES = 50
 
@@ -22,6 +22,7 @@ _FUNCTIONS = {
     "each": ("each(Tags)", range(1)),
     "domains": ("domains(report)", range(1)),
     "part": ("part(item_key, /, 1)", range(2, 3)),
+    "extract": ('extract(report, "answer is (\\w+)"), with \\" for a quote in it', range(1, 2)),
 }
 LISTED = ", ".join(f"{name}()" for name in _FUNCTIONS)
 OPENING = re.compile(rf"\b({'|'.join(_FUNCTIONS)})\(", re.IGNORECASE)
@@ -46,6 +47,11 @@ def parse(text: str) -> tuple[Function | None, str]:
     inner, *rest = split(text[opening.end() : -1], ",")
     if not inner or len(rest) not in counts:
         raise Unfit(f"write {forms}")
+    if name == "extract":
+        pattern = unquoted(rest[0][1:] if rest[0].startswith(('r"', "r'")) else rest[0])
+        if not pattern:
+            raise Unfit(f"write {forms}")
+        return Function(name, (pattern,)), inner
     if name == "choice" and rest:
         if rest[0].startswith("[") and rest[-1].endswith("]"):  # As a list, or each in brackets.
             rest = [choice.strip("[] ") for choice in rest]

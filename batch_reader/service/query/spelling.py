@@ -5,8 +5,8 @@ from typing import Any
 
 from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.query import built_in, columns
-from batch_reader.service.reports.mentions import KEPT_CHARS
 from batch_reader.service.reports.names import name_key
+from batch_reader.service.values.mentions import KEPT_CHARS
 
 _LONGEST_VALUE = KEPT_CHARS
 _NEEDS_QUOTES = re.compile(

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from msgspec.structs import replace
+
 from batch_reader.service.reports.finders import (
     bare_headings,
     keys,
@@ -17,8 +19,10 @@ from batch_reader.service.reports.finders import (
 )
 from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place
 from batch_reader.service.reports.layout import Layout, line_end
-from batch_reader.service.reports.mentions import KEPT_CHARS, Mention, Where, mention_of
 from batch_reader.service.reports.names import Name, name_key, spelling_of
+from batch_reader.service.text.emphasis import opening_in_bold
+from batch_reader.service.values.choices.reading import may_repeat_its_subject, without_its_subject
+from batch_reader.service.values.mentions import KEPT_CHARS, Mention, Setting, Where, mention_of
 
 USUAL = [keys.KEY, labels.LABEL, tags.TAG]
 # These cost more, and are tried where the usual ones find nothing that fits.
@@ -47,8 +51,9 @@ _TEMPLATE = re.compile(
 class Report:
     """Parsed only around the names that are asked for, since a batch has thousands."""
 
-    def __init__(self, text: str, *, is_cut: bool = False) -> None:
+    def __init__(self, text: str, *, key: str = "", is_cut: bool = False) -> None:
         self.text = text
+        self._key = key
         self._is_cut = is_cut
         self._parsed: Layout | None = None
         self._everywhere: dict[Name, list[Find]] = {}  # Many paths end in the same name.
@@ -183,7 +188,20 @@ class Report:
     def _mention(self, find: Find, name: Name, index: int, section: str) -> Mention:
         where, bracket = _where(name.text, index, section, find.place, find.label, find.parents)
         is_cut = self._is_cut and self._runs_to_the_end(find)
-        return mention_of(_value_of(find), where, beside=f"{bracket} {find.header}", is_cut=is_cut)
+        text = self._layout.text
+        setting = Setting(
+            name=f"{name.key} {name_key(find.label)}",
+            beside=f"{bracket} {find.header}",
+            bold=opening_in_bold(text[find.start : min(find.end, find.start + _LINE_REACH)]),
+            is_inline=bool(text[text.rfind("\n", 0, find.start) : find.start].strip(' \n>"')),
+            is_cut=is_cut,
+        )
+        mention = mention_of(_value_of(find), where, setting)
+        if may_repeat_its_subject(mention.choice):
+            heading = re.search(r"\n#.*", text)
+            subject = f"{self._key} {heading[0] if heading else ''}"
+            return replace(mention, choice=without_its_subject(mention.choice, subject))
+        return mention
 
     def _runs_to_the_end(self, find: Find) -> bool:
         """Whether its first line does."""

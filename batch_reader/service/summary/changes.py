@@ -13,7 +13,7 @@ from batch_reader.service.query.spelling import equal_to
 from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.report_fields import MAX_VALUES, ReportField
 from batch_reader.service.table.groups import in_order
-from batch_reader.service.values.words import Words
+from batch_reader.service.values.choices.kind import Words
 from batches.statuses import ItemStatus
 
 _IS_SHARED = 'baseline.status != ""'
@@ -102,7 +102,7 @@ def _crossing(field: ReportField, sheet: Sheet, rows: list[int]) -> Crossing | N
     before, after = (
         sheet.cells(Namer(has_baseline=True).column(name, "columns")) for name in (theirs, ours)
     )
-    if not (isinstance(after.kind, Words) and before.kind == after.kind):
+    if not (isinstance(after.kind, Words) and before.kind.is_like(after.kind)):
         return None
     words = {word.key: word for word in reversed([*after.values, *before.values]) if word}
     if len(words) > MAX_VALUES:

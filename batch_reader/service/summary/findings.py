@@ -12,7 +12,6 @@ from batch_reader.service.fields.rows import HAS, Rows
 from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Column, Namer
-from batch_reader.service.reports.units import top_of
 from batch_reader.service.summary.ranking import MOST, leading_among, ranked, scorecard_among
 from batch_reader.service.summary.report_fields import (
     ReportField,
@@ -23,7 +22,8 @@ from batch_reader.service.summary.report_fields import (
 )
 from batch_reader.service.table.run import evenly
 from batch_reader.service.text.shortening import clipped
-from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.numbers.kind import Amounts
+from batch_reader.service.values.numbers.units import top_of
 from batches.expressions import Start
 from batches.statuses import ItemStatus
 

@@ -8,7 +8,7 @@ from itertools import count, pairwise
 from math import floor
 from typing import Any
 
-from batch_reader.service.reports.numbers import Number
+from batch_reader.service.values.numbers.digits import Number
 
 MAX_BINS = 12
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from batch_reader.service.fields.discovering import Candidate
-from batch_reader.service.reports.entries import entries_of
-from batch_reader.service.reports.units import CURRENCIES, top_of
 from batch_reader.service.text.folding import loosely
-from batch_reader.service.values.numbers import Amounts
-from batch_reader.service.values.words import UNREAD_LIST, Words
+from batch_reader.service.values.choices.kind import Words
+from batch_reader.service.values.lists import entries_of
+from batch_reader.service.values.numbers.kind import Amounts
+from batch_reader.service.values.numbers.units import CURRENCIES, top_of
+from batch_reader.service.values.texts import UNREAD_LIST
 
 MAX_LEADING = 5
 MAX_SCORECARD = 40

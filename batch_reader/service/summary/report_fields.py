@@ -1,5 +1,6 @@
 """One field as the summary gives it: its example, and if it leads, its counts."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice
@@ -15,8 +16,9 @@ from batch_reader.service.summary.histograms import Bin, histogram
 from batch_reader.service.table.groups import groups_of, in_order
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import first_line
-from batch_reader.service.values.numbers import Amounts
-from batch_reader.service.values.words import ENTRIES, Words
+from batch_reader.service.values.choices.kind import Words
+from batch_reader.service.values.lists import ENTRIES
+from batch_reader.service.values.numbers.kind import Amounts
 
 MAX_VALUES = 30  # Of a choice. It has more only where stray texts stand among its values.
 MAX_ENTRIES = 8
@@ -107,7 +109,7 @@ def values_of(cells: Cells, rows: Sequence[int]) -> dict[str, int]:
     """With the number of reports: in the order of their scale, and else the commonest first."""
     filled = [row for row in rows if cells.values[row] is not None]
     groups = sorted(
-        groups_of([cells], filled, most=len(filled) * 200), key=lambda group: -len(group.rows)
+        groups_of([cells], filled, most=sys.maxsize), key=lambda group: -len(group.rows)
     )
     if isinstance(cells.kind, Words) and cells.kind.is_checked:
         ranks = cells.magnitudes([group.rows[0] for group in groups])

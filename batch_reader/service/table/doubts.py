@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.fields.cells import Empty
+from batch_reader.service.fields.cells import Cell, Empty
 from batch_reader.service.fields.names import nearest_names
 from batch_reader.service.fields.rows import CUT_SHORT, HAS
 from batch_reader.service.fields.sheet import Sheet
@@ -20,14 +20,18 @@ from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.run import Result
 from batch_reader.service.text.folding import loosely
-from batch_reader.service.text.shortening import clipped
-from batch_reader.service.values.numbers import Amounts, counted_units
+from batch_reader.service.text.shortening import clipped, counted
+from batch_reader.service.values.kind import Kind
+from batch_reader.service.values.numbers.kind import Amounts, counted_units
 
 _VALUES_SHOWN = 5
 _VALUE_CHARS = 60
 _HINT_CHARS = 300
 _MANY_GAPS, _MANY_GAPS_SHARE = 3, 0.1
 _LIKE_A_CALL = re.compile(r"[A-Za-z_]\w*\(.*\)", re.DOTALL)
+_TRY_A_PATTERN = (
+    'If the reports say it in other words, the column extract(report, "PATTERN") reads it for free.'
+)
 _RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
 
 
@@ -45,7 +49,12 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
     for column, literal in result.unmet.items():
         if values := _values_instead(sheet, column, literal):
             notes["values"][column.name] = values
+    left_out = _left_out(result)
+    notes["values"] = left_out | notes["values"]
     hint, mend = next(_hints(result, notes), (None, None))
+    with_many_gaps = None if replies or mend else _with_many_gaps(result)
+    if with_many_gaps and not hint:
+        hint = f"Many cells of {with_many_gaps[:60]} are empty. {_TRY_A_PATTERN}"
     snapshots = [side.rows.snapshot for side in (sheet, sheet.baseline) if side]
     counts = {
         "unfinished": sum(snapshot.unfinished for snapshot in snapshots),
@@ -62,7 +71,10 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
         sampled_from=len(result.matching) if query.sample else None,
         hint=hint and clipped(hint, _HINT_CHARS),
         mend=mend,
-        to_fill=None if replies or mend else _with_many_gaps(result),
+        left_out=tuple(
+            name for name, values in left_out.items() if notes["values"][name] is values
+        ),
+        to_fill=with_many_gaps,
     )
 
 
@@ -112,7 +124,27 @@ def _of_a_column(
         yield "units", name, is_doubtful and counted_units(units)
     is_plain = column.function is None or isinstance(cells.kind, Amounts)
     if is_plain and reasons[Empty.MISSING] + reasons[Empty.NO_TEXT] < len(looked_at):
-        yield "read_as", name, cells.kind.description
+        yield "read_as", name, cells.kind.description + _about_ranges(cells.kind, seen)
+
+
+def _about_ranges(kind: Kind, cells: Sequence[Cell]) -> str:
+    if not isinstance(kind, Amounts):
+        return ""
+    amounts = (cell.mention.amount for cell in cells if cell.mention and not cell.empty)
+    ranges = sum(amount.is_a_range for amount in amounts if amount)
+    return f", with the start of {counted(ranges, 'range')}" if ranges else ""
+
+
+def _left_out(result: Result) -> dict[str, list[str]]:
+    """For each column, the commonest choices that a condition passed over and no match has."""
+    labels = {}
+    for column, words in result.left_out.items():
+        values = result.sheet.counted(column).values
+        unmatched = words.difference(map(values.__getitem__, result.rows))
+        counts = Counter(clipped(word.label, _VALUE_CHARS) for word in values if word in unmatched)
+        if counts:
+            labels[column.name] = [label for label, _ in counts.most_common(_VALUES_SHOWN)]
+    return labels
 
 
 def _with_many_gaps(result: Result) -> str | None:
@@ -168,7 +200,11 @@ def _hints(result: Result, notes: dict[str, Any]) -> Iterator[tuple[str, tuple[s
             yield f"There is no {name} order; for random items, give sample=N.", None
         if nearest:
             yield f"No report has {name}{effect}; try {nearest[0]}.", (name, nearest[0])
-        yield f"No report has {name}{effect}.", None
+        yield f"No report has {name[:60]}{effect}. {_TRY_A_PATTERN}", None
+    for column in result.query.columns:
+        if column.extractions and result.sheet.lacks(column):
+            pattern = column.extractions[0].pattern.text
+            yield f"No text matches the pattern {pattern}. Letter case counts, unless (?i).", None
     for column, wanted in result.unmet.items():
         known = {loosely(value): value for value in notes["values"].get(column.name, ())}
         if close := get_close_matches(loosely(wanted), known, 1):
@@ -182,7 +218,7 @@ def _hints(result: Result, notes: dict[str, Any]) -> Iterator[tuple[str, tuple[s
 def _without_a_report(result: Result) -> int:
     query = result.query
     totalled = [*query.shown, *result.in_totals] if query.is_grouped else []
-    if not any(column.names and not column.in_baseline for column in totalled):
+    if not any(column.is_a_field and not column.in_baseline for column in totalled):
         return 0
     has_a_report = result.sheet.rows[HAS[built_in.REPORT]]
     return len(result.rows) - sum(map(has_a_report.__getitem__, result.rows))

@@ -13,9 +13,10 @@ from batch_reader.service.query import functions
 from batch_reader.service.query.aggregates import Aggregate
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.query import Query
-from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.choices.kind import Words
+from batch_reader.service.values.lists import ENTRIES
+from batch_reader.service.values.numbers.kind import Amounts
 from batch_reader.service.values.stored import Numbers, Times
-from batch_reader.service.values.words import ENTRIES, Words
 
 MAX_GROUPS = 5_000
 MAX_GROUPS_OF_ENTRIES = 200_000  # Lists have a long tail, and their commonest are worth having.

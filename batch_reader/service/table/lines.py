@@ -12,10 +12,10 @@ from batch_reader.service.query.columns import Column
 from batch_reader.service.query.query import MATCH
 from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.reports.fields import Report
-from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.table.run import Result
 from batch_reader.service.text.passages import passage
 from batch_reader.service.values.kind import as_text
+from batch_reader.service.values.mentions import Mention
 
 # A budget is often full long before `limit`, and a report's size is known only once it is fetched.
 _FIRST_REPORTS = 8

@@ -1,5 +1,6 @@
 """Testing cells against what a condition spells out, which is read as their column's kind."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ from batch_reader.service.query.functions import Function
 from batch_reader.service.text.folding import loosely
 from batch_reader.service.text.wrapping import first_line
 from batch_reader.service.values import bounds
+from batch_reader.service.values.choices.kind import WORDS, Word, Words
 from batch_reader.service.values.kind import Test
-from batch_reader.service.values.numbers import Amounts
+from batch_reader.service.values.numbers.kind import Amounts
 from batch_reader.service.values.stored import Numbers, Statuses, Times
-from batch_reader.service.values.words import WORDS, Texts
+from batch_reader.service.values.texts import Texts
 
 Rows = Sequence[int]
 
@@ -35,6 +37,8 @@ class LiteralTests:
         self.sheet = sheet
         self.counted: dict[Column, None] = {}  # The columns, as they were read.
         self.unmet: dict[Column, str] = {}  # A value that no cell of the column has.
+        # Choices that a condition left out, though a reader may have expected them.
+        self.left_out: dict[Column, set[Word]] = defaultdict(set)
 
     def outcome(self, comparison: Comparison, rows: Rows) -> Outcome:
         """Whether any subject meets it for any of its values, negation aside."""
@@ -56,7 +60,7 @@ class LiteralTests:
         return Outcome(*(row_by_row(any, parts) for parts in zip(*outcomes, strict=True)))
 
     def _search(self, column: Column, test: str, values: tuple[str, ...], rows: Rows) -> Outcome:
-        as_read = column.read_as(column.function or functions.TEXT) if column.names else column
+        as_read = column.read_as(column.function or functions.TEXT) if column.is_a_field else column
         self.counted[as_read] = None
         has_one = operators.has_a_phrase(test, operators.phrases_of(test, values))
         found = self.sheet.of_texts(column, (test, values), has_one, rows)
@@ -66,6 +70,9 @@ class LiteralTests:
         cells = self._counted(self._in_the_unit_of(literal, self._read_like(literal, column)))
         is_in_order = bounds.ordering_against(symbol, cells.kind.bound(literal))
         magnitudes = cells.magnitudes(rows)
+        if isinstance(cells.kind, Words):
+            words = set(map(cells.values.__getitem__, rows)) - {None}
+            self.left_out[column].update(word for word in words if word.rank is None)
         return Outcome(
             [magnitude is not None and is_in_order(magnitude) for magnitude in magnitudes],
             [magnitude is not None for magnitude in magnitudes],
@@ -88,6 +95,12 @@ class LiteralTests:
             passing = self._as_written(column, literal)
         else:
             passing = [_passing(cells, test)]
+        if test and type(kind) is Words:
+            _, equal = passing[0]
+            words = set(map(cells.values.__getitem__, rows)) - {None} - equal
+            self.left_out[column].update(word for word in words if kind.extends(word, literal))
+            if not equal:  # It may spell out a word that the cells drop, as `BUY ACME` does.
+                passing = self._as_written(column, literal)
         if not any(wanted for _, wanted in passing):
             if mend:
                 raise _one_value_or_two(literal, mend)

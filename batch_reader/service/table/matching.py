@@ -11,7 +11,7 @@ from batch_reader.service.query.comparisons import Comparison
 from batch_reader.service.query.conditions import Condition, refusal
 from batch_reader.service.table.literals import LiteralTests, Outcome, Rows, row_by_row
 from batch_reader.service.table.pairs import compared
-from batch_reader.service.values.numbers import MixedUnits
+from batch_reader.service.values.numbers.kind import MixedUnits
 from batch_reader.service.values.stored import Statuses
 
 Verdict = bool | None  # None: it could not be compared with the baseline.
@@ -91,7 +91,7 @@ class Matcher:
 def _negated(outcome: Outcome, subjects: Sequence[Column]) -> Outcome:
     """An empty field, answer or report meets no negation. Other built-in columns do."""
     column, *others = subjects
-    is_read = column.names or column.function or column.needs_an_answer
+    is_read = column.is_a_field or column.function or column.needs_an_answer
     if not others and (is_read or column.built_in is built_in.REPORT):
         met = [not met and bool(has_value) for met, has_value in zip(*outcome, strict=True)]
         return Outcome(met, outcome.has_value)

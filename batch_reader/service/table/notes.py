@@ -112,6 +112,7 @@ class Notes:
     hint: str | None = note(str)
     # What the hint would write in place of what, for our own pages.
     mend: tuple[str, str] | None = field(default=None, repr=False)
+    left_out: tuple[str, ...] = field(default=(), repr=False)  # Whose `values` were passed over.
     to_fill: str | None = field(default=None, repr=False)  # A field with many empty cells.
 
     @property
@@ -126,7 +127,10 @@ class Notes:
                 yield name, SAYS[name](value)
                 continue
             for columns, each in self._missing_alike() if name == "missing" else value.items():
-                yield name, SAYS[name](columns, each)
+                if name == "values" and columns in self.left_out:
+                    yield name, f"“{columns}” also has {_listed(each)}, which did not match."
+                else:
+                    yield name, SAYS[name](columns, each)
 
     def _missing_alike(self) -> list[tuple[list[str], int]]:
         """One empty report lacks every column, which is worth one sentence."""

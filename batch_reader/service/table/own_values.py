@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from batch_reader.service.fields import reading
 from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query.columns import Column
-from batch_reader.service.reports.mentions import Mention, mention_of
 from batch_reader.service.text.folding import fold
-from batch_reader.service.values.words import ENTRIES, GivenChoices, Texts
+from batch_reader.service.values.choices.kind import GivenChoices
+from batch_reader.service.values.lists import ENTRIES
+from batch_reader.service.values.mentions import Mention, mention_of
+from batch_reader.service.values.texts import Texts
 
 
 def mentions_of(sheet: Sheet, column: Column) -> list[Mention | None]:

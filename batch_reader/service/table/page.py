@@ -15,7 +15,7 @@ from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.run import Result, load, run
 from batch_reader.service.text.shortening import clipped
-from batch_reader.service.values.words import Texts
+from batch_reader.service.values.texts import Texts
 
 MAX_PAGE_CHARS = 2_000_000  # Of all cells, where no budget says less.
 

@@ -9,10 +9,9 @@ from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import functions
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.operators import Comparator
-from batch_reader.service.reports.units import converted, family_of
 from batch_reader.service.values.bounds import ORDERINGS
-from batch_reader.service.values.numbers import Amounts
-from batch_reader.service.values.words import Words
+from batch_reader.service.values.numbers.kind import Amounts
+from batch_reader.service.values.numbers.units import converted, family_of
 
 
 def compared(
@@ -21,7 +20,7 @@ def compared(
     """None where the baseline lacks the key, or a field has no value or another unit."""
     ours, theirs = sheet.counted(left), sheet.counted(right)
     are_filled = all(any(value is not None for value in side.values) for side in (ours, theirs))
-    if are_filled and not _are_alike(ours, theirs):
+    if are_filled and not ours.kind.is_like(theirs.kind):
         if operator.test in ORDERINGS or left.function:
             raise Unfit(
                 f"one side is a {ours.kind.description}, and the other a {theirs.kind.description}"
@@ -48,14 +47,6 @@ def compared(
         return None if our is None or their is None else bool(ORDERINGS[operator.test](our, their))
 
     return list(map(verdict, rows))
-
-
-def _are_alike(ours: Cells, theirs: Cells) -> bool:
-    return (
-        ours.kind == theirs.kind
-        if isinstance(ours.kind, Words)
-        else ours.kind.name == theirs.kind.name
-    )
 
 
 def _keys(cells: Cells, value: Any) -> set[Any]:

@@ -13,11 +13,12 @@ from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.functions import NUMBER
 from batch_reader.service.query.stored import BuiltIn
-from batch_reader.service.reports.mentions import mention_of
 from batch_reader.service.reports.names import spelling_of
 from batch_reader.service.table import own_values
 from batch_reader.service.values.kind import Kind
-from batch_reader.service.values.words import ENTRIES, STORED_TEXT
+from batch_reader.service.values.lists import ENTRIES
+from batch_reader.service.values.mentions import Setting, mention_of
+from batch_reader.service.values.texts import STORED_TEXT
 
 
 class Reply(NamedTuple):
@@ -122,4 +123,6 @@ class Replies:
 
 
 def _mentions(texts: Sequence[str], beside: str = "") -> Mentions:
-    return tuple(mention_of(text, beside=beside, is_kept=True) for text in texts if text)
+    return tuple(
+        mention_of(text, setting=Setting(beside=beside), is_kept=True) for text in texts if text
+    )

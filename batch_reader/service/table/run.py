@@ -31,8 +31,9 @@ from batch_reader.service.table.groups import (
 from batch_reader.service.table.matching import Matcher
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.text.folding import loosely
+from batch_reader.service.values.choices.kind import Word
 from batch_reader.service.values.kind import alphabetical
-from batch_reader.service.values.words import ENTRIES
+from batch_reader.service.values.lists import ENTRIES
 
 _ANSWER, _QUOTE = Column.of(built_in.ANSWER), Column.of(built_in.QUOTE)
 
@@ -52,6 +53,7 @@ class Result:
     in_conditions: Sequence[Column]  # As they were read.
     in_totals: Sequence[Column]
     unmet: dict[Column, str]
+    left_out: dict[Column, set[Word]]
 
     @property
     def grouped_by(self) -> list[Cells]:
@@ -117,6 +119,7 @@ def run(query: Query, sheet: Sheet, replies: Replies | None = None) -> Result:
         in_conditions=list(matcher.tests.counted),
         in_totals=list(totals.values()),
         unmet=matcher.tests.unmet,
+        left_out=matcher.tests.left_out,
     )
 
 

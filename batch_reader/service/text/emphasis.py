@@ -12,6 +12,16 @@ _MARKED = re.compile(
 )
 
 
+# The opening marks may stand before the label, as in `**Advice: Buy** on any dip`.
+_OPENS_IN_BOLD = re.compile(r"(?:[^\w*\n]{0,4}?\*\*)?([^*\n]{1,100}+)(?<!\s)\*\*(?![A-Za-z0-9])")
+
+
+def opening_in_bold(text: str) -> str:
+    """The bold words with which a text starts, or nothing."""
+    bold = _OPENS_IN_BOLD.match(text) if "**" in text else None
+    return bold[1].strip() if bold else ""
+
+
 def plain(text: str) -> str:
     """`2*3`, `a_b` and what stands in backticks keep their characters."""
     has_marks = "*" in text or "_" in text or "`" in text

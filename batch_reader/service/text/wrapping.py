@@ -31,7 +31,12 @@ _EMOJI = re.compile(
     "[\u2300-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f000-\U0001faff\ufe0f\u200d ])++"
 )
 _REMARK = re.compile(
-    r"""\ [-–|]{1,2}\  | — | \ [(\[] | (?<=[^\x00-\x7f])\( | [（【;；。！？] | [!?](?=\ |$)
+    r"""(?P<in_mid_sentence> [(\[（【] [^()（）\[\]【】]{0,200}+ [)）\]】] (?=\ ?[^\W\d]) )
+    | (?<=[ ])[(\[] | (?<=[^\x00-\x7f])\( | [（【]
+    | \ [-–|·]{1,2}\  | — | [;；。！？] | [!?](?=\ |$)
+    # A colon, unless a value of its own follows, as in `Probability: 70%` or `Evidence: NONE`.
+    | (?: :\ ++ | ：\ *+ ) (?! ~?[$€£¥]?\d | [A-Z][-A-Z]++\.?$ )
+    # A full stop, but not that of an abbreviation.
     | (?<!\.[A-Za-z]) (?<!\ [A-Z]) (?<!\b(?:St|Dr|Mr|Ms|Co|vs|Rs))
       (?<!\b(?:Inc|Ltd|Mrs)) \.(?=\ |$)""",
     re.VERBOSE,
@@ -53,10 +58,10 @@ _PAIRS = ("$$", '""', "''", "“”", "‘’", "「」", "()", "（）", "[]", 
 _LOSS = re.compile(r"\([A-Z]{0,3} ?[$€£¥]|\([\d.,]++%\)")  # As accountants write one.
 
 
-def first_line(text: str) -> str:
+def first_line(text: str, most_chars: int = MAX_COMPARED_CHARS) -> str:
     """Without the bullet, if the text is a list."""
     line = _FIRST_LINE.match(text)
-    return line[1][:MAX_COMPARED_CHARS].rstrip() if line else ""
+    return line[1][:most_chars].rstrip() if line else ""
 
 
 def singled_out(line: str) -> str | None:
@@ -86,11 +91,13 @@ def bare(line: str) -> str:
 
 
 def without_remark(line: str) -> str:
-    """A remark follows a spaced dash, a bracket, a semicolon or a sentence's end."""
+    """A remark follows a spaced dash, a colon, a semicolon, a bracket or a sentence's end."""
     if bracketed := _IN_BRACKETS.match(line):
         return bracketed[1]
-    remark = _REMARK.search(line, 1)
-    return line[: remark.start()].rstrip() if remark else line
+    for mark in _REMARK.finditer(line, 1):
+        if not mark["in_mid_sentence"]:
+            return line[: mark.start()].rstrip()
+    return line
 
 
 def is_unstated(line: str) -> bool:

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports import dates
-from batch_reader.service.reports.dates import Span
-from batch_reader.service.reports.numbers import Amount, narrowed, numbers_in
+from batch_reader.service.values.dates import reading as dates
+from batch_reader.service.values.dates.reading import Span
+from batch_reader.service.values.numbers.digits import Amount, narrowed, numbers_in
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -50,7 +50,7 @@ def number_bound(text: str) -> Amount:
     text = narrowed(text)
     if _SMALL_M.fullmatch(text):
         raise Unfit("write M or B for millions or billions, and leave out a unit")
-    written = None if is_like_a_time(text) else next(numbers_in(text), None)
+    written = None if is_like_a_time(text) else next(iter(numbers_in(text, 1)), None)
     if written is None or not _BEFORE_A_NUMBER.fullmatch(text, 0, written.start):
         raise Unfit("it takes a number, such as 500, 1.5M or 40 kg")
     if _A_SECOND_BOUND.search(text):

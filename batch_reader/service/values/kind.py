@@ -5,8 +5,8 @@ from datetime import date
 from typing import Any
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports.mentions import Mention
 from batch_reader.service.text.folding import fold
+from batch_reader.service.values.mentions import Mention
 
 Test = Callable[[Any], bool]
 
@@ -23,6 +23,10 @@ class Kind:
     @property
     def description(self) -> str:
         return self.name
+
+    def is_like(self, other: "Kind") -> bool:
+        """Whether the values of both can be compared."""
+        return self.name == other.name
 
     def read(self, mention: Mention) -> Any:
         """None if it does not fit."""

@@ -6,12 +6,12 @@ from typing import Any
 
 from batch_reader.service import arguments
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports import units
-from batch_reader.service.reports.dates import Span
-from batch_reader.service.reports.numbers import Number
 from batch_reader.service.text.folding import loosely
 from batch_reader.service.values import bounds
+from batch_reader.service.values.dates.reading import Span
 from batch_reader.service.values.kind import Kind, Test, alphabetical
+from batch_reader.service.values.numbers import units
+from batch_reader.service.values.numbers.digits import Number
 
 _SWITCHES = {"yes": "true", "1": "true", "no": "false", "0": "false"}
 _NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")

@@ -15,6 +15,7 @@ def _unit(spellings: str) -> dict[str, str]:
 
 # In lower case. Single letters, whose meaning depends on their case, are in `SCALE_LETTERS`.
 SCALE_WORDS = {
+    **_scale("hundred", 2),
     **_scale("thousand thousands tausend tsd mille mila duizend тыс тысяч тысячи tys ribu", 3),
     **_scale("nghìn ngàn ألف हज़ार हजार", 3),
     **_scale("lakh lakhs lac lacs लाख", 5),
@@ -65,6 +66,7 @@ CURRENCIES = {
 
 MEASURES = {
     **_unit("% percent per_cent"),
+    "‰": "‰",
     **_unit("bp bps basis_point basis_points 个基点"),
     **{unit: unit for unit in ("mg", "g", "kg", "t", "mm", "cm", "m", "km", "ft", "ms")},
     **{unit: unit for unit in ("KB", "MB", "GB", "TB", "kW", "MW", "GW", "kWh", "°C", "°F")},
@@ -85,7 +87,7 @@ _DAY = Fraction(86_400)
 _YEAR = _DAY * Fraction("365.25")
 _FAMILIES = {
     "score": {f"/{top}": Fraction(1, top) for top in (5, 10, 100)},
-    "share": {"%": Fraction(1), "bp": Fraction(1, 100), "成": Fraction(10)},
+    "share": {"%": Fraction(1), "‰": Fraction(1, 10), "bp": Fraction(1, 100), "成": Fraction(10)},
     "time": {
         "ms": Fraction(1, 1_000),
         "seconds": Fraction(1),

@@ -1,19 +1,22 @@
 """The entries of a list, the hosts of links, and the parts of a key."""
 
 import re
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
 import pyromark
 
-from batch_reader.service.text.folding import CLOSING
+from batch_reader.service.text.folding import CLOSING, loosely
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import bare, first_line, without_marks, without_remark
+from batch_reader.service.values.kind import Kind, Test, alphabetical
+from batch_reader.service.values.mentions import Mention
 
-MAX_ENTRIES = 200  # Of one value.
-ENTRY_CHARS = 120
+ENTRY_CHARS = 120  # Of a bullet's title.
 
 _BULLET = r"(?:[-*+•] |\d{1,3}[.)、] ?(?!\d)|[(（]\d{1,2}[)）] ?)"
 _A_LIST = re.compile(
@@ -22,10 +25,32 @@ _A_LIST = re.compile(
 _OTHER_BULLET = re.compile(
     r"^([ \t]*+)(?:•|\d{1,3}(?:、|\.(?=[^\x00-\x7f]))|[(（]\d{1,2}[)）]) ?", re.MULTILINE
 )
-_AFTER_A_TITLE = re.compile(r"(?<!\d)[:：](?!//)|\*\* ?[-–—]")
+_AFTER_A_TITLE = re.compile(r":(?=[*\s]|$)|：|\*\* ?[-–—]")
 _SEPARATOR = re.compile(r"(?:[;；，、]|,(?!\d{3}))(?![^()（）]{0,200}[)）])(?: and )?")
 _ADDRESS = re.compile(r"://(?<=[ps]://)([\w.@:%-]{1,300}+)", re.ASCII)
 _NOTHING = ("none", "n/a", "无")
+
+
+class Entries(Kind):
+    """A list. Its value is a tuple of texts."""
+
+    name = "list"
+
+    def keys(self, value: tuple[str, ...]) -> Iterable[tuple[Hashable, Any]]:
+        return {loosely(entry): entry for entry in value}.items()
+
+    def shown(self, value: tuple[str, ...], mention: Mention) -> list[str]:
+        return list(value)
+
+    def equal_to(self, literal: str) -> Test:
+        key = loosely(literal)
+        return lambda value: key in map(loosely, value)
+
+    def sort_keys(self, values: Sequence[tuple[str, ...]]) -> Sequence[Any]:
+        return [alphabetical(", ".join(entries)) for entries in values]
+
+
+ENTRIES = Entries()
 
 
 def is_a_list(value: str) -> bool:
@@ -33,17 +58,18 @@ def is_a_list(value: str) -> bool:
 
 
 def entries_of(value: str) -> tuple[str, ...]:
-    """A JSON array, top-level bullets or else a line's parts, each without its remark."""
+    """A JSON array's are whole. Top-level bullets, or else a line's parts, lose their remarks."""
     entries = _of_an_array(value)
     if entries is None:
-        entries = _bullets(value) or _SEPARATOR.split(without_marks(first_line(value)))
-    titles = dict.fromkeys(map(_title, entries[:MAX_ENTRIES]))
-    return tuple(title for title in titles if title and title.lower() not in _NOTHING)
+        line = without_marks(first_line(value, most_chars=len(value)))
+        entries = list(map(_title, _bullets(value) or _SEPARATOR.split(line)))
+    different = dict.fromkeys(entry.strip() for entry in entries)
+    return tuple(entry for entry in different if entry and entry.lower() not in _NOTHING)
 
 
 def domains_of(text: str) -> tuple[str, ...]:
     addresses = dict.fromkeys(_ADDRESS.findall(text)) if "/" in text else ()
-    return tuple(dict.fromkeys(filter(None, map(_host, addresses))))[:MAX_ENTRIES]
+    return tuple(dict.fromkeys(filter(None, map(_host, addresses))))
 
 
 @lru_cache(maxsize=4_096)

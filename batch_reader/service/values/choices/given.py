@@ -1,8 +1,7 @@
-"""Which of a few choices a line of text starts with."""
+"""Which of the choices that a query gives, as in `choice(X, a, b)`, a line starts with."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from batch_reader.service.text.folding import fold, starts_with_word
 from batch_reader.service.text.wrapping import TICKS, is_unstated
@@ -23,12 +22,6 @@ _TAKES_IT_BACK = re.compile(
 _A_COMPOUND = re.compile(r"-(?!risk|level|priority|severity|confidence)[a-z]{2}", re.IGNORECASE)
 # "A" and "I" are also words.
 _A_SENTENCE = re.compile(r"[AI](?:'[a-z]| (?!(?:is|and|or|to|as|with|for|because|since)\b)[a-z])")
-
-
-class Chosen(NamedTuple):
-    choice: str
-    written: str
-    rest: str  # Of the line, folded.
 
 
 def choice_key(text: str) -> str:
@@ -52,10 +45,7 @@ class Choices:
         return next((shown for known, _, shown in self._longest_first if known == key), None)
 
     def leading(self, line: str) -> str | None:
-        found = self.at_the_start(line)
-        return found and found.choice
-
-    def at_the_start(self, line: str) -> Chosen | None:
+        """The longest choice with which the line starts, unless it goes on to another."""
         line = line[:_READ_CHARS]
         found = self._start(line)
         for lead_in in (_OPENING, _OPTION):
@@ -69,10 +59,9 @@ class Choices:
         rest = choice_key(line)[len(key) :]
         if _TAKES_IT_BACK.match(rest) or self._names_another(rest, line, shown):
             return None
-        written = line[: len(key)]
         if _A_COMPOUND.match(line, len(key)) and len(key) > 1:
             return None
-        return Chosen(shown, written if choice_key(written) == key else key, rest)
+        return shown
 
     def _start(self, line: str) -> tuple[str, str] | None:
         folded = choice_key(line)

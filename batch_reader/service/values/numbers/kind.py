@@ -7,16 +7,17 @@ from typing import Any, Self
 
 from batch_reader.service.errors import Unfit
 from batch_reader.service.reports.finders.finder import Place
-from batch_reader.service.reports.mentions import Mention
-from batch_reader.service.reports.numbers import Amount, Number
-from batch_reader.service.reports.units import converted, family_of, top_of
 from batch_reader.service.values import bounds
 from batch_reader.service.values.kind import Kind, Test
+from batch_reader.service.values.mentions import Mention
+from batch_reader.service.values.numbers.digits import Amount, Number
+from batch_reader.service.values.numbers.units import CURRENCIES, converted, family_of, top_of
 
 Quantity = tuple[Number, str]  # With its unit, which is empty if it has none.
 
 _STRAY_SHARE = 0.1
 _UNITS_SHOWN = 5
+_LEAST_ALIKE = 3  # Values that must say a word, or it is no evidence that they all do.
 
 
 class MixedUnits(Unfit):
@@ -44,11 +45,13 @@ class Amounts(Kind):
     only: str | None = None  # Values in other units are empty. None where the units are mixed.
     are_counts: bool = False  # Most have no unit, so the words after them are none either.
     decimal_mark: str = ""
+    harmless: frozenset[str] = frozenset()  # Words that most of the values say.
 
     @classmethod
     def of(cls, mentions: Mapping[Mention, int]) -> Self:
         """From each report's likeliest mention, with the number of reports."""
-        amounts, mark = _census(mentions)
+        harmless = usual_words(mentions)
+        amounts, mark = _census(mentions, harmless)
         units = Counter[str]()
         for amount, count in amounts.items():
             units[amount.unit] += count
@@ -58,6 +61,7 @@ class Amounts(Kind):
             bare_unit=_bare_unit(amounts, units),
             are_counts=2 * units.total() < amounts.total(),
             decimal_mark=mark,
+            harmless=harmless,
         )
         totals = Counter[str]()
         for amount, count in amounts.items():
@@ -120,29 +124,27 @@ class Amounts(Kind):
         return bounds.number_bound(literal).number
 
     def _the_one(self, mention: Mention) -> Amount | None:
-        """The number that the value starts with, or else the only one that fits the field."""
-        amounts = mention.amounts
-        if len(amounts) == 1 and amounts[0].leads:
-            is_prose = mention.where.place is Place.PART_OF_A_HEADING and amounts[0].word
-            return None if is_prose else amounts[0]
-        if not amounts or mention.where.place >= Place.PART_OF_A_HEADING:
+        amount = mention.amount
+        if amount is None or not amount.unknown <= self.harmless:
             return None
-        usual = self.targets[0] if self.targets else None
-        if usual is None or (self.are_counts and not top_of(usual)):
+        if amount.leads:
+            is_prose = mention.where.place is Place.PART_OF_A_HEADING and amount.word
+            return None if is_prose else amount
+        # One that stands among words must at least be of the field's unit.
+        if mention.where.place >= Place.PART_OF_A_HEADING or not self.targets:
             return None
-        fitting = {
-            (amount.number, amount.unit): amount
-            for amount in amounts
-            if family_of(amount.unit) == family_of(usual)
-        }
-        return fitting.popitem()[1] if len(fitting) == 1 else None
+        usual = self.targets[0]
+        if self.are_counts and not top_of(usual):
+            return None
+        return amount if family_of(amount.unit) == family_of(usual) else None
 
     def _number(self, amount: Amount) -> Number | None:
         if amount.other is None:
             return amount.number
         if self.decimal_mark == ",":
             return amount.other
-        may_be_thousands = amount.unit == "€" and abs(amount.number) < 1_000  # As in 12.500 EUR.
+        is_money = amount.unit in CURRENCIES.values()
+        may_be_thousands = is_money and abs(amount.number) < 1_000  # As in 12.500 EUR.
         return None if may_be_thousands and not self.decimal_mark else amount.number
 
     def _unit(self, amount: Amount) -> str:
@@ -159,17 +161,32 @@ class Amounts(Kind):
         return next((target for target in self.targets if family_of(target) == family), unit)
 
 
-def _census(mentions: Mapping[Mention, int]) -> tuple[Counter[Amount], str]:
-    """The amounts that leave no doubt, and the decimal mark that most of them prove."""
-    leading, in_sentences, marks = Counter[Amount](), Counter[Amount](), Counter[str]()
+def usual_words(mentions: Mapping[Mention, int]) -> frozenset[str]:
+    """The unknown words that stand beside most of a field's numbers, such as `ARR`."""
+    words, numbers = Counter[str](), 0
     for mention, count in mentions.items():
-        if len(mention.amounts) == 1:
-            (amount,) = mention.amounts
+        if mention.amount:
+            numbers += count
+            for word in mention.amount.unknown:
+                words[word] += count
+    least = max(numbers // 2 + 1, _LEAST_ALIKE)
+    return frozenset(word for word, count in words.items() if count >= least)
+
+
+def _census(
+    mentions: Mapping[Mention, int], harmless: frozenset[str]
+) -> tuple[Counter[Amount], str]:
+    """The amounts that leave no doubt, and the decimal mark that most of them prove."""
+    leading, among_words, marks = Counter[Amount](), Counter[Amount](), Counter[str]()
+    for mention, count in mentions.items():
+        amount = mention.amount
+        if amount and amount.unknown <= harmless:
             # Only a bare number's size matters, so 100,000 values become a few.
             like = Amount(0, amount.unit) if amount.unit else amount
-            (leading if amount.leads else in_sentences)[like] += count
+            (leading if amount.leads else among_words)[like] += count
             marks[amount.mark] += count
-    return leading or in_sentences, "," if marks[","] > marks["."] else "." * bool(marks["."])
+    mark = "," if marks[","] > marks["."] else "." if marks["."] else ""
+    return leading or among_words, mark
 
 
 def _targets(units: Counter[str]) -> tuple[str, ...]:

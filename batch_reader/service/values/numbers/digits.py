@@ -2,17 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from decimal import Decimal
 
 import msgspec
 
-from batch_reader.service.reports.units import (
+from batch_reader.service.values.numbers.units import (
     CURRENCIES,
     MEASURES,
     SCALE_LETTERS,
     SCALE_SIGNS,
     SCALE_WORDS,
+    converted,
+    family_of,
+    top_of,
 )
 
 Number = int | float
@@ -64,6 +67,20 @@ _OUT_OF = re.compile(
     r"(?:分|点| points?| stars?|\])? ?(?:/|\(?out of|of(?= (?:5|10|100)\b))"
     r" ?([1-9][0-9]{0,3})(?:\.0+)?(?![0-9]|[.,/][0-9])"
 )
+_SCALE_IN_WORDS = re.compile(
+    r"""(?<=\d) (?:分|点|\ points?)? \ ?\(?
+    (?: on\ an?\ (?:[01]\ ?(?:-|to)\ ?)? (\d{1,3}) (?:[-\ ]point)? \ scale
+      | on\ a\ scale\ (?:of|from)\ [01]\ ?(?:-|to)\ ?(\d{1,3})\b
+      | (?<=\() (?: 满分\ ?(\d{1,3})分? | (\d{1,3})(?:分制|点満点) ) (?=\)) ) \)?""",
+    re.VERBOSE,
+)
+_STARS = re.compile(
+    r"[\s(\[]*+(?P<full>(?:[★⭐🌟] ?)*+)(?P<part>[¼½¾⯨⯪✬]|\.5\b)?(?P<empty>(?: ?[☆✩])*+)"
+)
+_AFTER_STARS = re.compile(r"[ (\[:]*+")
+_PART_OF_A_DURATION = re.compile(
+    rf"(?:,? | and |零)?([0-9]{{1,4}}(?:\.[0-9]{{1,4}})?) ?({_one_of(MEASURES)})(?![A-Za-z])"
+)
 _WORD = re.compile(r"\+?[ -]?([^\W\d_]{1,20})")
 _RANGE = re.compile(r" ?(?:[-~—到至]|to) ?")
 _RANGE_END = re.compile(r"\W?[0-9.,]++")
@@ -75,31 +92,61 @@ class Amount(msgspec.Struct, frozen=True, gc=False):
     number: Number
     unit: str = ""  # Empty if it has none that we know.
     word: str = ""  # What it counts, if it has no unit: the `staff` of `350 staff`.
-    leads: bool = True  # The value starts with it.
+    leads: bool = True  # No word of its own stands before it.
+    unknown: frozenset[str] = frozenset()  # Words beside it, which may change what it means.
+    is_a_range: bool = False  # The number is its start.
     mark: str = ""  # The decimal mark that its digits prove.
     other: Number | None = None  # What `1,400` or `1.400` is where the comma is that mark.
 
 
 class Written(msgspec.Struct, gc=False):
     amount: Amount
-    line: str
     start: int
     end: int  # After its unit.
-    is_scaled: bool
+    scale: int  # The factor of its scale word, or 1.
 
 
 def narrowed(line: str) -> str:
     return line.translate(_NARROW)
 
 
-def numbers_in(line: str) -> Iterator[Written]:
+def with_scales_as_digits(line: str) -> str:
+    """`4 on a 5-point scale` becomes `4/5`."""
+    return _SCALE_IN_WORDS.sub(lambda scale: f"/{scale[scale.lastindex or 0]}", line)
+
+
+def numbers_in(line: str, most: int) -> list[Written]:
     """Of a narrowed line. A range is its start, and a version such as 1.2.3 is no number."""
-    at = 0
-    while match := _NUMBER.search(line, at):
+    numbers, at = list[Written](), 0
+    while len(numbers) < most and (match := _NUMBER.search(line, at)):
         written = _written(match)
         at = written.end
         if _is_one_number(match["digits"] or ""):
-            yield written
+            numbers.append(written)
+    return numbers
+
+
+def stars_in(line: str) -> Amount | None:
+    """The score of a line that starts with stars. Digits right after them say it more exactly."""
+    stars = _STARS.match(line)
+    if stars is None or not (stars["full"] or stars["empty"]):
+        return None
+    full, empty = len(stars["full"].replace(" ", "")), len(stars["empty"].replace(" ", ""))
+    rest = line[stars.end() :]
+    for stated in numbers_in(rest, 1):
+        amount = stated.amount
+        if not _AFTER_STARS.fullmatch(rest, 0, stated.start):
+            break
+        if top := top_of(amount.unit):
+            return amount if amount.number <= top else None
+        is_alone = not amount.unit and amount.word in ("", "star", "stars", "星", "分")
+        if is_alone and full == 1 and not empty:  # One star before a number is an ornament.
+            return None
+        if is_alone and abs(amount.number - full) < 1:
+            return Amount(amount.number, "/5")
+    scale = 5 if full + empty <= 5 else 10
+    part = {None: 0, "¼": 0.25, "¾": 0.75}.get(stars["part"], 0.5)
+    return Amount(full + part, f"/{scale}") if full <= scale else None
 
 
 def scale_at(text: str, at: int, *, is_money: bool) -> tuple[int, int]:
@@ -127,8 +174,14 @@ def _written(match: re.Match[str]) -> Written:
     scale, end = scale_at(line, match.end(), is_money=bool(match["currency"]))
     size, end = _with_smaller_parts(digits, scale, line, end)
     unit, end = _unit(match, end)
+    if family_of(unit) == "time":
+        size, end = _with_shorter_times(size, unit, line, end)
     last = _end_of_the_range(match, end)
-    if last and not (unit == "%" and last["currency"]):  # That is `up 15% to $2`.
+    if last and unit == "%" and last["currency"]:  # That is `up 15% to $2`.
+        last = None
+    if top_of(unit) and line.startswith(" - ", end):  # That is `3/5 - 2/9 tests fail`.
+        last = None
+    if last:
         last_scale, end = scale_at(line, last.end(), is_money=unit in CURRENCIES.values())
         last_unit, end = _unit(last, end)
         if scale == 1:
@@ -137,7 +190,7 @@ def _written(match: re.Match[str]) -> Written:
                 scale = max(scale // 1_000, 1)
             size = digits * scale
         unit = unit or last_unit
-    is_bracketed = line[: match.start()] == "(" and line.startswith(")", end)
+    is_bracketed = line[: match.start()] == "(" and ")" in line[match.end() : end + 1]
     is_a_loss = is_bracketed and (unit == "%" or unit in CURRENCIES.values())
     if match["minus"] or match["inner_minus"] or is_a_loss:
         size = -size
@@ -146,9 +199,26 @@ def _written(match: re.Match[str]) -> Written:
         other = _plain(size * 1_000 if "." in written else size / 1_000)
     word = None if unit else _WORD.match(line, end)
     amount = Amount(
-        _plain(size), unit, word[1] if word else "", True, "" if other else _mark(written), other
+        _plain(size),
+        unit,
+        word=word[1] if word else "",
+        is_a_range=bool(last),
+        mark="" if other else _mark(written),
+        other=other,
     )
-    return Written(amount, line, match.start(), end, scale > 1)
+    return Written(amount, match.start(), end, scale)
+
+
+def _with_shorter_times(size: Decimal, unit: str, line: str, end: int) -> tuple[Decimal, int]:
+    """`1 hour 30 minutes` is 1.5 hours."""
+    longer = unit
+    while part := _PART_OF_A_DURATION.match(line, end):
+        shorter = "minutes" if part[2] == "m" else MEASURES[part[2]]
+        if family_of(shorter) != "time" or converted(1, shorter, longer) >= 1:
+            break
+        size += Decimal(repr(converted(float(part[1]), shorter, unit)))
+        longer, end = shorter, part.end()
+    return size, end
 
 
 def _with_smaller_parts(digits: Decimal, scale: int, line: str, end: int) -> tuple[Decimal, int]:

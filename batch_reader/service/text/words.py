@@ -1,0 +1,27 @@
+"""The words of a folded text."""
+
+import re
+
+from batch_reader.service.text.folding import UNSPACED
+
+# A condition or a negation changes whatever it stands beside, so it is never dropped.
+CONDITION = re.compile(
+    r"""\b (?: if | unless | provided | assuming | when | once | until | after | before | pending
+      | subject | conditional(?:ly)? | except | but | not | no | never | without | n't ) \b
+    | 如果 | 若 | 除非 | 前提 | 但 | [不未非]""",
+    re.VERBOSE,
+)
+
+_WORD = re.compile(rf"[{UNSPACED}]++|[^\W_{UNSPACED}]++")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+def words_of(text: str) -> list[str]:
+    """In a script without spaces, a whole run of characters counts as one word."""
+    return _WORD.findall(text)
+
+
+def is_among(word: str, text: str) -> bool:
+    if word not in text:
+        return False
+    return word in words_of(text) or bool(_IS_UNSPACED.match(word))

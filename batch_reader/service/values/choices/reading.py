@@ -1,0 +1,140 @@
+"""The choice that a line gives. A word is dropped only on evidence that it changes nothing."""
+
+import re
+from functools import lru_cache
+
+from batch_reader.service.text.folding import CLOSING, UNSPACED, fold
+from batch_reader.service.text.words import CONDITION, is_among, words_of
+from batch_reader.service.text.wrapping import bare, without_remark
+from batch_reader.service.values.choices.scales import is_a_step, ranks_of
+
+_ORNAMENTS = re.compile("[\u2600-\u27bf\u2b1b-\u2b55\U0001f000-\U0001faff\ufe0f]++ ?")
+_AFTER_A_STEP = re.compile(r"[,，:：]| ?[(\[]| (?=because|since|due to)|(?=因为)")
+_BEFORE_A_SECOND_STEP = re.compile(r" ?(?:[-–,，]|(?P<translates>/)) ?")
+_CAPITALS = re.compile(r"[A-ZÀ-ÞА-Я]{2,}+(?:[-_/ ][A-ZÀ-ÞА-Я]{2,}+\b)*+(?=[ ,])")
+# After capitals these start a circumstance, as in `AVOID for now`. A noun may belong to them, as
+# in `HTTP error`.
+_A_CIRCUMSTANCE = re.compile(
+    r",| [$€£¥~]?\d| (?:at|for|on|in|into|from|as|given|because|since|due|this|now)\b"
+)
+# These join two halves of one verdict, as in `ACCEPT with changes` or `LOW to medium`.
+_JOINS = re.compile(r"\W*+(?:with|and|or|to|only)\b|[-/+&~]| [/+&~→]|\w")
+_SHORT = re.compile(rf"(?:[^\s{UNSPACED}]{{1,40}}+ ?|[{UNSPACED}]{{1,3}}+ ?){{1,5}}+")
+_ACRONYM_CHARS = 3
+_MAX_WORDS = 8  # A longer text is no choice, and is not worth searching for repeated words.
+
+
+@lru_cache(maxsize=8_192)
+def choice_in(line: str, bold: str = "") -> str:
+    """The line without its remark. `bold` is the bold text with which it starts, if any."""
+    if _ORNAMENTS.search(line):  # A tick adds nothing to `Pass`, but it does to `Tests`.
+        undecorated = _without_a_remark(bare(_ORNAMENTS.sub("", line).strip()), "")
+        if is_a_step(undecorated):
+            return undecorated
+    return _without_a_remark(line, bold)
+
+
+def _without_a_remark(line: str, bold: str) -> str:
+    choice = without_remark(line)
+    if step_ends := _AFTER_A_STEP.search(choice):
+        step = choice[: step_ends.start()]
+        if is_a_step(step) and _may_end_before(choice[len(step) :]):
+            choice = step
+    if ranks := ranks_of(choice.partition("/")[0]):
+        choice = _with_a_second_step(choice, line, ranks)
+    revised = line.rpartition("→")[2]
+    if revised != line and is_a_step(without_remark(revised.strip())):  # `Hold (May) → Buy`
+        return line
+    if bold and choice.startswith(bold) and _may_end_before(choice[len(bold) :]):
+        choice = bold
+    elif (capitals := _capitals_of(choice)) and (
+        is_a_step(capitals) or _is_before_a_circumstance(capitals, choice)
+    ):
+        choice = capitals
+    return bare(choice).rstrip(CLOSING + "，") or line
+
+
+def is_short(text: str) -> bool:
+    """Whether it has few enough words to be a choice."""
+    return bool(_SHORT.fullmatch(text))
+
+
+def shorter_form(choice: str, name: str) -> str:
+    """What the choice may stand for: `SKIP` for `SKIP it`, or `High` for `High risk` under Risk.
+
+    It does so only where that is a step of a scale, or the whole value of another report.
+    """
+    name, words, ranks = fold(name), choice.split(), ranks_of(choice)
+    own = " ".join(word for word in words if not is_among(fold(word), name))
+    if own and own != choice and (not ranks or ranks & ranks_of(own)):
+        return own
+    if ranks:
+        return ""
+    if (ornament := _ORNAMENTS.search(choice, 1)) and ornament.end() == len(choice):
+        return choice[: ornament.start()].rstrip()
+    for length in range(1, min(len(choice) - 1, _MAX_WORDS)):
+        if re.match(f"[{UNSPACED}]", choice[length]) and choice[length:] in name:
+            return choice[:length]
+    return _capitals_of(choice)
+
+
+def may_repeat_its_subject(choice: str) -> bool:
+    return 0 < choice.count(" ") < _MAX_WORDS and not is_a_step(choice)
+
+
+def without_its_subject(choice: str, subject: str) -> str:
+    """`BUY` for `BUY ACME`, where the item's key or the report's heading says Acme."""
+    subject, words = fold(subject), choice.split()
+
+    def is_the_subject(word: str) -> bool:
+        parts = words_of(fold(word))
+        return bool(parts) and all(is_among(part, subject) for part in parts)
+
+    if is_the_subject(words[0]):  # Then the subject may spell out the verdict itself.
+        return choice
+    end = len(words)
+    while is_the_subject(words[end - 1]):
+        end -= 1
+    kept, dropped = " ".join(words[:end]), " ".join(words[end:])
+    ends_in_mid_phrase = not (is_a_step(kept) or kept.isupper() or end == 1)
+    if dropped[:1].isupper() and not ends_in_mid_phrase and _may_end_before(f" {dropped}"):
+        return kept
+    return choice
+
+
+def _capitals_of(choice: str) -> str:
+    capitals = _CAPITALS.match(choice)
+    if capitals is None or is_a_step(choice):
+        return ""
+    is_a_negation = CONDITION.search(fold(capitals[0])) and choice[capitals.end()] != ","
+    rest = choice[capitals.end() :]
+    return capitals[0] if _may_end_before(rest) and not is_a_negation else ""
+
+
+def _is_before_a_circumstance(capitals: str, choice: str) -> bool:
+    is_an_acronym = len(capitals) <= _ACRONYM_CHARS  # As in `MS in Physics`.
+    return not is_an_acronym and bool(_A_CIRCUMSTANCE.match(choice, len(capitals)))
+
+
+def _may_end_before(rest: str) -> bool:
+    """Not before a condition, a negation or another half of the verdict."""
+    rest = fold(rest)
+    start = rest.lstrip(" ,(")
+    if _JOINS.match(rest) and not rest.startswith("因为"):
+        return False
+    is_another_step = rest.startswith(" ") and is_a_step(without_remark(start))
+    return not (CONDITION.match(start) or is_another_step)
+
+
+def _with_a_second_step(choice: str, line: str, ranks: frozenset[tuple[int, int]]) -> str:
+    """`Medium - High` is a value of its own, and `Hold / 持有` says one step twice."""
+    first = choice.partition("/")[0].rstrip()
+    joint = _BEFORE_A_SECOND_STEP.match(line, len(first)) if line.startswith(first) else None
+    if joint is None:
+        return choice
+    second = without_remark(line[joint.end() :])
+    theirs = ranks_of(second)
+    if ranks & theirs:
+        return first
+    shares_a_scale = {scale for scale, _ in ranks} & {scale for scale, _ in theirs}
+    return line[: joint.end() + len(second)] if shares_a_scale else choice

@@ -1,0 +1,1 @@
+"""Dates: `reading` finds one in a line, and `kind` compares them."""

@@ -1,0 +1,111 @@
+"""What is remembered of a find: enough to count it, and little enough to keep 100,000."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from batch_reader.service.reports.finders.finder import SECTIONS, Place
+from batch_reader.service.text.emphasis import opening_in_bold
+from batch_reader.service.text.wrapping import (
+    bare,
+    first_line,
+    is_unstated,
+    singled_out,
+    without_marks,
+)
+from batch_reader.service.values.choices.reading import choice_in, shorter_form
+from batch_reader.service.values.dates.reading import Day, day_in
+from batch_reader.service.values.numbers.digits import Amount
+from batch_reader.service.values.numbers.words import amount_in
+
+KEPT_CHARS = 300
+
+_CHOICE_CHARS = 100
+# A heading, or the first entry of a list.
+_NUMBERING = re.compile(
+    r"\s*+(?:#{1,6} |1[.)、] ?(?=\D.*\n\s*+2[.)、])|1[.)、] ?\D{12}|[(（]1[)）] ?(?=\w))"
+)
+_A_LATER_FIGURE = re.compile(r"\n[ \t]*+(?:[-*+•] |[^\n:：]{1,60}+[:：])[^\n\d]{0,60}+\d")
+_LABELLED_BY_A_PERIOD = re.compile(r"[^\n:：\d]{0,30}+\d[^\n:：]{0,30}+[:：][^\n\d]{0,20}+\d")
+_DIGIT_OR_STAR = re.compile(r"[\d★☆⭐🌟]")
+
+
+class Where(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
+    place: Place = Place.OWN
+    name: int = 0  # Which of the column's names it stands under.
+    section: str = ""  # Empty at the top of the report.
+    is_final: bool = False  # As in `Final score`.
+    is_qualified: bool = False  # As in `Score (draft)`.
+    depth: int = 0
+    is_revised: bool = False  # Its section is the final one by name.
+
+    def rank(self, *, prefers_short: bool) -> tuple[int, ...]:
+        """The least is best. A number, a date or a verdict is seldom a whole section."""
+        is_long = prefers_short and self.place in SECTIONS and self.place < Place.PART
+        is_doubtful = self.place >= Place.PART
+        order = is_long, self.place, self.depth, self.is_qualified
+        return is_doubtful, self.name, not self.is_final, *order
+
+
+class Mention(msgspec.Struct, frozen=True, gc=False):
+    """One value of one report, read at once as each kind that it could be."""
+
+    text: str
+    digest: int  # Of the whole value, if the text is only its start. Otherwise 0.
+    where: Where
+    line: str  # The first, without marks and wrapping.
+    choice: str  # That line without its remark. Empty if it can be no choice.
+    shorter: str  # What the choice stands for, if the batch bears that out.
+    amount: Amount | None
+    day: Day | None
+    is_unstated: bool  # It says that there is no value, as `N/A` does.
+    is_cut: bool  # The report was cut off in its first line.
+
+
+class Setting(NamedTuple):
+    """What stands around a value, as far as that decides how it is read."""
+
+    name: str = ""
+    beside: str = ""  # A label's bracket or a column's header, which may give a unit.
+    bold: str = ""  # The bold words with which it starts.
+    is_inline: bool = False  # It stands on its label's line, so a `+` is no bullet.
+    is_cut: bool = False
+
+
+_ALONE, _NO_SETTING = Where(), Setting()
+
+
+def mention_of(
+    value: str, where: Where = _ALONE, setting: Setting = _NO_SETTING, *, is_kept: bool = False
+) -> Mention:
+    """With `is_kept` it holds all of a long value, which could not be fetched again."""
+    if is_kept or len(value) <= KEPT_CHARS:
+        return _mention(value, 0, where, setting)
+    start = singled_out(first_line(value)) or without_marks(value[: 10 * KEPT_CHARS])[:KEPT_CHARS]
+    return _mention(start, hash(value), where, setting)
+
+
+@lru_cache(maxsize=1_024)  # Labels repeat a few short values thousands of times.
+def _mention(text: str, digest: int, where: Where, setting: Setting) -> Mention:
+    has_a_sign = setting.is_inline and text.startswith(("+ ", "- ")) and "\n" not in text
+    line = bare(text[:2] + first_line(text[2:]) if has_a_sign else first_line(text))
+    unstated, amount, day = is_unstated(line), None, None
+    if _DIGIT_OR_STAR.search(line) and not unstated:
+        day = day_in(line)
+        if not _NUMBERING.match(text):
+            amount = amount_in(line, setting.name, setting.beside)
+        if amount and _is_one_of_several(amount, text):
+            amount = None
+    choice = "" if text.startswith("|") else choice_in(line, setting.bold or opening_in_bold(text))
+    shorter = shorter_form(choice, setting.name) if len(choice) < _CHOICE_CHARS else ""
+    return Mention(
+        text, digest, where, line, choice, shorter, amount, day, unstated, setting.is_cut
+    )
+
+
+def _is_one_of_several(amount: Amount, text: str) -> bool:
+    """Whether it is the first of some alternatives, such as a best and a worst case."""
+    has_a_label = not amount.leads or _LABELLED_BY_A_PERIOD.match(text)
+    return bool(has_a_label and _A_LATER_FIGURE.search(text))

@@ -1,0 +1,1 @@
+"""Numbers: `digits` reads one, `words` checks what stands around it, and `kind` compares them."""

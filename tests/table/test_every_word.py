@@ -1,0 +1,135 @@
+"""A word is dropped only on evidence that it changes nothing."""
+
+import pytest
+
+from batch_reader.service.answers.questions import PutQuestion
+from batch_reader.service.answers.reading_replies import Unusable, read_reply
+from batch_reader.service.answers.themes import read_themes
+from tests.support.queries import cell_of, cells_of, table_of
+
+CHOICES = {
+    "High - sued": "High",
+    "High, since it is sued": "High",
+    "High (two suits) and rising": "High",
+    "Parked: no budget": "Parked",
+    "Parked, for now": "Parked, for now",
+    "Parked (since June; maybe) until May": "Parked (since June; maybe) until May",
+    "Evidence: NONE": "Evidence: NONE",
+    "**Skip** for now": "Skip",
+    "**Skip** unless it is cheap": "Skip unless it is cheap",
+    "**Strong** Yes": "Strong Yes",
+    "AVOID for now": "AVOID",
+    "PASS if it is signed": "PASS if it is signed",
+    "NOT for us": "NOT for us",
+    "LOW to medium": "LOW to medium",
+    "HTTP error": "HTTP error",
+    "MS in Physics": "MS in Physics",
+    "Accept, with changes": "Accept, with changes",
+    "Medium - High": "Medium - High",
+    "Hold / 持有": "Hold",
+    "✅ Pass": "Pass",
+    "High 🔴": "High",
+    "❌ Tests": "❌ Tests",
+    "Hold (May) → Buy": "Hold (May) → Buy",
+    "+ faster": "+ faster",
+    "High risk": "High",
+    "Systemic risk": "Systemic risk",
+}
+NUMBERS = {
+    "$5M loss": -5e6,
+    "$5M (loss)": -5e6,
+    "$5M (up 4%)": 5e6,
+    "-$5M loss": -5e6,
+    "($2.5) billion": -2.5e9,
+    "down 3%": -3,
+    "同比下降3%": -3,
+    "Negative (85%)": None,
+    "High (80%)": 80,
+    "about $5M a year": 5e6,
+    "$5M thereabouts": None,
+    "$5M if it sells": None,
+    "5 mil": None,
+    "350 staff": 350,
+    "350 staff in 12 countries": 350,
+    "3 losses": 3,
+    "1 hour 30 minutes": 1.5,
+    "1h 30m": 1.5,
+    "1年6个月": 1.5,
+    "8/10 solid work": 8,
+    "Solid work, 8/10": 8,
+    "7/10 (design), 5/10 (code)": None,
+    "3.5/5 - 5/9 signers": 3.5,
+    "4.5 ⭐⭐⭐⭐ good": 4.5,
+    "★★★★¼": 4.25,
+    "2.3 / 5 ≈ ★★☆☆☆": 2.3,
+    "$64 (best), $31 (worst)": None,
+    "\n- 2023: $3M\n- 2024: $4M": None,
+}
+
+
+def test_choices():
+    assert {text: cell_of(f"Risk: {text}", "choice(Risk)") for text in CHOICES} == CHOICES
+
+
+def test_numbers():
+    assert {text: cell_of(f"X: {text}", "number(X)") for text in NUMBERS} == NUMBERS
+
+
+def groups_of(values, name="X", **asked):
+    return table_of([f"{name}: {value}" for value in values], group_by=name, **asked)
+
+
+def test_another_report_is_evidence_for_a_shorter_form():
+    assert groups_of(["GO ahead", "GO", "NO GO"]).rows == [["GO", 2], ["NO GO", 1]]
+    assert groups_of(["Grade B", "B", "Grade C"], "Grade").rows == [["B", 2], ["Grade C", 1]]
+
+
+def test_a_heading_is_dropped_unless_it_spells_the_verdict():
+    assert cell_of("# Acme\nCall: TRIM ACME", "choice(Call)") == "TRIM"
+    assert cell_of("# Desk Reject\nCall: Desk Reject", "choice(Call)") == "Desk Reject"
+
+
+def test_what_most_values_say_is_harmless_but_a_condition_never_is():
+    assert cells_of([f"X: ${n}M ARR" for n in (1, 2, 3)], "number(X)") == [1e6, 2e6, 3e6]
+    assert cells_of([f"X: ${n}M if sold" for n in (1, 2, 3)], "number(X)") == [None] * 3
+
+
+def test_a_doubtful_figure_is_not_replaced_by_another():
+    assert cell_of("Cost: $5M undrawn\n\nThe cost is $9M.", "number(Cost)") is None
+
+
+DECISIONS = ["Accept", "Reject and resubmit", "Reject", "Major revision", "Escalate"]
+
+
+def test_a_value_that_starts_with_a_step_sorts_beside_it():
+    rows = groups_of(DECISIONS, sort="X").rows
+    assert [value for value, _ in rows] == [DECISIONS[index] for index in (2, 1, 3, 0, 4)]
+
+
+def test_a_word_that_most_steps_add_keeps_their_order():
+    answer = groups_of(["High confidence", "Low confidence"], where="X >= medium")
+    assert answer.rows == [["High confidence", 1]]
+
+
+@pytest.mark.parametrize(
+    ("condition", "left_out"),
+    [("X = reject", ["Reject and resubmit"]), ("X < accept", ["Reject and resubmit", "Escalate"])],
+)
+def test_a_condition_names_the_values_that_it_passes_over(condition, left_out):
+    answer = groups_of(DECISIONS, where=condition)
+    assert answer.values == {"X": left_out}
+    assert "also has “Reject and resubmit”" in dict(answer.sentences())["values"]
+
+
+def test_ranges_are_counted():
+    answer = table_of(["X: $5-10M", "X: $7M"], columns="sum(X)")
+    assert answer.read_as == {"X": "number in $, with the start of 1 range"}
+
+
+def test_a_models_answers_and_themes_keep_their_words():
+    question = PutQuestion.parse("Which?", ["accept", "reject"])
+    assert read_reply("Answer: **Reject** for now", question, [""]).answers == ("reject",)
+    with pytest.raises(Unusable, match="fits no choice"):
+        read_reply("Answer: Reject and resubmit", question, [""])
+    themes = read_themes("Theme: Veterans' affairs\nTheme: 'Owner’s duty'").answers
+    assert themes == ("Veterans' affairs", "Owner’s duty")
