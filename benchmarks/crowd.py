@@ -10,7 +10,7 @@ from itertools import count
 from unittest import mock
 
 from batch_reader.service import Scope
-from batch_reader.service.db.courtesy import Courtesy
+from batch_reader.service.db.giving_way import GivingWay
 from benchmarks import data
 from benchmarks.timing import as_long, interleaved, report
 from tests.support.hosts import tool
@@ -57,14 +57,14 @@ def run(new_host: data.NewHost) -> None:
         tool("summarize_batch", scope=OTHER).invoke({"batch_id": large})
 
     def rude_scan() -> None:
-        with mock.patch.object(Courtesy, "step_aside", _never):
+        with mock.patch.object(GivingWay, "step_aside", _never):
             scan()
 
     figures = interleaved(scan, rude_scan, rounds=5)
     as_long("A scan alone, against never stepping aside", *figures, at_most=1.1)
 
 
-def _never(courtesy: Courtesy) -> None:
+def _never(giving_way: GivingWay) -> None:
     pass
 
 

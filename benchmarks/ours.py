@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from batch_reader.service.db.snapshot import answers
-from batch_reader.service.fields.reading import results_in_memory
-from batch_reader.service.fields.rows import columns_in_memory
 from batch_reader.service.items.windows import documents
+from batch_reader.service.reading.loop import results_in_memory
+from batch_reader.service.reading.store import columns_in_memory
 from batch_reader.tools import BatchReaderToolkit
 from benchmarks.data import RARE_PHRASE, client
 from tests.support.factories import SCOPE

@@ -166,14 +166,14 @@ def test_the_table_lists_every_built_in_column_and_note():
     )
 
 
-def test_a_column_an_aggregate_and_a_finder_are_each_one_entry(sqlite_host, tmp_path):
+def test_a_column_an_aggregate_and_a_form_of_label_are_each_one_entry(sqlite_host, tmp_path):
     service = (
         shutil.copytree(Path(batch_reader.__file__).parent, tmp_path / "batch_reader") / "service"
     )
     for file, before, entry in (
         ("query/built_in.py", "BUILT_IN = (\n", "BuiltIn("),
         ("query/aggregates.py", "FUNCTIONS = [\n", "Function("),
-        ("reports/fields.py", "FURTHER = [\n", "labels.spelled("),
+        ("reports/lines.py", "FORMS = [\n", "form("),
     ):
         source = (service / file).read_text()
         added = f"{before}    {example('architecture.md', entry).strip()},\n"

@@ -16,7 +16,7 @@ from mcp.shared.exceptions import MCPError
 
 from batch_reader.presentation.exports.saving import folder_in
 from batch_reader.service import BatchReader, Owner, Scope
-from batch_reader.service.db.calls import PATIENCE_SECONDS, patient
+from batch_reader.service.db.calls import ALL_TURNS_SECONDS, patient
 from batch_reader.specs import guidance, specs_for, wording
 from batch_reader.specs.spec import Caller
 
@@ -57,7 +57,7 @@ def server_for(
             model=lambda: model,
             folder=folder,
             can_ask=model is not None,
-            seconds=PATIENCE_SECONDS,
+            seconds=ALL_TURNS_SECONDS,
         )
         with _sending_progress(context.session):
             response = await specs[params.name].arespond(caller, params.arguments or {})
@@ -91,7 +91,7 @@ def _sending_progress(session: Any) -> Iterator[None]:
 
     sending = asyncio.create_task(send())
     try:
-        with patient(PATIENCE_SECONDS, on_progress):
+        with patient(ALL_TURNS_SECONDS, on_progress):
             yield
     finally:
         sending.cancel()

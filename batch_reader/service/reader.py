@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -30,7 +30,19 @@ from batch_reader.service.text.shortening import printable
 Texts = Sequence[str] | str
 Given = dict[str, Any]
 
+_P = ParamSpec("_P")
 _T = TypeVar("_T")
+
+
+def _awaitable(method: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
+    """The async twin of a method of `BatchReader` that makes one call."""
+
+    @wraps(method)
+    async def twin(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+        scope: Any = args[1] if len(args) > 1 else kwargs.get("scope")
+        return await aperform(partial(method, *args, **kwargs), user_of(scope))
+
+    return twin
 
 
 class BatchReader:
@@ -176,48 +188,18 @@ class BatchReader:
         item_key: str | None = None,
         section: str | None = None,
     ) -> Window:
-        """A stretch of one item's document. Pass on the revision to continue."""
+        """A part of one item's document. Pass on the revision to continue."""
         where = {"position": position, "item_key": item_key, "section": section}
-        stretch = {"offset": offset, "max_chars": max_chars, "expected_revision": expected_revision}
-        session, request = self.session(scope), WindowRequest.parse(where | stretch)
+        part = {"offset": offset, "max_chars": max_chars, "expected_revision": expected_revision}
+        session, request = self.session(scope), WindowRequest.parse(where | part)
         return _by_any_name(
             session, batch_id, "", lambda it, _: session.read(read_window, it, request)
         )
 
-    async def abatches(
-        self,
-        scope: Viewer,
-        before: str | None = None,
-        limit: int = arguments.PAGE_SIZE.default,
-        *,
-        status: str | None = None,
-        title: str | None = None,
-        thread_id: str | None = None,
-    ) -> BatchPage:
-        only = {"status": status, "title": title, "thread_id": thread_id}
-        return await aperform(partial(self.batches, scope, before, limit, **only), user_of(scope))
-
-    async def asummarize(self, scope: Viewer, batch_id: str) -> Summary:
-        return await aperform(partial(self.summarize, scope, batch_id), user_of(scope))
-
-    async def atabulate(
-        self,
-        scope: Viewer,
-        batch_id: str,
-        columns: Texts = (),
-        where: Texts = (),
-        group_by: Texts = (),
-        sort: str = "",
-        offset: int = arguments.OFFSET.default,
-        limit: int = arguments.ROW_LIMIT.default,
-        cell_chars: int = arguments.CELL_CHARS.default,
-        baseline_batch_id: str = "",
-        *,
-        sample: int = 0,
-    ) -> Table:
-        asked = (columns, where, group_by, sort, offset, limit, cell_chars, baseline_batch_id)
-        work = partial(self.tabulate, scope, batch_id, *asked, sample=sample)
-        return await aperform(work, user_of(scope))
+    abatches = _awaitable(batches)
+    asummarize = _awaitable(summarize)
+    atabulate = _awaitable(tabulate)
+    aread_window = _awaitable(read_window)
 
     async def aask(
         self,
@@ -275,22 +257,6 @@ class BatchReader:
             for row in page:
                 yield _as_a_dict(export, row)
 
-    async def aread_window(
-        self,
-        scope: Viewer,
-        batch_id: str,
-        position: int = arguments.POSITION.default,
-        offset: int = arguments.OFFSET.default,
-        max_chars: int = arguments.MAX_CHARS.default,
-        expected_revision: str | None = None,
-        *,
-        item_key: str | None = None,
-        section: str | None = None,
-    ) -> Window:
-        asked = (scope, batch_id, position, offset, max_chars, expected_revision)
-        work = partial(self.read_window, *asked, item_key=item_key, section=section)
-        return await aperform(work, user_of(scope))
-
     def _asking(
         self,
         scope: Viewer,
@@ -304,10 +270,11 @@ class BatchReader:
         if self._model is None:
             raise ImproperlyConfigured("A question needs a chat model: BatchReader(model=…).")
         session = self.session(scope)
-        names = arguments.BATCH_ID.parse(batch_id), arguments.BASELINE.parse(baseline_id)
-        batch, baseline = (name and session.read(find_batch, name).id for name in names)
+        batch = session.read(find_batch, arguments.BATCH_ID.parse(batch_id)).id
+        if baseline := arguments.BASELINE.parse(baseline_id):
+            baseline = session.read(find_batch, baseline).id
         respondent = Respondent(self._model, blocks)
-        return session.asking(batch or "", put, given | {"baseline_batch_id": baseline}, respondent)
+        return session.asking(batch, put, given | {"baseline_batch_id": baseline}, respondent)
 
     def _export(self, scope: Viewer, batch_id: str, baseline_id: str, given: Given) -> Export:
         session = self.session(scope)

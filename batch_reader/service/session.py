@@ -1,7 +1,8 @@
 """One viewer's reads. Every way in passes here: scope, then a connection, then the read.
 
 A read is a plain function of the packages below. Its first parameter is `Visible`, the rows that
-the viewer may see, or a `Snapshot` of one of their batches. It must be safe to repeat.
+the viewer may see, or a `Snapshot` of one of their batches. It runs again if its connection
+turns out to be dead.
 """
 
 from collections.abc import Callable, Collection, Mapping

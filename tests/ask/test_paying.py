@@ -106,7 +106,7 @@ def test_a_report_that_the_server_cut_does_not_pass_for_silent(sqlite_host, serv
 async def test_over_mcp_a_call_sends_progress_and_returns_in_time(
     sqlite_host, server, model, monkeypatch
 ):
-    monkeypatch.setattr(mcp_server, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(mcp_server, "ALL_TURNS_SECONDS", 1)
     monkeypatch.setattr(mcp_server, "PROGRESS_SECONDS", 0.1)
     asked = {"batch_id": sqlite_host.add_batch(*numbered(9, f"@hold {YES}")), **ASKED}
     heard = []

@@ -7,10 +7,10 @@ import time
 import pytest
 
 from batch_reader.service import BatchReader, Scope, Unavailable
-from batch_reader.service.db import calls, courtesy, scan, turns as turn_rules
+from batch_reader.service.db import calls, giving_way, scan, turns as turn_rules
 from batch_reader.service.db.turns import MAX_READS, MAX_SCANS, MAX_SCANS_OF_ONE_USER, turns
-from batch_reader.service.fields import reading
-from batch_reader.service.reports import fields
+from batch_reader.service.reading import loop as reading
+from batch_reader.service.reports import scanner as fields
 from batch_reader.service.text.phrases import Phrase
 from tests.support.factories import SCOPE
 from tests.support.hosts import call, failed, reports, table, tool
@@ -48,23 +48,23 @@ def test_finding_a_group_does_not_use_up_the_scans_bound(host, monkeypatch, stat
 
 
 def test_a_table_of_slow_reports_is_whole_though_one_turn_could_not_read_them(host, monkeypatch):
-    batch_id, slow = host.add_batch(*reports(*["x"] * 12)), 0.05
+    batch_id, slow = host.add_batch(*reports(*["Name 0: x"] * 12)), 0.05
     when_parsing(monkeypatch, lambda: time.sleep(slow))
     monkeypatch.setattr(reading, "STEP_SECONDS", slow / 2)
-    attempts, attempt = [], calls.Call.attempt
-    monkeypatch.setattr(calls.Call, "attempt", lambda *given: attempts.append(1) or attempt(*given))
+    waits, wait = [], calls.Call.wait
+    monkeypatch.setattr(calls.Call, "wait", lambda *given: waits.append(1) or wait(*given))
     assert table(batch_id, columns=TWENTY_COLUMNS)["total"] == 12
-    assert len(attempts) >= 12
+    assert len(waits) >= 12
 
 
 def test_a_read_that_works_long_needs_a_scans_turn(sqlite_host, monkeypatch, take):
     monkeypatch.setattr(calls, "CONNECTION_WAIT_SECONDS", 0.01)
-    batch_id = sqlite_host.add_batch(*reports("# A\n" * 99), status="running")
+    first, second = (sqlite_host.add_batch(*reports("# A", "# B")) for _ in range(2))
     for _ in range(MAX_SCANS_OF_ONE_USER):
         take(SCOPE.user_id)
-    assert table(batch_id, columns=TWENTY_COLUMNS)["status"] == "ok"
+    assert table(first, columns=TWENTY_COLUMNS)["status"] == "ok"
     monkeypatch.setattr(calls, "LIGHT_CPU_SECONDS", 0)
-    assert table(batch_id, columns=TWENTY_COLUMNS) == {"status": "unavailable"}
+    assert table(second, columns=TWENTY_COLUMNS) == {"status": "unavailable"}
 
 
 async def test_one_user_cannot_hold_all_the_turns(sqlite_host, take):
@@ -109,12 +109,12 @@ def test_a_scan_naps_for_a_light_read_but_not_for_ever(monkeypatch, take):
     naps, sleep = [], time.sleep
     monkeypatch.setattr(time, "sleep", lambda seconds: (naps.append(seconds), sleep(seconds)))
     monkeypatch.setattr(turn_rules, "_FRESH_SECONDS", 600)
-    monkeypatch.setattr(courtesy, "_FIRST_NAPS_SECONDS", 0.2)
+    monkeypatch.setattr(giving_way, "_FIRST_NAPS_SECONDS", 0.2)
     take("scanner")
-    courtesy.Courtesy().step_aside()
+    giving_way.GivingWay().step_aside()
     assert not any(naps)
     take("reader", is_a_scan=False)
-    courtesy.Courtesy().step_aside()
+    giving_way.GivingWay().step_aside()
     assert any(naps)
 
 

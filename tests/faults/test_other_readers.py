@@ -77,15 +77,15 @@ async def test_the_wait_for_a_turn_is_enforced(host, held, monkeypatch):
 
 def test_large_texts_need_a_scans_turn_however_few_they_are(host, monkeypatch):
     monkeypatch.setattr(calls, "CONNECTION_WAIT_SECONDS", 0.01)
-    small, large = (host.add_batch(*[{"result": "x" * 1_000_000}] * count) for count in (3, 5))
+    small, large = (host.add_batch(*[{"result": "x" * 1_000_000}] * count) for count in (3, 12))
     taken = [turns.request("user-1", is_a_scan=True) for _ in range(MAX_SCANS_OF_ONE_USER)]
     try:
-        assert call("search_batch_results", batch_id=small, text="y")["status"] == "ok"
-        assert call("search_batch_results", batch_id=large, text="y") == UNAVAILABLE
+        assert call("search_batch_results", batch_id=small, text="z")["status"] == "ok"
+        assert call("search_batch_results", batch_id=large, text="z") == UNAVAILABLE
     finally:
         for turn in taken:
             turns.leave(turn)
-    assert call("search_batch_results", batch_id=large, text="y")["status"] == "ok"
+    assert call("search_batch_results", batch_id=large, text="z")["status"] == "ok"
 
 
 def test_near_its_deadline_a_listing_hands_out_its_cursor_and_a_table_stays_whole(

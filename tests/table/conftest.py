@@ -1,11 +1,11 @@
 import pytest
 
-from batch_reader.service.reports import fields
+from batch_reader.service.reports import scanner
 
 
 @pytest.fixture
 def parsed(monkeypatch):
     """The reports, as often as each is parsed."""
-    texts, parse = [], fields.Layout
-    monkeypatch.setattr(fields, "Layout", lambda text: texts.append(text) or parse(text))
+    texts, parse = [], scanner.Layout
+    monkeypatch.setattr(scanner, "Layout", lambda text: texts.append(text) or parse(text))
     return texts

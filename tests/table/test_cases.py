@@ -13,7 +13,7 @@ def in_lower_case(value):
     return json.loads(json.dumps(value, ensure_ascii=False).lower())
 
 
-@pytest.mark.parametrize("name", ["fields", "cells", "values"])
+@pytest.mark.parametrize("name", ["fields", "cells", "values", "records"])
 def test_each_cell_has_its_value(host, name):
     for case in cases(name, having="report"):
         ((value,),) = table(batch_of(host, [case["report"]]), columns=[case["column"]])["rows"]
@@ -26,7 +26,7 @@ def test_each_condition_is_met_or_not(host):
         assert answer["total"] == case["matches"], case
 
 
-@pytest.mark.parametrize("name", ["queries", "meanings", "lists", "values"])
+@pytest.mark.parametrize("name", ["queries", "meanings", "lists", "values", "records"])
 def test_each_query_has_its_answer(host, name):
     for case in cases(name, having="reports"):
         asked, keys = case["arguments"], case.get("keys") or [f"k{n}" for n in range(999)]

@@ -1,7 +1,7 @@
 import pytest
 
-from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
+from batch_reader.service.reports.scanner import Report
 from tests.support.hosts import call, read, read_to_the_end, reports, table
 
 
@@ -20,7 +20,7 @@ from tests.support.hosts import call, read, read_to_the_end, reports, table
     ],
 )
 def test_the_place_of_the_highest_rank_gives_the_value(report, value):
-    found = Report(report).find([Name("Conclusion")])
+    found = Report(report).likeliest([Name("Conclusion")])
     assert (found and found.value) == value
 
 

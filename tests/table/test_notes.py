@@ -112,7 +112,7 @@ def test_a_cut_report_of_the_baseline_that_a_condition_left_out_is_counted(sqlit
     old = batch_of(sqlite_host, [{"result": "A long", "result_truncated": True}, "sued"])
     asked = {"baseline_batch_id": old, "where": "baseline.report contains sued"}
     answer = table(batch_of(sqlite_host, ["x", "y"]), **asked)
-    assert (answer["total"], answer["cut_short_items"]) == (1, 1)
+    assert (answer["total"], answer["cut_short_left_out"]) == (1, 1)
 
 
 def test_a_shown_value_that_does_not_fit_is_counted_among_the_matches(sqlite_host):

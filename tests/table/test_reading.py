@@ -9,7 +9,7 @@ from batch_reader.service import BatchReader, Scope, Unavailable
 from batch_reader.service.db import calls
 from batch_reader.service.db.memory import Memory
 from batch_reader.service.db.turns import turns
-from batch_reader.service.fields import reading
+from batch_reader.service.reading import loop as reading
 from tests.support.factories import SCOPE, ItemFactory
 from tests.support.hosts import HostDatabase, failed, reports, table, tool
 from tests.support.sites import HTML, text_of
@@ -108,14 +108,14 @@ def test_a_call_holds_its_own_cells_whatever_is_evicted(sqlite_host, short_steps
     monkeypatch.setattr(reading, "results_in_memory", Memory(1))
     batch_id = sqlite_host.add_batch(*reports(*TEXTS))
     assert total(batch_id) == 21
-    monkeypatch.setattr(calls, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(calls, "ALL_TURNS_SECONDS", 0)
     assert "ask for fewer" in table(batch_id, columns="M")["detail"]
 
 
 def test_past_its_time_a_call_says_how_far_it_is_and_the_same_call_goes_on(
     host, short_steps, monkeypatch
 ):
-    monkeypatch.setattr(calls, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(calls, "ALL_TURNS_SECONDS", 0)
     batch_id = host.add_batch(*reports(*TEXTS))
     *waiting, whole = (table(batch_id, columns="sum(N)") for _ in TEXTS)
     assert waiting == [
@@ -129,7 +129,7 @@ def test_past_its_time_a_call_says_how_far_it_is_and_the_same_call_goes_on(
 
 
 def test_rows_have_no_such_limit(sqlite_host, short_steps, monkeypatch):
-    monkeypatch.setattr(calls, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(calls, "ALL_TURNS_SECONDS", 0)
     batch_id = sqlite_host.add_batch(*reports(*TEXTS))
     with pytest.raises(Unavailable, match="1 of 6"):
         BatchReader().tabulate(SCOPE, batch_id, "N")

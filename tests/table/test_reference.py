@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from batch_reader.service import BatchReader
-from batch_reader.service.fields import reading
+from batch_reader.service.reading import loop as reading
 from tests.support.factories import SCOPE
 from tests.support.hosts import all_rows, table
 

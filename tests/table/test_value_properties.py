@@ -5,10 +5,11 @@ from decimal import Decimal
 
 from hypothesis import assume, given, strategies as st
 
-from batch_reader.service.fields.deciding import decide
 from batch_reader.service.query.functions import DATE, NUMBER, Function
-from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
+from batch_reader.service.reports.scanner import Report
+from batch_reader.service.table.deciding import decide
+from batch_reader.service.values.fields import mentions_in
 from tests.support.queries import cells_of, table_of
 
 SCALES = {"": 0, "k": 3, " million": 6, "M": 6, " Mrd.": 9, "bn": 9, "万": 4, "亿": 8, " crore": 7}
@@ -21,7 +22,7 @@ ANYTHING = st.text("0123456789.,/-+=$%€万亿年★☆½()[]~:; eEkMx*\\abNAno
 
 
 def read(value, function):
-    cells = decide([Report(f"X: {value}").mentions([Name("X")], thorough=True)], function)
+    cells = decide([mentions_in(Report(f"X: {value}"), [Name("X")])], function)
     return cells.values[0]
 
 

@@ -13,14 +13,14 @@ from batch_reader.service.answers.rounds import Pending, Round
 from batch_reader.service.answers.sending import Request, Sender, model_failed
 from batch_reader.service.db.calls import in_steps
 from batch_reader.service.errors import Explained, InvalidRequest
-from batch_reader.service.fields.names import nearest_names
-from batch_reader.service.fields.rows import HAS
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.functions import Function
 from batch_reader.service.query.operators import EQUALS
 from batch_reader.service.query.query import Query
+from batch_reader.service.reading.store import HAS
 from batch_reader.service.table.exports import BatchRead, Export
+from batch_reader.service.table.nearest import nearest_names
 from batch_reader.service.table.replies import Replies, Reply
 from batch_reader.service.table.run import Result, evenly
 
@@ -52,7 +52,7 @@ class Asking:
         replies.fill = self._column_to_fill()
         # With no replies yet, so that a wrong query is refused before it is paid for.
         export = self.join()
-        result, positions = export.result, export.result.sheet.rows.positions
+        result, positions = export.result, export.result.batch.store.positions
         replies.selected = replies.wanted = [positions[row] for row in result.drawn]
         self._call_key = self._key(result, [self.query.given, repr(output)])
         if offset:  # A later page asks nobody, so that its rows do not shift.
@@ -60,7 +60,7 @@ class Asking:
         else:
             sender.is_a_repeat = sender.memory.forget(self._call_key)
         if replies.fill:
-            cells = result.sheet.counted(replies.fill)
+            cells = result.batch.counted(replies.fill)
             replies.wanted = [positions[row] for row in result.drawn if cells.values[row] is None]
             question = filling.question_for(replies.fill, cells, question)
         elif question.is_many:
@@ -108,7 +108,7 @@ class Asking:
         await in_steps(partial(self.sender.memory.keep, self._call_key, Failure(cause)))
 
     def _key(self, result: Result, about: object) -> str:
-        batch, question = result.sheet.rows.snapshot.batch, self.question
+        batch, question = result.batch.store.snapshot.batch, self.question
         asked = [
             batch.id,
             question.text,
@@ -133,7 +133,7 @@ class Asking:
             for comparison in condition.comparisons
         )
         # A running batch gets new themes until it has enough reports to draw from.
-        reports = min(sum(result.sheet.rows[HAS[built_in.REPORT]]), themes.MAX_DRAWN)
+        reports = min(sum(result.batch.store[HAS[built_in.REPORT]]), themes.MAX_DRAWN)
         selections = ([early, self.query.sample], [early, 0], [[], 0])
         draws = [self._key(result, ["drawn", reports, selection]) for selection in selections]
         question, memory = self.question, self.sender.memory
@@ -199,7 +199,7 @@ class Asking:
             for column in self.query.columns
             if column.name in export.notes.nearest and not (fill and column.names == fill.names)
         }
-        if fill and not self.question.text and export.result.sheet.lacks(fill.read_as(None)):
+        if fill and not self.question.text and export.result.batch.lacks(fill.read_as(None)):
             nearest = self.read_batch(lambda snapshot: nearest_names(snapshot, fill.names[0]))
             if nearest:
                 why = f"Try {nearest[0]}, or give a question to ask every report"

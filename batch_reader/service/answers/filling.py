@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.fields.cells import Cells
 from batch_reader.service.query.columns import Column
+from batch_reader.service.table.cells import Cells
 from batch_reader.service.table.groups import groups_of
 from batch_reader.service.values.choices.kind import GivenChoices, Words
 from batch_reader.service.values.dates.kind import Days

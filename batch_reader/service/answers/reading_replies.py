@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.quotes import closest_passage
-from batch_reader.service.fields.deciding import Field
 from batch_reader.service.reports.blocks import find_blocks
-from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
+from batch_reader.service.reports.scanner import Report
+from batch_reader.service.table.deciding import Field
 from batch_reader.service.table.replies import Reply
 from batch_reader.service.text.emphasis import plain
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import bare, first_line
 from batch_reader.service.values.choices.given import Choices
+from batch_reader.service.values.fields import mentions_in
 from batch_reader.service.values.mentions import mention_of
 from batches.stored import storable
 
@@ -115,10 +116,10 @@ def _paragraph(value: str) -> str:
 def _in_another_form(said: str, question: PutQuestion) -> _Pair:
     """JSON, tags or a sentence. A bare "Yes." needs no label to be understood."""
     report = Report(said.replace('": null', '": "null"'))  # To a report, that is no value.
-    found, evidence = report.find(_ANSWER), report.find(_QUOTE)
+    found, evidence = report.likeliest(_ANSWER), report.likeliest(_QUOTE)
     answer = found.value if found else ""
     if question.kind and not question.is_many:
-        cell = Field(question.kind, {}).cell(report.mentions(_ANSWER, thorough=True))
+        cell = Field(question.kind, {}).cell(mentions_in(report, _ANSWER))
         answer = cell.mention.text if cell.mention else answer
     if not (answer or question.choices or _UNSAID.match(bare(first_line(said)))):
         raise Unusable("a reply without an answer line")

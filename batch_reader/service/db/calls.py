@@ -1,9 +1,8 @@
 """One call from start to end: its turn, its deadline and its cancellation.
 
 Nobody knows beforehand whether a call is light, so each starts with a light read's turn. One that
-turns out to be a scan, while no more scans may run, is dropped. It then waits for a scan's turn,
-without a connection or a thread, and starts again. One that has many reports to read does that in
-steps, each with a turn of its own, and then starts again too.
+turns out to be a scan needs a scan's turn. If none is free it is overdue, and waits for one at the
+next point where it can give its connection back.
 """
 
 import asyncio
@@ -12,28 +11,30 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Coroutine, Hashable, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent import futures
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import close_old_connections
 
-from batch_reader.service.db.courtesy import Courtesy
+from batch_reader.service.db.giving_way import GivingWay
 from batch_reader.service.db.turns import Turn, turns
 from batch_reader.service.errors import Busy, Unavailable, unavailable
 from batches.database import CONNECTION_WAIT_SECONDS
 
 CALL_SECONDS = 25  # Of one turn.
-PATIENCE_SECONDS = 50  # For all its steps. MCP clients give up at 60.
+ALL_TURNS_SECONDS = 50  # MCP clients give up at 60.
 SECONDS_FOR_THE_ANSWER = 5  # A scan that can answer in part ends this long before the deadline.
 TURN_SECONDS = 6  # Or after so long, if another has waited as long, and would soon give up.
 LIGHT_CPU_SECONDS = 0.5  # A read that has worked for longer is a scan, however little it fetched.
 MAX_WAITING_REQUESTS = 16  # Each holds one of the web server's threads.
 
-_MAX_THREADS = 64  # Turns limit the work. The spare threads are for cancelled work that winds down.
+MAX_WAITING_OF_ONE_USER = 32
+_MAX_THREADS = 512  # Turns limit the work. The other threads wait for one, or wind down.
+_POLL_SECONDS = 0.05
 
 _T = TypeVar("_T")
 
@@ -43,7 +44,7 @@ class _Client(NamedTuple):
 
     is_gone: Callable[[], bool] = lambda: False
     holds_a_server_thread: bool = False
-    patience: float | None = None
+    seconds_allowed: float | None = None
     on_progress: Callable[[int, int], object] = lambda done, total: None
 
 
@@ -51,35 +52,27 @@ _client = contextvars.ContextVar("client", default=_Client())  # noqa: B039 - it
 _call = contextvars.ContextVar["Call | None"]("call", default=None)
 
 
-class _MustWaitToScan(Exception):
-    pass
-
-
-class TakesSteps(Exception):
-    """The work is dropped, each of these steps gets a turn, and then the work is redone."""
-
-    def __init__(self, steps: Iterator[object]) -> None:
-        self.steps = steps
-
-
 class Call:
     def __init__(self, user: str = "") -> None:
         self._user = user
         self._client = _client.get()
-        self._deadline = time.monotonic() + CALL_SECONDS
-        self._turn: Turn | None = None
-        self._cpu_at_start = time.thread_time()
-        self._courtesy = Courtesy()
         self._started = time.monotonic()
-        self._steps: Iterator[object] = iter(())
-        self.held: dict[Hashable, Any] = {}  # What must outlast an attempt, whatever is evicted.
+        self._turn: Turn | None = None
+        self.is_overdue = False  # It works as a scan, though there was no room for one.
         self.on_progress = self._client.on_progress
+        self._start_the_clock()
+
+    def _start_the_clock(self) -> None:
+        self._deadline = time.monotonic() + CALL_SECONDS
+        self._cpu_at_start = time.thread_time()
+        self._giving_way = GivingWay()
 
     @property
-    def is_out_of_patience(self) -> bool:
-        patience = self._client.patience
+    def has_taken_too_long(self) -> bool:
+        """Whether its caller waits for no further turn."""
+        allowed = self._client.seconds_allowed
         return time.monotonic() - self._started > (
-            PATIENCE_SECONDS if patience is None else patience
+            ALL_TURNS_SECONDS if allowed is None else allowed
         )
 
     @property
@@ -105,46 +98,61 @@ class Call:
             raise unavailable(f"a read took more than {CALL_SECONDS} seconds")
 
     def checkpoint(self) -> None:
-        """Between two pieces of work. It raises if the call has to stop, or to wait for a turn."""
+        """Between two pieces of work. It raises if the call has to stop."""
         self.check()
         if self._turn and self._turn.is_a_scan:
-            self._courtesy.step_aside()
+            self._giving_way.step_aside()
         elif time.thread_time() - self._cpu_at_start > LIGHT_CPU_SECONDS:
             self.become_a_scan()
 
     def become_a_scan(self) -> None:
-        if self._turn and not self._turn.is_a_scan and not turns.make_a_scan(self._turn):
-            raise _MustWaitToScan
+        if self._turn and not self._turn.is_a_scan:
+            self.is_overdue = not turns.make_a_scan(self._turn)
 
-    @contextmanager
-    def queueing(self) -> Iterator[futures.Future[None]]:
-        """Asks for the next attempt's turn, and gives it back however the attempt ends."""
-        is_a_scan = self._turn is not None  # Only a scan needs a second attempt.
-        is_crowded = len(turns.waiting) >= MAX_WAITING_REQUESTS
-        if is_a_scan and is_crowded and self._client.holds_a_server_thread:
-            raise unavailable(f"{MAX_WAITING_REQUESTS} scans are waiting already", Busy)
-        self._turn = turn = turns.request(self._user, is_a_scan=is_a_scan)
-        try:
-            with suppress(_MustWaitToScan):
-                yield turn.granted
-        finally:
-            turns.leave(turn)
+    def queue(self, *, is_a_scan: bool = False) -> futures.Future[None]:
+        """Gives its turn back, if it has one, and asks for the next."""
+        self.leave()
+        if is_a_scan:
+            self._require_room_to_wait()
+        self._turn, self.is_overdue = turns.request(self._user, is_a_scan=is_a_scan), False
+        return self._turn.granted
 
-    def attempt(self, work: Callable[[], _T]) -> _T:
-        if not (self._turn and self._turn.granted.done()):
-            raise unavailable(f"a read waited {CONNECTION_WAIT_SECONDS} seconds for its turn", Busy)
-        self._deadline = time.monotonic() + CALL_SECONDS
-        self._cpu_at_start, self._courtesy = time.thread_time(), Courtesy()
+    def wait(self, granted: futures.Future[None]) -> None:
+        """Blocks until the turn is granted. The deadline then starts anew."""
+        give_up_at = time.monotonic() + CONNECTION_WAIT_SECONDS
+        while not granted.done() and time.monotonic() < give_up_at:
+            if self._client.is_gone():
+                raise Unavailable
+            futures.wait([granted], min(_POLL_SECONDS, CONNECTION_WAIT_SECONDS))
+        _require_granted(granted)
+        self._start_the_clock()
+
+    def leave(self) -> None:
+        if self._turn:
+            turns.leave(self._turn)
+
+    def run(self, work: Callable[[], _T]) -> _T:
+        """With its first turn granted."""
+        self._start_the_clock()
         token = _call.set(self)
         try:
-            for _ in self._steps:
-                raise _MustWaitToScan
             return work()
-        except TakesSteps as longer:
-            self._steps = longer.steps
-            raise _MustWaitToScan from None
         finally:
             _call.reset(token)
+            self.leave()
+
+    def _require_room_to_wait(self) -> None:
+        """A waiting scan holds a thread, which may be one of the web server's."""
+        waiting = [turn.user for turn in list(turns.waiting) if turn.is_a_scan]
+        if self._client.holds_a_server_thread and len(waiting) >= MAX_WAITING_REQUESTS:
+            raise unavailable(f"{MAX_WAITING_REQUESTS} scans are waiting already", Busy)
+        if waiting.count(self._user) >= MAX_WAITING_OF_ONE_USER:
+            raise unavailable(f"{MAX_WAITING_OF_ONE_USER} scans of one user are waiting", Busy)
+
+
+def _require_granted(granted: futures.Future[None]) -> None:
+    if not granted.done():
+        raise unavailable(f"a read waited {CONNECTION_WAIT_SECONDS} seconds for its turn", Busy)
 
 
 def checkpoint() -> None:
@@ -155,9 +163,9 @@ def checkpoint() -> None:
 def with_checkpoints(entries: Iterable[_T], *, every: int = 500) -> Iterator[_T]:
     """For a long loop that fetches nothing, and so would neither stop nor let others in."""
     remaining = iter(entries)
-    while stretch := list(islice(remaining, every)):
+    while some := list(islice(remaining, every)):
         checkpoint()
-        yield from stretch
+        yield from some
 
 
 def current_call() -> Call:
@@ -165,31 +173,32 @@ def current_call() -> Call:
 
 
 def perform(work: Callable[[], _T], user: str = "") -> _T:
-    """Run `work`, which must be safe to repeat, as one call or as part of the current one."""
+    """Run `work` as one call or as part of the current one."""
     if _call.get():
         return work()
     if _on_an_event_loop():  # As in a notebook. Django refuses queries on such a thread.
         with _stopping_on_exit():
             return _in_a_thread(lambda: perform(work, user)).result()
     call = Call(user)
-    while True:
-        with call.queueing() as granted:
-            if not granted.done():
-                futures.wait([granted], CONNECTION_WAIT_SECONDS)
-            return call.attempt(work)
+    try:
+        call.wait(call.queue())
+        return call.run(work)
+    finally:
+        call.leave()
 
 
 async def aperform(work: Callable[[], _T], user: str = "") -> _T:
     """`perform`, without blocking the event loop. Cancelling it stops the work."""
     with _stopping_on_exit():
         call = Call(user)
-        while True:
-            with call.queueing() as granted:
-                if not granted.done():
-                    await asyncio.wait(
-                        [asyncio.wrap_future(granted)], timeout=CONNECTION_WAIT_SECONDS
-                    )
-                return await asyncio.wrap_future(_in_a_thread(partial(call.attempt, work)))
+        try:
+            granted = call.queue()
+            if not granted.done():  # The first wait needs no thread.
+                await asyncio.wait([asyncio.wrap_future(granted)], timeout=CONNECTION_WAIT_SECONDS)
+            _require_granted(granted)
+            return await asyncio.wrap_future(_in_a_thread(partial(call.run, work)))
+        finally:
+            call.leave()
 
 
 async def in_steps(work: Callable[[], _T]) -> _T:
@@ -231,7 +240,8 @@ def patient(
 ) -> Iterator[None]:
     """Calls inside read reports for so long, and say how many of how many they have read."""
     outer = _client.get()
-    with _serving(outer._replace(patience=seconds, on_progress=on_progress or outer.on_progress)):
+    on_progress = on_progress or outer.on_progress
+    with _serving(outer._replace(seconds_allowed=seconds, on_progress=on_progress)):
         yield
 
 

@@ -4,7 +4,8 @@ import atexit
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
@@ -47,46 +48,70 @@ def with_connection(alias: str, read: Callable[[], _T]) -> _T:
         raise unavailable(f"no database {alias!r} is configured")
     _aliases_used.add(alias)
     connection = db.connections[alias]
-    borrowed = connection.connection is None
-    in_callers_transaction = not borrowed and not connection.autocommit
+    loan = _Loan(connection)
+    token = _loan.set(loan)
     try:
         try:
-            with read_only(connection):
-                return _guarded(connection, read)
-        except (db.OperationalError, db.InterfaceError) as error:
-            if in_callers_transaction or not _may_be_dead(connection, error):
+            return loan.run(read)
+        except (db.OperationalError, db.InterfaceError, sqlite3.OperationalError) as error:
+            if str(error).startswith("Could not decode to UTF-8"):
+                loan.is_lenient = True
+            elif loan.is_in_callers_transaction or not _may_be_dead(connection, error):
                 raise
-        _discard_dead(connection)
-        with read_only(connection):
-            return _guarded(connection, read)
+            else:
+                _discard_dead(connection)
+        return loan.run(read)
     except db.Error as error:
         current_call().check()
         raise unavailable(error) from error
     finally:
-        if borrowed:
-            connection.close()
-            connection.queries_log.clear()  # With DEBUG on, only a request would reset it.
+        _loan.reset(token)
+        loan.hand_back()
 
 
-def _guarded(connection: BaseDatabaseWrapper, read: Callable[[], _T]) -> _T:
-    """SQLite has no statement timeout, and does not check that its text is UTF-8."""
-    if connection.vendor != "sqlite":
-        return read()
-    connection.ensure_connection()
-    driver = connection.connection
-    text_factory = driver.text_factory
-    driver.set_progress_handler(current_call().must_stop, _SQLITE_STEPS_BETWEEN_CHECKS)
-    try:
-        try:
+@contextmanager
+def without_the_connection() -> Iterator[None]:
+    """Inside `with_connection`, and outside any snapshot: lets others have it for a while."""
+    loan = _loan.get()
+    loan.guards.close()
+    loan.hand_back()
+    yield
+    loan.guard()
+
+
+class _Loan:
+    """One read's use of this thread's connection."""
+
+    def __init__(self, connection: BaseDatabaseWrapper) -> None:
+        self._connection = connection
+        self._was_closed = connection.connection is None
+        self.is_in_callers_transaction = not self._was_closed and not connection.autocommit
+        self.is_lenient = False  # To text that is no UTF-8. That doubles the cost of a fetch.
+        self.guards = ExitStack()
+
+    def run(self, read: Callable[[], _T]) -> _T:
+        with self.guards:
+            self.guard()
             return read()
-        except (db.OperationalError, sqlite3.OperationalError) as error:
-            if not str(error).startswith("Could not decode to UTF-8"):
-                raise
-        driver.text_factory = _lenient_utf8  # Not from the start: it doubles the cost of a fetch.
-        return read()
-    finally:
-        driver.text_factory = text_factory
-        driver.set_progress_handler(None, 0)
+
+    def guard(self) -> None:
+        """SQLite has no statement timeout, and does not check that its text is UTF-8."""
+        self.guards.enter_context(read_only(self._connection))
+        if self._connection.vendor == "sqlite":
+            driver = self._connection.connection
+            driver.set_progress_handler(current_call().must_stop, _SQLITE_STEPS_BETWEEN_CHECKS)
+            self.guards.callback(driver.set_progress_handler, None, 0)
+            self.guards.callback(setattr, driver, "text_factory", driver.text_factory)
+            if self.is_lenient:
+                driver.text_factory = _lenient_utf8
+
+    def hand_back(self) -> None:
+        if self._was_closed:
+            self._connection.close()
+            self._connection.queries_log.clear()  # With DEBUG on, only a request would reset it.
+
+
+_loan = ContextVar[_Loan]("loan")
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from django.db import connections
 from django.db.models import QuerySet
 
 from batch_reader.service.db.calls import current_call
+from batch_reader.service.db.connections import one_snapshot, without_the_connection
 from batches.expressions import ByteLength
 
 # After so much text, a listing or a search hands out its cursor. Text that is fetched counts by its
@@ -63,18 +64,37 @@ class Chunk:
 
 
 class Scan:
-    """All the statements of one read. Use it inside a snapshot."""
+    """All the statements of one read. They see one snapshot for as long as one turn lasts."""
 
-    def __init__(self) -> None:
+    def __init__(self, database: str) -> None:
         self.call = current_call()
+        self.turns_taken = 0  # After its first.
+        self._database = database
         self._rows = self._bytes = 0
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
+        self._open.enter_context(one_snapshot(self._database))
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._open.close()  # No cursor may outlive the loan of its connection.
+    def __exit__(self, *error: Any) -> None:
+        self._open.__exit__(*error)  # No cursor may outlive the loan of its connection.
+
+    def next_turn(self) -> None:
+        """Closes its cursors, queues behind whoever waits, and takes a new snapshot."""
+        self._open.close()
+        with without_the_connection():
+            self.call.wait(self.call.queue(is_a_scan=True))
+        self._open.enter_context(one_snapshot(self._database))
+        self.turns_taken += 1
+
+    def wait_if_overdue(self) -> None:
+        if self.call.is_overdue:
+            self.next_turn()
+
+    def wait_for_a_scans_turn(self) -> None:
+        self.call.become_a_scan()
+        self.wait_if_overdue()
 
     @property
     def is_spent(self) -> bool:

@@ -3,15 +3,13 @@
 import pickle
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from django.db.models import QuerySet
 
 from batch_reader.service.arguments import MAX_STORED_INTEGER
 from batch_reader.service.db.batch_info import BatchInfo, get_batch
-from batch_reader.service.db.connections import one_snapshot
 from batch_reader.service.db.memory import Memory
 from batch_reader.service.db.scan import LIGHT_ROWS, Scan
 from batch_reader.service.db.visible import Visible
@@ -27,26 +25,31 @@ answers = Memory[bytes]()
 
 
 @contextmanager
-def scanning(visible: Visible) -> Iterator[Scan]:
-    with one_snapshot(visible.database), Scan() as scan:
-        yield scan
-
-
-@contextmanager
 def snapshot_of(visible: Visible, batch_id: str) -> Iterator["Snapshot"]:
-    with scanning(visible) as scan:
+    with Scan(visible.database) as scan:
         yield Snapshot(visible, scan, get_batch(visible, batch_id))
 
 
-@dataclass(frozen=True)
 class Snapshot:
-    visible: Visible
-    scan: Scan
-    batch: BatchInfo  # Read through the scope, so whoever holds a snapshot may see the batch.
+    """A batch as its scan sees it. When that takes its next turn, this moves on with it."""
 
-    def of(self, batch_id: str) -> Self:
+    def __init__(self, visible: Visible, scan: Scan, batch: BatchInfo) -> None:
+        self.visible = visible
+        self.scan = scan
+        self._batch = batch  # Read through the scope, so whoever holds a snapshot may see it.
+        self._turn = scan.turns_taken
+        self._unfinished: int | None = None
+
+    @property
+    def batch(self) -> BatchInfo:
+        if self._turn != self.scan.turns_taken:
+            self._batch = get_batch(self.visible, self._batch.id)
+            self._turn, self._unfinished = self.scan.turns_taken, None
+        return self._batch
+
+    def of(self, batch_id: str) -> "Snapshot":
         """Another batch, through the same scope."""
-        return replace(self, batch=get_batch(self.visible, batch_id))
+        return Snapshot(self.visible, self.scan, get_batch(self.visible, batch_id))
 
     @cached_property
     def items(self) -> "QuerySet[BatchItem]":
@@ -66,12 +69,14 @@ class Snapshot:
     def scan_if_large(self) -> None:
         """Before one statement that reads all the items."""
         if self.batch.total_items > LIGHT_ROWS:
-            self.scan.call.become_a_scan()
+            self.scan.wait_for_a_scans_turn()
 
-    @cached_property
+    @property
     def unfinished(self) -> int:
         """How many items may still change."""
-        return self.remembered("unfinished", self._count_unfinished, unless=bool)
+        if self._unfinished is None or self._turn != self.scan.turns_taken:
+            self._unfinished = self.remembered("unfinished", self._count_unfinished, unless=bool)
+        return self._unfinished
 
     def _count_unfinished(self) -> int:
         self.scan_if_large()
@@ -95,11 +100,12 @@ class Snapshot:
         """`answer()`. A finished batch keeps it until its row changes, `unless` it is not final."""
         if not self.batch.is_finished:
             return answer()
-        key = (self.stamp, question)
+        stamp = self.stamp
+        key = (stamp, question)
         if kept := answers.get(key):
             return pickle.loads(kept)  # type: ignore[no-any-return]  # noqa: S301 - our own
         found = answer()
-        if not unless(found):
+        if not unless(found) and self.stamp == stamp:
             kept = pickle.dumps(found)
             answers.put(key, kept, len(kept) + len(repr(key)))
         return found

@@ -43,10 +43,11 @@ class Turns:
         return turn
 
     def make_a_scan(self, turn: Turn) -> bool:
-        """Whether there was room for a running light read to go on as a scan."""
+        """A running light read counts as a scan from now on. Returns whether there was room."""
         with self._lock:
-            turn.is_a_scan = self._has_room_to_scan(turn.user)
-            return turn.is_a_scan
+            had_room = self._has_room_to_scan(turn.user)
+            turn.is_a_scan = True
+            return had_room
 
     def leave(self, turn: Turn) -> None:
         """Whether it is running or waiting."""

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from batch_reader.service import arguments
-from batch_reader.service.db.calls import current_call
+from batch_reader.service.db.scan import Scan
 from batch_reader.service.db.statuses import require_status
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import NotFound
@@ -116,7 +116,8 @@ def _few_ids(visible: Visible, id_or_key: str | None, status: str | None) -> lis
     usual_cases = {id_or_key, id_or_key.lower(), id_or_key.upper(), id_or_key.title()}
     if ids := _ids(items.filter(id=id_or_key)) + _ids(keyed.filter(item_key__in=usual_cases)):
         return ids
-    current_call().become_a_scan()  # A key in any other letter case takes a look at every key.
+    with Scan(visible.database) as scan:
+        scan.wait_for_a_scans_turn()  # A key in any other letter case takes a look at every key.
     as_long = keyed.alias(chars=Length("item_key")).filter(chars=len(id_or_key))
     return _ids(as_long.filter(Contains("item_key", id_or_key)))
 

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.visible import Visible
-from batch_reader.service.items.stretches import stretches_of
+from batch_reader.service.items.matches import matches_of
 from batch_reader.service.query.query import Query
 from batches.expressions import Start
 from batches.verdicts import Outcome, outcome_of
@@ -53,11 +53,11 @@ _BASICS = tuple(field.name for field in fields(ItemBasics))
 def list_items(
     visible: Visible, batch_id: str, query: Query, *, after: int, limit: int, preview_chars: int
 ) -> ListedItems:
-    with stretches_of(visible, batch_id, query, after) as stretches:
-        positions = list(islice(chain.from_iterable(stretches), limit + 1))
-        rows = item_rows(stretches.snapshot.items_at(positions[:limit]), limit, preview_chars)
-        more = positions[limit - 1] if len(positions) > limit else stretches.stopped_at
-        return ListedItems(tuple(rows), more, None if rows else stretches.hint())
+    with matches_of(visible, batch_id, query, after) as matches:
+        positions = list(islice(chain.from_iterable(matches), limit + 1))
+        rows = item_rows(matches.snapshot.items_at(positions[:limit]), limit, preview_chars)
+        more = positions[limit - 1] if len(positions) > limit else matches.stopped_at
+        return ListedItems(tuple(rows), more, None if rows else matches.hint())
 
 
 def items_at(snapshot: Snapshot, positions: Sequence[int], preview_chars: int) -> list[ItemRow]:

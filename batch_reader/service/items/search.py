@@ -1,7 +1,8 @@
 """Literal search in any letter case, in linear time."""
 
 import operator
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
@@ -13,7 +14,7 @@ from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.scan import Source
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
-from batch_reader.service.items.stretches import Stretches, stretches_of
+from batch_reader.service.items.matches import Matches, matches_of
 from batch_reader.service.query.query import Query
 from batch_reader.service.text.passages import PASSAGE_CHARS_AFTER, PASSAGE_CHARS_BEFORE
 from batches.expressions import MayContain, spellings
@@ -81,36 +82,48 @@ def _lower(text: str) -> str:
 def search(
     visible: Visible, batch_id: str, query: Query, text: str, *, after: int, limit: int
 ) -> MatchPage:
-    with stretches_of(visible, batch_id, query, after) as stretches:
-        page = _search(stretches, text, limit)
+    with matches_of(visible, batch_id, query, after) as candidates:
+        page = _search(candidates, text, limit)
         is_empty = not page.matches and page.next_after_position is None
-        return replace(page, hint=stretches.hint()) if is_empty else page
+        return replace(page, hint=candidates.hint()) if is_empty else page
 
 
-def _search(stretches: Stretches, text: str, limit: int) -> MatchPage:
-    snapshot, literal = stretches.snapshot, Literal(text)
-    candidate = Source(_may_contain(text), texts=_SEARCHED)
+def _search(candidates: Matches, text: str, limit: int) -> MatchPage:
+    snapshot, literal = candidates.snapshot, Literal(text)
     matches, done_to = list[Match](), None
-    for positions in stretches:
-        for chunk in snapshot.scan.chunks(snapshot.items_at(positions), [candidate]):
-            for position, may_match in zip(chunk.positions, chunk.columns[candidate], strict=True):
-                if len(matches) == limit:
-                    return MatchPage(tuple(matches), done_to)
-                if may_match:
-                    item = fetch_item(
-                        snapshot.visible, snapshot.batch.id, position, DOCUMENT_COLUMNS
-                    )
-                    matches += filter(None, [_match(snapshot.batch.id, item, literal)])
-                done_to = position
-            if snapshot.scan.is_spent:
-                return MatchPage(tuple(matches), done_to)
-    return MatchPage(tuple(matches), stretches.stopped_at)
+    for position, may_match in _narrowed(candidates, text):
+        if len(matches) == limit:
+            return MatchPage(tuple(matches), done_to)
+        if may_match:
+            item = fetch_item(snapshot.visible, snapshot.batch.id, position, DOCUMENT_COLUMNS)
+            matches += filter(None, [_match(snapshot.batch.id, item, literal)])
+        done_to = position
+    return MatchPage(tuple(matches), candidates.stopped_at)
+
+
+def _narrowed(candidates: Matches, text: str) -> Iterator[tuple[int, bool]]:
+    """Each position, and whether SQL thinks that its item may hold the text."""
+    snapshot, scan = candidates.snapshot, candidates.snapshot.scan
+    may_match = Source(_may_contain(text), texts=_SEARCHED)
+    for positions in candidates:
+        while positions:
+            scan.wait_if_overdue()
+            rest: Sequence[int] = ()
+            for chunk in scan.chunks(snapshot.items_at(positions), [may_match]):
+                yield from zip(chunk.positions, chunk.columns[may_match], strict=True)
+                if scan.is_spent:
+                    candidates.stopped_at = chunk.positions[-1]
+                    return
+                if scan.call.is_overdue:
+                    rest = positions[bisect_right(positions, chunk.positions[-1]) :]
+                    break
+            positions = rest
 
 
 def _may_contain(text: str) -> Any:
     # A byte that is no UTF-8 reads as U+FFFD, which SQL does not know.
-    stretches = (each[:_NARROWING_CHARS] for each in text.split("\ufffd"))
-    if not (piece := max(stretches, key=len)):
+    pieces = (each[:_NARROWING_CHARS] for each in text.split("\ufffd"))
+    if not (piece := max(pieces, key=len)):
         return Value(True)
     return reduce(operator.or_, (MayContain(column, piece) for column in _SEARCHED))
 

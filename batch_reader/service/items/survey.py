@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import Unfit
-from batch_reader.service.fields.rows import CUT_SHORT, HAS
 from batch_reader.service.query import built_in
+from batch_reader.service.query.plan import needs_of_a_query
 from batch_reader.service.query.query import Query
-from batch_reader.service.table.doubts import notes_on
+from batch_reader.service.reading.store import CUT_SHORT, HAS
+from batch_reader.service.table.counting_notes import notes_on
 from batch_reader.service.table.page import PageRequest, Table, page_of
 from batch_reader.service.table.run import Result, load, run
 
@@ -37,13 +38,15 @@ def surveyed_page(
     result = run(query, load(snapshot, query))
     survey = _survey(snapshot, result)
     wider = shown(survey)
-    result.sheet.load(wider.columns)
-    ordered = run(wider, result.sheet) if wider.is_grouped else replace(result, query=wider)
+    if not set(needs_of_a_query(wider)) <= set(needs_of_a_query(query)):
+        ordered = run(wider, load(snapshot, wider))
+    else:
+        ordered = run(wider, result.batch) if wider.is_grouped else replace(result, query=wider)
     return survey, page_of(snapshot, ordered, notes_on(result), request)
 
 
 def _survey(snapshot: Snapshot, result: Result) -> Survey:
-    own, group = result.sheet.rows, result.query.given.get("group")
+    own, group = result.batch.store, result.query.given.get("group")
     telling = [
         name for name, flag in TELLING.items() if any(map(own[flag].__getitem__, result.rows))
     ]

@@ -14,8 +14,8 @@ from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import InvalidRequest, NoSuchKey, RestartRequired
 from batch_reader.service.items.document import DOCUMENT_COLUMNS, Document, document_offsets
 from batch_reader.service.query.columns import report_names
-from batch_reader.service.reports.fields import Report
 from batch_reader.service.reports.names import Name
+from batch_reader.service.reports.scanner import Report
 from batch_reader.service.table.nearest import nearest_keys
 
 _STAMP_COLUMNS = ("id", "status", "attempt", "updated_at")
@@ -135,13 +135,13 @@ def _stamp(item: Mapping[str, Any]) -> tuple[object, ...]:
 def _in_section(item: Mapping[str, Any], request: WindowRequest) -> tuple[int, int]:
     """Where this window starts and where the section ends, in the document."""
     report = Report(item["result"] or "")
-    found = report.find(request.section)
+    found = report.likeliest(request.section)
     if found is None:
         names = dict.fromkeys(report.headings()) or dict.fromkeys(report.names())
         listed = "; ".join(name[:_HEADING_CHARS] for name in islice(names, _HEADINGS_LISTED))
         parts = f"It has: {listed}" if listed else "It has none, so read it without section"
         raise InvalidRequest("section", f"a key, label or heading of this report. {parts}")
-    start, end = document_offsets(item, "result", (found.start, found.end))
+    start, end = document_offsets(item, "result", (found.start - 1, found.end - 1))
     if request.offset and not start <= request.offset <= end:
         raise InvalidRequest("offset", f"0, or from {start} to {end} for this section")
     return request.offset or start, end

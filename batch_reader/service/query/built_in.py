@@ -8,6 +8,8 @@ from typing import Any
 from batch_reader.service import arguments
 from batch_reader.service.db.scan import POSITION as POSITION_SOURCE, Source
 from batch_reader.service.query.stored import BuiltIn
+from batch_reader.service.reports.headings import first_heading
+from batch_reader.service.reports.layout import Layout
 from batch_reader.service.reports.names import name_key
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.stored import FLAG, NAME, NUMBER, TIME, CauseIds, Numbers, Statuses
@@ -29,6 +31,10 @@ def _unmet(raw_criteria: RawJSON, verdict: StoredVerdict) -> str | None:
 
 def _seconds(started: datetime | None, completed: datetime | None) -> float | None:
     return round((completed - started).total_seconds(), 3) if started and completed else None
+
+
+def _heading(report: str | None) -> str | None:
+    return first_heading(Layout(report)) if report else None
 
 
 def _stored(name: str, kind: Kind, derive: Callable[..., Any] | None = None) -> BuiltIn:
@@ -62,6 +68,8 @@ COMPLETED_AT = _stored("completed_at", TIME, decode_moment)
 ERROR = BuiltIn("error", STORED_TEXT, (Source("error", texts=("error",)),))
 REPORT = BuiltIn("report", STORED_TEXT, (Source("result", texts=("result",)),))
 
+TEXTS = (REPORT, ERROR)  # The long ones.
+
 BUILT_IN = (
     POSITION,
     ITEM_KEY,
@@ -79,6 +87,7 @@ BUILT_IN = (
     ERROR,
     REPORT,
     BuiltIn("report_chars", NUMBER, (REPORT,), lambda text: None if text is None else len(text)),
+    BuiltIn("heading", NAME, (REPORT,), _heading),
 )
 BY_KEY = {name_key(column.name): column for column in BUILT_IN}
 

@@ -31,7 +31,7 @@ class Extraction:
     column: "Column"
     pattern: Pattern
 
-    def read(self, text: str) -> tuple[Mention, ...]:
+    def __call__(self, text: str) -> tuple[Mention, ...]:
         try:
             found = self.pattern.last_in(text)
         except Unfit as why:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from batch_reader.service.arguments.splitting import outline, split, unquoted
 from batch_reader.service.errors import Unfit
 from batch_reader.service.values.choices.given import Choices, choice_key
+from batch_reader.service.values.lists import domains_of, entries_of, part_of
 from batch_reader.service.values.numbers import units
 
 MAX_CHOICES = 50
@@ -28,9 +29,26 @@ LISTED = ", ".join(f"{name}()" for name in _FUNCTIONS)
 OPENING = re.compile(rf"\b({'|'.join(_FUNCTIONS)})\(", re.IGNORECASE)
 
 
-class Function(NamedTuple):
+@dataclass(frozen=True)
+class Function:
     name: str
     arguments: tuple[str, ...] = ()
+
+    @property
+    def sets_the_kind(self) -> bool:
+        """Whether it has a say in which of a report's values counts."""
+        return self.name in ("number", "date") or (self.name == "choice" and bool(self.arguments))
+
+    @property
+    def takes_whole_texts(self) -> bool:
+        return self.name in ("each", "domains", "part")
+
+    def __call__(self, text: str) -> tuple[str, ...]:
+        """For one that takes whole texts."""
+        if self.name == "part":
+            separator, number = self.arguments
+            return part_of(text, separator, int(number))
+        return domains_of(text) if self.name == "domains" else entries_of(text)
 
 
 NUMBER, DATE, CHOICE, TEXT, EACH = map(Function, ("number", "date", "choice", "text", "each"))

@@ -1,8 +1,9 @@
 """The operators: how each is spelled, and what it tests."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from batch_reader.service.errors import Unfit
 from batch_reader.service.text.folding import fold
@@ -79,13 +80,20 @@ def _with_or_without_hyphens(text: str) -> list[str]:
     return [text, _HYPHEN.sub(" ", text)]
 
 
-def has_a_phrase(name: str, phrases: Sequence[Phrase]) -> Callable[[str], bool]:
-    if name != STARTS_WITH:
-        return lambda text: any(phrase.is_in(text) for phrase in phrases)
-    starts = tuple(phrase.folded for phrase in phrases)
+@dataclass(frozen=True)
+class Search:
+    """Tests whether a text contains, has as a word, or starts with any of these values."""
 
-    def starts_with_one(text: str) -> bool:
+    test: str
+    values: tuple[str, ...]
+
+    @cached_property
+    def _phrases(self) -> tuple[Phrase, ...]:
+        return phrases_of(self.test, self.values)
+
+    def __call__(self, text: str) -> bool:
+        if self.test != STARTS_WITH:
+            return any(phrase.is_in(text) for phrase in self._phrases)
+        starts = tuple(phrase.folded for phrase in self._phrases)
         line = first_line(text)  # With its marks and wrapping, or without.
         return any(fold(each).lstrip().startswith(starts) for each in (line, bare(line)))
-
-    return starts_with_one

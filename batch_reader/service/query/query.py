@@ -106,6 +106,10 @@ class Query:
         return self.given.get(arguments.BASELINE.name)
 
     @property
+    def shows_quotes(self) -> bool:
+        return any(built_in.QUOTE in column.sources for column in self.columns)
+
+    @property
     def is_grouped(self) -> bool:
         return self.aggregates is not None
 
@@ -160,12 +164,18 @@ class Query:
         return tuple(phrase for search in searches for phrase in search.phrases)
 
     @cached_property
+    def grouping_and_order(self) -> list[Column]:
+        """The columns in a group, a total or the order."""
+        columns = [self.sort] if isinstance(self.sort, Column) else []
+        if self.aggregates is None:
+            return columns
+        return [*self.shown, *(total.column for total in self.aggregates), *columns]
+
+    @cached_property
     def counted(self) -> list[Column]:
-        """Those in a condition, a group, an order or a total."""
-        counted = [column for comparison in self.comparisons for column in comparison.columns]
-        if self.aggregates is not None:
-            counted += [*self.shown, *(total.column for total in self.aggregates)]
-        return [*counted, self.sort] if isinstance(self.sort, Column) else counted
+        """Those, and the columns in a condition."""
+        tested = [column for comparison in self.comparisons for column in comparison.columns]
+        return [*tested, *self.grouping_and_order]
 
     @cached_property
     def columns(self) -> list[Column]:

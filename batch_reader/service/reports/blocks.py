@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from batch_reader.service.text.wrapping import MARK
 
 _THOUGHT = r"(?:seed:)?(?:think(?:ing)?|thoughts?|scratchpad)"
-_OPENS_A_THOUGHT = rf"(?i:<{_THOUGHT}>)|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
+_OPENS_A_THOUGHT = rf"<(?i:{_THOUGHT})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
 _CLOSES_A_THOUGHT = (
-    rf"(?i:</{_THOUGHT}>)|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>"
+    rf"</(?i:{_THOUGHT})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>"
 )
 _THOUGHT_MARK = re.compile(f"{_OPENS_A_THOUGHT}|{_CLOSES_A_THOUGHT}")
 _MARK = re.compile(rf"```++|~~~++|{_OPENS_A_THOUGHT}|({_CLOSES_A_THOUGHT})")
+_FENCE_MARK = re.compile("````*+|~~~~*+")  # Many times quicker, for a text without a thought.
 _BEFORE_A_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+\.) +)?")
 _AFTER_A_FENCE = re.compile(rf"\s*+ (?: {MARK} \s*+ )*+", re.VERBOSE)
+_GOES_ON = re.compile(r"[.,;)]| [a-z]")
 _MAX_INDENT = 24
 _WRAPPER = re.compile(r"(?<![^\n])[ \t]*+(```++|~~~++) ?(?:markdown|md)[ \t\r]*+\n", re.IGNORECASE)
 _TITLE_CHARS = 500  # What may stand before a fence that wraps a report.
@@ -33,21 +35,28 @@ def find_blocks(text: str, start: int, end: int) -> list[Block]:
     # Looking for one character is many times quicker than any other search.
     has_fence = ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
     may_think = "<" in text or "◁" in text or ("[" in text and "K" in text and "THINK]" in text)
-    if not has_fence and not (may_think and _THOUGHT_MARK.search(text)):
+    has_thought = may_think and _THOUGHT_MARK.search(text)
+    if not has_fence and not has_thought:
         return []
     blocks: list[Block] = []
-    marks = _MARK.finditer(text, start, end)
+    marks = (_MARK if has_thought else _FENCE_MARK).finditer(text, start, end)
     for mark in marks:
         if blocks and mark.start() < blocks[-1].end:
             continue
-        is_quoted = text[mark.start() - 1] in "`'\""
-        if mark[1]:  # Some models leave out the opening mark.
-            if not is_quoted and all(block.language is not None for block in blocks):
+        if mark.lastindex:  # It closes a thought. Some models leave out the opening mark.
+            if not _is_only_named(mark) and all(block.language is not None for block in blocks):
                 blocks = [Block(start, mark.end())]
         elif (line_start := _line_start(text, mark, start)) is not None:
             read = _fence if mark[0][0] in "`~" else _thought
             blocks += read(text, line_start, mark, marks, end)
     return blocks
+
+
+def _is_only_named(mark: re.Match[str]) -> bool:
+    """Whether the mark is quoted, or is a word in a sentence."""
+    text = mark.string
+    before, after = text[mark.start() - 1], text[mark.end() : mark.end() + 2]
+    return before in "`'\"(" or (before == " " and bool(_GOES_ON.match(after)))
 
 
 def _line_start(text: str, mark: re.Match[str], start: int) -> int | None:
@@ -66,7 +75,7 @@ def _rest_of_line(text: str, mark: re.Match[str], end: int) -> str:
 def _thought(
     text: str, start: int, opening: re.Match[str], marks: Iterator[re.Match[str]], end: int
 ) -> list[Block]:
-    return [Block(start, next((mark.end() for mark in marks if mark[1]), end))]
+    return [Block(start, next((mark.end() for mark in marks if mark.lastindex), end))]
 
 
 def _fence(

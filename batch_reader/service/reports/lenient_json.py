@@ -32,6 +32,9 @@ _SCALAR = re.compile(r"""(?:[^\s,}/"']++|[ ,/](?=\d))++ (?=\s*+[,}]|[ \t\r]*+(?:
 _TO_A_BRACKET = re.compile(rf"""(?: [^\[\]{{}}"']++ | {_STRING} )*+ ([\[\]{{}}])""", _FLAGS)
 _END = re.compile(r"[\s,]*+\}")
 _ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|["\\/nrt]|[bf](?![a-z]))|\\?'|[\\"]""")
+_OPENING = re.compile(r"""\{(?=\s*+["'])""")
+_FIRST_OPENING = re.compile(r"[\s\ufeff]*+(?P<list>\[\s*+)?(?=\{)")
+_NEXT_IN_A_LIST = re.compile(r"\s*+,\s*+(?=\{)")
 _MAX_MEMBERS = 5_000
 
 
@@ -41,7 +44,39 @@ class Member(NamedTuple):
     end: int
 
 
-def members_at(text: str, brace: int, end: int) -> tuple[list[Member], int]:
+class JsonObject(NamedTuple):
+    members: list[Member]
+    start: int
+    end: int
+    is_in_a_list: bool
+
+
+def objects_at(text: str, start: int, end: int) -> list[JsonObject]:
+    """The object, or the list of objects, with which this part of the text starts."""
+    objects = []
+    opening = _FIRST_OPENING.match(text, start, end)
+    is_a_list = bool(opening and opening["list"])
+    while opening:
+        members, at = _members_at(text, opening.end(), end)
+        if members:
+            objects.append(JsonObject(members, opening.end(), members[-1].end, is_a_list))
+        opening = _NEXT_IN_A_LIST.match(text, at, end) if is_a_list else None
+    return objects
+
+
+def objects_in(text: str, start: int, end: int) -> list[JsonObject]:
+    """The outermost objects anywhere in this part of the text."""
+    objects: list[JsonObject] = []
+    while opening := _OPENING.search(text, start, end):
+        before = text[start : opening.start()].rstrip()
+        follows_an_element = before.lstrip() == "," and objects and objects[-1].is_in_a_list
+        is_in_a_list = before.endswith("[") or bool(follows_an_element)
+        members, start = _members_at(text, opening.start(), end)
+        objects.append(JsonObject(members, opening.start(), start, is_in_a_list))
+    return objects
+
+
+def _members_at(text: str, brace: int, end: int) -> tuple[list[Member], int]:
     """Of the object that opens at `brace`, and where reading it ended."""
     members, at = list[Member](), brace + 1
     while len(members) < _MAX_MEMBERS and (key := _KEY.match(text, at, end)):

@@ -4,11 +4,14 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from batch_reader.service.text import anchors
+from batch_reader.service.reports.spelling_search import SpellingSearch
 from batch_reader.service.text.folding import UNSPACED, fold
+
+ANSWERS = ("answer", "final answer", "答案")  # The names of what `\\boxed{…}` holds.
 
 _SEPARATORS = re.compile(r"[-_ ]+")
 _DECORATION = re.compile(r"^[\W_]+")
+_BEFORE_A_NUMBER = re.compile(r"[ _]*+([<>≤≥]=?|[-+])(?= ?[$€£¥]?\d)")  # As in `>50 years`.
 _SIGN = re.compile(r"[\s*_`]*+([$€£¥%])")
 _NUMBERING = re.compile(
     r"""[\W_]*+
@@ -20,8 +23,6 @@ _NUMBERING = re.compile(
     ) \s*+""",
     re.VERBOSE,
 )
-# Bullets, emphasis and numbering. Ruling out only the usual letters is twice as quick as all.
-_BEFORE_A_NAME = r"[^\nA-Za-z\u4e00-\u9fff]{0,40}?"
 _FINAL = re.compile(r"(?:final|revised|corrected) (?=\S)|(?:最终|最終|修正后)的?(?=\S)")
 _BRACKET = re.compile(r"(?<=[^\s*_]) [\s*_]*+ [(（] ([^()（）]*+) [)）] [\s*_:：]*+ $", re.VERBOSE)
 _REMEMBERED_CHARS = 120
@@ -65,7 +66,10 @@ _remembered_spelling = lru_cache(maxsize=8_192)(_spelling)  # Reports spell the 
 
 
 def _key(name: str) -> str:
-    return _DECORATION.sub("", _SEPARATORS.sub(" ", fold(name))).rstrip(" :")
+    folded = fold(name)
+    sign = _BEFORE_A_NUMBER.match(folded)
+    words = _DECORATION.sub("", _SEPARATORS.sub(" ", folded)).rstrip(" :")
+    return sign[1] + words if sign else words
 
 
 def without_numbering(heading: str) -> str:
@@ -80,12 +84,14 @@ class Name:
         self.text = text
         self.spelling = spelling_of(text)
         self.key = self.spelling.key
+        self._hash = hash(self.key)
+        self._identity = self.spelling.sign, self.key
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Name) and repr(self) == repr(other)
+        return isinstance(other, Name) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        return self._hash
 
     def __repr__(self) -> str:
         return f"Name({self.spelling.sign + self.key!r})"
@@ -112,23 +118,9 @@ class Name:
         words = "[-_ ]".join(map(re.escape, self.key.split()))
         return re.compile(rf"(?<![a-z]){words}(?![a-z])", re.IGNORECASE)
 
-    def may_be_words_of(self, text: str) -> bool:
-        """A quick look, for what `as_words` matches."""
-        return any(pattern.search(text) for pattern in self._plain_anchors)
-
     @cached_property
-    def _plain_anchors(self) -> list[re.Pattern[str]]:
-        return anchors.in_either_case(max(self.key.split(), key=len))
-
-    @cached_property
-    def anchor(self) -> re.Pattern[str]:
-        """Matches on every line that could hold the name."""
-        return anchors.inside(max(self.spelling.core.split() or self.key.split(), key=len))
-
-    @cached_property
-    def line_start(self) -> re.Pattern[str]:
-        """Matches the line break before every line that could start with the name."""
-        return re.compile(rf"\n{_BEFORE_A_NAME}{anchors.start_of(self.key.split()[0])}")
+    def search(self) -> SpellingSearch:
+        return SpellingSearch(self.spelling.core or self.key)
 
     def starts_a_word_of(self, key: str) -> bool:
         return bool(self._in_a_heading.search(key))

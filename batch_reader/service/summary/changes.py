@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.fields.rows import Rows
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Namer
+from batch_reader.service.query.plan import Plan, needs_to_show
 from batch_reader.service.query.spelling import equal_to
+from batch_reader.service.reading.loop import Wanted, read
 from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.report_fields import MAX_VALUES, ReportField
+from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.groups import in_order
 from batch_reader.service.values.choices.kind import Words
 from batches.statuses import ItemStatus
@@ -65,26 +66,25 @@ def changes_since(snapshot: Snapshot, baseline_batch_id: str) -> Changes:
 
 
 def _changes(snapshot: Snapshot, baseline: Snapshot) -> Changes:
-    ours, theirs = (
-        Rows(side, [built_in.ITEM_KEY, built_in.STATUS]) for side in (snapshot, baseline)
-    )
-    sheet, outline = Sheet(ours, theirs), outline_of(snapshot, ours)
-    shared = {row: their for row, their in enumerate(sheet.their_rows) if their is not None}
+    outline, namer = outline_of(snapshot), Namer()
+    choices = [
+        field for field in outline.leading if field.kind == "choice" and not outline.is_large
+    ]
+    needs = [need for it in choices for need in needs_to_show(namer.column(it.column, "columns"))]
+    plan = Plan.of([built_in.ITEM_KEY, built_in.STATUS, *needs])
+    ours, theirs = read(Wanted(snapshot, plan), Wanted(baseline, plan))
+    batch = BatchCells(ours, theirs)
+    shared = {row: their for row, their in enumerate(batch.their_rows) if their is not None}
     statuses = [
         (theirs[built_in.STATUS][their], ours[built_in.STATUS][row])
         for row, their in shared.items()
     ]
-    choices = [
-        field for field in outline.leading if field.kind == "choice" and not outline.is_large
-    ]
-    namer = Namer(has_baseline=True)
-    sheet.load([namer.column(f"baseline.{field.column}", "columns") for field in choices])
 
     def newly(status: ItemStatus) -> Portion:
         items = sum(now == status and then != status for then, now in statuses)
         return Portion(items, (f"status = {status}", f"baseline.status != {status}"))
 
-    crossings = (_crossing(field, sheet, list(shared)) for field in choices)
+    crossings = (_crossing(field, batch, list(shared)) for field in choices)
     return Changes(
         baseline=baseline.batch,
         shared=Portion(len(shared), (_IS_SHARED,)),
@@ -96,11 +96,11 @@ def _changes(snapshot: Snapshot, baseline: Snapshot) -> Changes:
     )
 
 
-def _crossing(field: ReportField, sheet: Sheet, rows: list[int]) -> Crossing | None:
+def _crossing(field: ReportField, batch: BatchCells, rows: list[int]) -> Crossing | None:
     """None unless all the reports make it a choice among a few values."""
     ours, theirs = field.column, f"baseline.{field.column}"
     before, after = (
-        sheet.cells(Namer(has_baseline=True).column(name, "columns")) for name in (theirs, ours)
+        batch.cells(Namer(has_baseline=True).column(name, "columns")) for name in (theirs, ours)
     )
     if not (isinstance(after.kind, Words) and before.kind.is_like(after.kind)):
         return None

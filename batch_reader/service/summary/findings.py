@@ -6,12 +6,13 @@ from itertools import compress
 
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.fields.discovering import Candidate, candidates_in, joined
-from batch_reader.service.fields.names import sampled_reports
-from batch_reader.service.fields.rows import HAS, Rows
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Column, Namer
+from batch_reader.service.query.plan import Plan, needs_to_count
+from batch_reader.service.reading.loop import Wanted, read
+from batch_reader.service.reading.sample import sample_of
+from batch_reader.service.reading.store import HAS, Store
+from batch_reader.service.summary.discovering import Candidate, candidates_in, joined
 from batch_reader.service.summary.ranking import MOST, leading_among, ranked, scorecard_among
 from batch_reader.service.summary.report_fields import (
     ReportField,
@@ -20,6 +21,7 @@ from batch_reader.service.summary.report_fields import (
     offered,
     values_of,
 )
+from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.run import evenly
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.values.numbers.kind import Amounts
@@ -82,14 +84,8 @@ class Findings:
         return [found for found in self.report_fields if found.reports is not None]
 
 
-def outline_of(snapshot: Snapshot, rows: Rows | None = None) -> Outline:
-    def outline() -> Outline:
-        return _outline(Rows(snapshot) if rows is None else rows)
-
-    key, held = ("outline", snapshot.identity), snapshot.scan.call.held
-    if key not in held:  # A call that reads in steps must come back to the same fields.
-        held[key] = snapshot.remembered("outline", outline, lambda _: snapshot.unfinished)
-    return held[key]  # type: ignore[no-any-return]
+def outline_of(snapshot: Snapshot) -> Outline:
+    return snapshot.remembered("outline", lambda: _outline(snapshot), lambda _: snapshot.unfinished)
 
 
 def findings_of(snapshot: Snapshot) -> Findings:
@@ -98,11 +94,11 @@ def findings_of(snapshot: Snapshot) -> Findings:
     )
 
 
-def _outline(rows: Rows) -> Outline:
-    reports, mean_chars = sampled_reports(rows)
+def _outline(snapshot: Snapshot) -> Outline:
+    reports, mean_chars, total = sample_of(snapshot)
     if not reports:
         return Outline()
-    total = sum(rows[HAS[built_in.REPORT]])
+    snapshot.scan.wait_if_overdue()
     fields = ranked(joined(ranked(candidates_in(reports))))
     leading, scores = leading_among(fields), scorecard_among(fields)
     others = [candidate for candidate in fields if candidate not in (*leading, *scores)]
@@ -117,44 +113,53 @@ def _outline(rows: Rows) -> Outline:
 
 
 def _findings(snapshot: Snapshot) -> Findings:
-    rows = Rows(snapshot, [built_in.ITEM_KEY, built_in.STATUS])
-    outline, sampled_from = outline_of(snapshot, rows), None
-    reported = list(compress(range(len(rows)), rows[HAS[built_in.REPORT]]))
-    if outline.is_large:
-        sampled_from, rows = len(reported), rows.subset(evenly(reported, outline.most_counted))
-        reported = list(range(len(rows)))
-    sheet, namer = Sheet(rows), Namer()
+    outline, namer = outline_of(snapshot), Namer()
     firsts = [namer.column(offer.column, "columns") for offer in outline.leading]
     scores = {offer.name: namer.column(offer.column, "columns") for offer in outline.scores}
     domains = namer.column(DOMAINS, "columns")
-    sheet.load([*firsts, *scores.values(), domains])
+    needs = [
+        need for column in (*firsts, *scores.values(), domains) for need in needs_to_count(column)
+    ]
+    plan = Plan.of([built_in.ITEM_KEY, built_in.STATUS, *needs])
+    total = 0
+
+    def with_a_report(store: Store) -> Sequence[int]:
+        nonlocal total
+        rows = list(compress(range(len(store)), store[HAS[built_in.REPORT]]))
+        total = len(rows)
+        return evenly(rows, outline.most_counted) if outline.is_large else rows
+
+    batch = BatchCells(*read(Wanted(snapshot, plan, rows_to_keep=with_a_report)))
+    reported = range(len(batch.store))
+    sampled_from = total if outline.is_large else None
+
     leading, rare = [], []
     for offer, column in zip(outline.leading, firsts, strict=True):
-        found = counted(offer, sheet, column, reported)
+        found = counted(offer, batch, column, reported)
         if found.share >= MOST and (found.values or found.numbers):
             leading.append(replace(found, sampled_from=sampled_from))
         else:
             rare.append(offer)
-    cited = values_of(sheet.counted(domains), reported)
-    scorecard = _scorecard(sheet, scores, reported)
+    cited = values_of(batch.counted(domains), reported)
+    scorecard = _scorecard(batch, scores, reported)
     rare += (offer for offer in outline.scores if offer.name not in scorecard)
     return Findings(
         report_fields=(*leading, *rare, *outline.others)[:MAX_FIELDS],
         scorecard=scorecard,
         sources={domain: count for domain, count in list(cited.items())[:MAX_SOURCES] if count > 1},
-        without_fields=_without_fields(sheet, firsts, reported),
+        without_fields=_without_fields(batch, firsts, reported),
         sampled_from=sampled_from,
         counted_reports=len(reported),
     )
 
 
 def _scorecard(
-    sheet: Sheet, scores: dict[str, Column], reported: Sequence[int]
+    batch: BatchCells, scores: dict[str, Column], reported: Sequence[int]
 ) -> dict[str, float]:
     """Means over different reports cannot be ranked, so a score must stand in most."""
     means = {}
     for name, column in scores.items():
-        cells = sheet.cells(column)
+        cells = batch.cells(column)
         if isinstance(cells.kind, Amounts) and cells.kind.only is not None:
             numbers = [number for number in cells.magnitudes(reported) if number is not None]
             if len(numbers) >= _SCORE_SHARE * len(reported):
@@ -163,19 +168,19 @@ def _scorecard(
 
 
 def _without_fields(
-    sheet: Sheet, leading: Sequence[Column], reported: Sequence[int]
+    batch: BatchCells, leading: Sequence[Column], reported: Sequence[int]
 ) -> WithoutFields | None:
     """Where most reports have the fields, such a one is often an error or a refusal."""
-    statuses = sheet.rows[built_in.STATUS]
-    written = [sheet.has_text(column) for column in leading]
+    statuses = batch.store[built_in.STATUS]
+    written = [batch.has_text(column) for column in leading]
     lacking = [
-        sheet.rows.positions[row]
+        batch.store.positions[row]
         for row in with_checkpoints(reported)
         if statuses[row] == ItemStatus.SUCCEEDED and not any(texts[row] for texts in written)
     ]
     if not lacking or 2 * len(lacking) >= len(reported):
         return None
-    first = sheet.rows.snapshot.items_at(lacking[:1]).values_list(
+    first = batch.store.snapshot.items_at(lacking[:1]).values_list(
         Start("result", 2 * _EXAMPLE_CHARS), flat=True
     )
     example = clipped(" ".join(first[0].split()), _EXAMPLE_CHARS)

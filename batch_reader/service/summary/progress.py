@@ -9,7 +9,8 @@ from django.db.models import Count, Max, Q
 
 from batch_reader.service.catalog.batches import get_batches
 from batch_reader.service.db.batch_info import BatchInfo
-from batch_reader.service.db.snapshot import Snapshot, scanning
+from batch_reader.service.db.scan import Scan
+from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.query.built_in import COMPLETED_AT, STARTED_AT
 from batch_reader.service.query.stored import sources_of
@@ -86,7 +87,7 @@ def _estimate(snapshot: Snapshot, recently: Q, left: int, now: datetime) -> date
 
 
 def standings_of(visible: Visible, listed: Sequence[BatchInfo]) -> list[Standing]:
-    with scanning(visible) as scan:
+    with Scan(visible.database) as scan:
         current = {it.id: it for it in get_batches(visible, [batch.id for batch in listed])}
         snapshots = (Snapshot(visible, scan, current[it.id]) for it in listed if it.id in current)
         return list(map(_standing, snapshots))

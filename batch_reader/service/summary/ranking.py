@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
-from batch_reader.service.fields.discovering import Candidate
+from batch_reader.service.summary.discovering import Candidate
 from batch_reader.service.text.folding import loosely
 from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.lists import entries_of

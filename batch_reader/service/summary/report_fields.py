@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from typing import Any
 
-from batch_reader.service.fields.cells import Cells
-from batch_reader.service.fields.discovering import Candidate
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.aggregates import function_named
 from batch_reader.service.query.columns import Column, Namer
+from batch_reader.service.summary.discovering import Candidate
 from batch_reader.service.summary.histograms import Bin, histogram
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cells
 from batch_reader.service.table.groups import groups_of, in_order
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import first_line
@@ -78,12 +78,14 @@ def offered(candidate: Candidate, sampled_from: int | None) -> ReportField:
     )
 
 
-def counted(offer: ReportField, sheet: Sheet, column: Column, rows: Sequence[int]) -> ReportField:
+def counted(
+    offer: ReportField, batch: BatchCells, column: Column, rows: Sequence[int]
+) -> ReportField:
     """Over these reports, which also decide its kind."""
-    cells = sheet.counted(column)
+    cells = batch.counted(column)
     if isinstance(cells.kind, Amounts) and cells.kind.only is None and cells.kind.targets:
         offer = replace(offer, column=f"number({offer.column}, {cells.kind.targets[0]})")
-        cells = sheet.cells(Namer().column(offer.column, "columns"))
+        cells = batch.cells(Namer().column(offer.column, "columns"))
     filled = [row for row in rows if cells.values[row] is not None]
     offer = replace(
         offer,
@@ -94,7 +96,7 @@ def counted(offer: ReportField, sheet: Sheet, column: Column, rows: Sequence[int
         ordered=isinstance(cells.kind, Words) and cells.kind.scale is not None,
     )
     if isinstance(cells.kind, Amounts) and filled:
-        return _with_numbers(offer, cells, filled, sheet.rows[built_in.ITEM_KEY])
+        return _with_numbers(offer, cells, filled, batch.store[built_in.ITEM_KEY])
     if cells.kind is ENTRIES:
         return replace(offer, values=dict(islice(values_of(cells, filled).items(), MAX_ENTRIES)))
     values = values_of(cells, filled) if isinstance(cells.kind, Words) else {}

@@ -13,9 +13,9 @@ from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.scan import Chunk, Source
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.fields.names import EMPTY_ANSWER
 from batch_reader.service.query import built_in
 from batch_reader.service.query.stored import sources_of
+from batch_reader.service.reading.sample import EMPTY_ANSWER
 from batch_reader.service.summary.findings import Findings, findings_of
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
 from batches.statuses import ACTIVE_ITEM, ItemStatus
@@ -65,7 +65,7 @@ class _Counts:
 
 
 def summarize(snapshot: Snapshot) -> Summary:
-    found = findings_of(snapshot)  # First, since reading in steps starts a read again.
+    found = findings_of(snapshot)  # First, since it may take several turns.
     return replace(summarize_the_run(snapshot), **vars(found))
 
 

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from batch_reader.service.causes.membership import Members
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.fields.names import names_in_use
 from batch_reader.service.query import built_in
 from batch_reader.service.query.conditions import refusal
 from batch_reader.service.query.operators import EQUALS
 from batch_reader.service.query.query import Query
 from batch_reader.service.query.spelling import as_column_name
+from batch_reader.service.reading.sample import names_in_use
 from batch_reader.service.reports.names import name_key
 from batch_reader.service.values.stored import Statuses
 

@@ -11,7 +11,7 @@ from batch_reader.service.db.calls import patient
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from batch_reader.service.query.query import Query
-from batch_reader.service.table.doubts import notes_on
+from batch_reader.service.table.counting_notes import notes_on
 from batch_reader.service.table.lines import Line, lines_of
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.page import PageRequest, Table, page_of, shown_lines
@@ -42,14 +42,14 @@ class Export:
     @classmethod
     def of(cls, read_batch: BatchRead, query: Query, replies: Replies | None = None) -> "Export":
         def export(snapshot: Snapshot) -> Export:
-            result = run(query, load(snapshot, query), replies)
+            result = run(query, load(snapshot, query, replies), replies)
             return cls(read_batch, result, notes_on(result, replies), replies)
 
         return read_batch(export)
 
     @property
     def batch(self) -> BatchInfo:
-        return self.result.sheet.rows.snapshot.batch
+        return self.result.batch.store.snapshot.batch
 
     @property
     def query(self) -> Query:
@@ -112,7 +112,7 @@ class _Pager:
 
     def records(self, snapshot: Snapshot) -> list[dict[str, Any]]:
         rows = self.result.rows[self.done : self.done + MAX_PAGE_ITEMS]
-        positions = [self.result.sheet.rows.positions[row] for row in rows]
+        positions = [self.result.batch.store.positions[row] for row in rows]
         size = ByteLength("result") + ByteLength("error")
         sizes = dict(snapshot.items_at(positions).values_list("position", size))
         before = accumulate((sizes.get(position, 0) for position in positions), initial=0)
@@ -131,12 +131,9 @@ class _Pager:
     def _catch_up(self, snapshot: Snapshot) -> None:
         """An item has changed. The rest keep their order, if they still match."""
         query = replace(self.result.query, sample=0, sort=None)
-        now = run(query, load(snapshot, query), self.replies)
+        now = run(query, load(snapshot, query, self.replies), self.replies)
         matches, rest = set(now.rows), self.result.positions[self.done :]
-        rows = [row for row in now.sheet.rows.at(rest) if row in matches]
-        for column in query.shown:
-            if not column.built_in:
-                now.sheet.cells(column)  # Now, since it may have to read on in steps.
+        rows = [row for row in now.batch.store.rows_at(rest) if row in matches]
         self.result, self.done = replace(now, rows=rows), 0
 
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import InvalidRequest, Unfit
-from batch_reader.service.fields.cells import Cells
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import functions
 from batch_reader.service.query.aggregates import Aggregate
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.query import Query
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cells
 from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.lists import ENTRIES
 from batch_reader.service.values.numbers.kind import Amounts
@@ -64,10 +64,10 @@ def groups_of(columns: Sequence[Cells], rows: Sequence[int], most: int = 0) -> l
     return list(groups.values())
 
 
-def totalled(sheet: Sheet, aggregate: Aggregate) -> Column:
+def totalled(batch: BatchCells, aggregate: Aggregate) -> Column:
     """The operation beats the decision: `mean(X)` reads numbers, whatever X is."""
     column = aggregate.column
-    kind = sheet.cells(column).kind
+    kind = batch.cells(column).kind
     has_an_order = isinstance(kind, Times) or (isinstance(kind, Words) and kind.is_checked)
     if isinstance(kind, Numbers | Amounts) or (has_an_order and aggregate.function.of_others):
         return column

@@ -5,15 +5,16 @@ from typing import Any, NamedTuple
 
 from batch_reader.service.db.scan import SIZE
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.fields.rows import HAS, VERSION, Rows
-from batch_reader.service.fields.sheet import Sheet, shown
 from batch_reader.service.query import built_in, functions
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.query import MATCH
 from batch_reader.service.query.stored import BuiltIn, sources_of
-from batch_reader.service.reports.fields import Report
+from batch_reader.service.reading.store import HAS, VERSION, Store
+from batch_reader.service.reports.scanner import Report
+from batch_reader.service.table.batch_cells import BatchCells, shown
 from batch_reader.service.table.run import Result
 from batch_reader.service.text.passages import passage
+from batch_reader.service.values.fields import found_in
 from batch_reader.service.values.kind import as_text
 from batch_reader.service.values.mentions import Mention
 
@@ -33,16 +34,16 @@ def lines_of(
     snapshot: Snapshot, result: Result, columns: Sequence[Column], rows: Sequence[int]
 ) -> Iterator[Line]:
     """In the order given. A report is parsed only when its line is asked for."""
-    sheet, searches = result.sheet, result.query.searches
+    batch, searches = result.batch, result.query.searches
     searched = [subject for search in searches for subject in search.subjects if MATCH in columns]
     phrases = [phrase for search in searches for phrase in search.phrases]
     wanted = [column for column in dict.fromkeys([*columns, *searched]) if column != MATCH]
     theirs = [column for column in wanted if column.in_baseline]
     ours = [column for column in wanted if not column.in_baseline]
-    sides = {False: _Side(snapshot, sheet, sheet.rows, ours)}
-    if sheet.baseline and theirs:
-        baseline = snapshot.of(sheet.baseline.rows.snapshot.batch.id)
-        sides[True] = _Side(baseline, sheet, sheet.baseline.rows, theirs, sheet.their_rows)
+    sides = {False: _Side(snapshot, batch, batch.store, ours)}
+    if batch.baseline and theirs:
+        baseline = snapshot.of(batch.baseline.store.snapshot.batch.id)
+        sides[True] = _Side(baseline, batch, batch.baseline.store, theirs, batch.their_rows)
     step, done = _FIRST_REPORTS, 0
     while done < len(rows):
         part = rows[done : done + _MOST_ROWS]
@@ -65,8 +66,8 @@ class _Side:
     def __init__(
         self,
         snapshot: Snapshot,
-        sheet: Sheet,
-        own: Rows,
+        batch: BatchCells,
+        own: Store,
         columns: Sequence[Column],
         own_rows: Sequence[int | None] | None = None,
     ) -> None:
@@ -74,7 +75,7 @@ class _Side:
         self._own_rows = range(len(own)) if own_rows is None else own_rows
         self._stored = {column: source for column in columns if (source := _stored(column))}
         self._cells = {
-            column: sheet.cells(column) for column in columns if column not in self._stored
+            column: batch.cells(column) for column in columns if column not in self._stored
         }
         self._items: dict[int, dict[BuiltIn, Any]] = {}
         self._report = Report("")
@@ -111,7 +112,8 @@ class _Side:
         if column.names:
             if self._report.text is not item.get(built_in.REPORT):
                 self._report = Report(item.get(built_in.REPORT) or "")
-            texts |= self._report.texts(column.names)
+            found = found_in(self._report, column.names)
+            texts |= {long.digest: entry.value for entry, long in found}
         return texts.get(mention.digest, f"{mention.text}…")
 
     def _item(self, row: int) -> dict[BuiltIn, Any]:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import Unfit
-from batch_reader.service.fields.cells import Cells
-from batch_reader.service.fields.rows import HAS
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in, functions, operators
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.comparisons import Comparison
 from batch_reader.service.query.functions import Function
+from batch_reader.service.reading.store import HAS
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cells
 from batch_reader.service.text.folding import loosely
 from batch_reader.service.text.wrapping import first_line
 from batch_reader.service.values import bounds
@@ -33,8 +33,8 @@ class Outcome(NamedTuple):
 
 
 class LiteralTests:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+    def __init__(self, batch: BatchCells) -> None:
+        self.batch = batch
         self.counted: dict[Column, None] = {}  # The columns, as they were read.
         self.unmet: dict[Column, str] = {}  # A value that no cell of the column has.
         # Choices that a condition left out, though a reader may have expected them.
@@ -62,8 +62,7 @@ class LiteralTests:
     def _search(self, column: Column, test: str, values: tuple[str, ...], rows: Rows) -> Outcome:
         as_read = column.read_as(column.function or functions.TEXT) if column.is_a_field else column
         self.counted[as_read] = None
-        has_one = operators.has_a_phrase(test, operators.phrases_of(test, values))
-        found = self.sheet.of_texts(column, (test, values), has_one, rows)
+        found = self.batch.of_texts(column, operators.Search(test, values), rows)
         return Outcome(list(map(bool, found)), [verdict is not None for verdict in found])
 
     def _is_beyond(self, column: Column, symbol: str, literal: str, rows: Rows) -> Outcome:
@@ -113,19 +112,19 @@ class LiteralTests:
 
     def _as_written(self, column: Column, literal: str) -> list[tuple[Sequence[Any], set[Any]]]:
         """For a literal that spells out a remark, for words among numbers, and for a text."""
-        texts, key = self.sheet.cells(column.read_as(functions.TEXT)), loosely(literal)
+        texts, key = self.batch.cells(column.read_as(functions.TEXT)), loosely(literal)
         passing = [
             _passing(texts, texts.kind.equal_to(literal)),
             _passing(texts, lambda text: key in map(loosely, (text.line, first_line(text.text)))),
         ]
         if column.built_in not in HAS:
-            words = self.sheet.cells(column.read_as(functions.CHOICE), WORDS)
+            words = self.batch.cells(column.read_as(functions.CHOICE), WORDS)
             passing.append(_passing(words, WORDS.equal_to(literal)))
         return passing
 
     def _has_value(self, column: Column, rows: Rows) -> Sequence[bool]:
         if column.built_in in HAS:
-            has_text = self.sheet.has_text(column)
+            has_text = self.batch.has_text(column)
             return [bool(has_text[row]) for row in rows]
         values = self._counted(column).values
         return [values[row] not in (None, "") for row in rows]
@@ -134,7 +133,7 @@ class LiteralTests:
         """The operation beats the decision: `X > 5` reads numbers, whatever X is."""
         if column.function or not any(map(str.isdigit, bound)):
             return column
-        kind = self.sheet.cells(column).kind
+        kind = self.batch.cells(column).kind
         if isinstance(kind, Numbers):
             return column
         if bounds.is_like_a_time(bound):
@@ -147,7 +146,7 @@ class LiteralTests:
 
     def _in_the_unit_of(self, literal: str, column: Column) -> Column:
         """`> $5M` looks only at dollars."""
-        cells = self.sheet.cells(column)
+        cells = self.batch.cells(column)
         if not isinstance(cells.kind, Amounts):
             return column
         amount = bounds.number_bound(literal)
@@ -156,7 +155,7 @@ class LiteralTests:
             return column
         in_the_unit = column.read_as(Function("number", (unit,)))
         has_any = any(cell.value for cell in cells.cells or ())
-        if has_any and not any(self.sheet.cells(in_the_unit).values):
+        if has_any and not any(self.batch.cells(in_the_unit).values):
             raise Unfit(
                 f"no value is in {unit}: it is a {cells.kind.description}. "
                 "Leave the unit out, or use theirs"
@@ -165,7 +164,7 @@ class LiteralTests:
 
     def _counted(self, column: Column) -> Cells:
         self.counted[column] = None
-        return self.sheet.counted(column)
+        return self.batch.counted(column)
 
 
 def row_by_row(

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.comparisons import Comparison
 from batch_reader.service.query.conditions import Condition, refusal
+from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.literals import LiteralTests, Outcome, Rows, row_by_row
 from batch_reader.service.table.pairs import compared
 from batch_reader.service.values.numbers.kind import MixedUnits
@@ -18,9 +18,9 @@ Verdict = bool | None  # None: it could not be compared with the baseline.
 
 
 class Matcher:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.tests = LiteralTests(sheet)
+    def __init__(self, batch: BatchCells) -> None:
+        self.batch = batch
+        self.tests = LiteralTests(batch)
         self._not_compared: set[int] = set()
 
     def narrowed(self, rows: Rows, conditions: Iterable[Condition]) -> Rows:
@@ -61,12 +61,12 @@ class Matcher:
         column = comparison.subjects[0]
         if comparison.other:
             self.tests.counted |= dict.fromkeys(comparison.columns)
-            return compared(self.sheet, column, comparison.operator, comparison.other, rows)
+            return compared(self.batch, column, comparison.operator, comparison.other, rows)
         outcome = self.tests.outcome(comparison, rows)
         if comparison.operator.negates:
             outcome = _negated(outcome, comparison.subjects)
         if column.needs_an_answer:
-            replied = self.sheet.supplied[built_in.REPLIED].values
+            replied = self.batch.supplied[built_in.REPLIED].values
             return [met and replied[row] for met, row in zip(outcome.met, rows, strict=True)]
         if column.in_baseline:
             return self._in_the_baseline(comparison, outcome, rows)
@@ -83,7 +83,7 @@ class Matcher:
         may_be_empty = asks_for_nothing or (source and isinstance(source.kind, Statuses))
         verdicts: list[Verdict] = []
         for row, met, has_value in zip(rows, *outcome, strict=True):
-            is_there = self.sheet.their_rows[row] is not None
+            is_there = self.batch.their_rows[row] is not None
             verdicts.append(met if is_there and (met or has_value or may_be_empty) else None)
         return verdicts
 

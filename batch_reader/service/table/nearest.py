@@ -1,11 +1,13 @@
-"""What may have been meant by a key that does not exist."""
+"""What may have been meant by a key or a name that does not exist."""
 
 import heapq
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.query import built_in
-from batch_reader.service.reports.names import name_key
+from batch_reader.service.query.spelling import as_column_name
+from batch_reader.service.reading.sample import names_in_use
+from batch_reader.service.reports.names import Name, name_key
 
 _NEAREST = 4
 _CANDIDATE_KEYS = 50  # Found quickly among all, and then compared slowly.
@@ -25,3 +27,17 @@ def nearest_keys(snapshot: Snapshot, wanted: str) -> list[str]:
     return heapq.nlargest(
         _NEAREST, candidates, key=lambda key: SequenceMatcher(None, name_key(key), folded).ratio()
     )
+
+
+def nearest_names(snapshot: Snapshot, name: Name) -> list[str]:
+    """Only those that are close: a name that is merely common would mislead."""
+    known = {key: column.name for key, column in built_in.BY_KEY.items()}
+    known |= {name_key(spelling): as_column_name(spelling) for spelling in names_in_use(snapshot)}
+    known.pop(name.key, None)
+    close = get_close_matches(name.key, known, cutoff=0.75)
+    containing = [
+        key
+        for key in known
+        if name.starts_a_word_of(key) or (len(key) > 1 and f" {key} " in f" {name.key} ")
+    ]
+    return [known[key] for key in dict.fromkeys([*close, *containing])][:_NEAREST]

@@ -84,6 +84,9 @@ class Notes:
             f"Partial work in {counted(count, 'item')}: the run hit a cap, or the report was cut."
         )
     )
+    cut_short_left_out: int | None = note(
+        lambda count: f"Left out, but cut short and so may have matched: {counted(count, 'item')}."
+    )
     only_in_baseline: int | None = note(
         lambda count: f"Only in the other batch: {counted(count, 'key')}."
     )

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from batch_reader.service import arguments
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.fields.rows import CUT_SHORT
 from batch_reader.service.query.query import Query
-from batch_reader.service.table.doubts import notes_on
+from batch_reader.service.reading.store import CUT_SHORT
+from batch_reader.service.table.counting_notes import notes_on
 from batch_reader.service.table.lines import Line, lines_of
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.replies import Replies
@@ -90,7 +90,7 @@ def page_of(
     request: PageRequest,
     replies: Replies | None = None,
 ) -> Table:
-    start, end, own = request.offset, request.offset + request.limit, result.sheet.rows
+    start, end, own = request.offset, request.offset + request.limit, result.batch.store
     rows, chars = list[list[Any]](), 0
     fit = _entry_by_entry if replies else cell
     for line in shown_lines(snapshot, result, start, end):

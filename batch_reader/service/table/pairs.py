@@ -4,34 +4,34 @@ from collections.abc import Sequence
 from typing import Any
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.fields.cells import Cells
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import functions
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.operators import Comparator
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cells
 from batch_reader.service.values.bounds import ORDERINGS
 from batch_reader.service.values.numbers.kind import Amounts
 from batch_reader.service.values.numbers.units import converted, family_of
 
 
 def compared(
-    sheet: Sheet, left: Column, operator: Comparator, right: Column, rows: Sequence[int]
+    batch: BatchCells, left: Column, operator: Comparator, right: Column, rows: Sequence[int]
 ) -> list[bool | None]:
     """None where the baseline lacks the key, or a field has no value or another unit."""
-    ours, theirs = sheet.counted(left), sheet.counted(right)
+    ours, theirs = batch.counted(left), batch.counted(right)
     are_filled = all(any(value is not None for value in side.values) for side in (ours, theirs))
     if are_filled and not ours.kind.is_like(theirs.kind):
         if operator.test in ORDERINGS or left.function:
             raise Unfit(
                 f"one side is a {ours.kind.description}, and the other a {theirs.kind.description}"
             )
-        ours, theirs = (sheet.cells(side.read_as(functions.TEXT)) for side in (left, right))
+        ours, theirs = (batch.cells(side.read_as(functions.TEXT)) for side in (left, right))
     needs_the_key = left.in_baseline or right.in_baseline
     needs_both_values = not (left.built_in and right.built_in)
 
     def verdict(row: int) -> bool | None:
         our, their = ours.values[row], theirs.values[row]
-        if needs_the_key and sheet.their_rows[row] is None:
+        if needs_the_key and batch.their_rows[row] is None:
             return None
         if our is None or their is None:
             if needs_both_values or operator.test in ORDERINGS:

@@ -2,19 +2,21 @@
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from batch_reader.service.fields.cells import Cells
-from batch_reader.service.fields.deciding import Mentions, decide
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.functions import NUMBER
+from batch_reader.service.query.plan import LinesReading, Need, needs_of_its_texts, needs_to_count
+from batch_reader.service.query.query import Query
 from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.names import spelling_of
 from batch_reader.service.table import own_values
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cells
+from batch_reader.service.table.deciding import Mentions, decide
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.lists import ENTRIES
 from batch_reader.service.values.mentions import Setting, mention_of
@@ -58,12 +60,22 @@ class Replies:
     failures: Counter[str] = field(default_factory=Counter)  # Items, by cause.
     usage: Usage = field(default_factory=Usage)
 
-    def cells(self, sheet: Sheet, *, with_quotes: bool) -> dict[BuiltIn, Cells]:
-        replies = list(map(self.by_position.get, sheet.rows.positions))
-        own = sheet.counted(self.fill) if self.fill else None
+    def needs(self, query: Query) -> Iterator[Need]:
+        """The field's own values are answers too, with their lines as quotes."""
+        if self.fill:
+            yield from needs_to_count(self.fill)
+            yield from needs_of_its_texts(self.fill.read_as(None), str)
+            if query.shows_quotes:
+                yield LinesReading(self.fill.names)
+
+    def cells(self, batch: BatchCells, *, with_quotes: bool) -> dict[BuiltIn, Cells]:
+        replies = list(map(self.by_position.get, batch.store.positions))
+        own = batch.counted(self.fill) if self.fill else None
         if self.fill and own and self.selected is not None:
-            rows = [row for row in sheet.rows.at(self.selected) if own.values[row] is not None]
-            quoted = own_values.lines_of(sheet, self.fill, rows) if with_quotes else {}
+            rows = [
+                row for row in batch.store.rows_at(self.selected) if own.values[row] is not None
+            ]
+            quoted = own_values.lines_of(batch, self.fill, rows) if with_quotes else {}
             for row in rows:
                 entries = own.values[row] if own.kind is ENTRIES else ()
                 replies[row] = Reply(entries, quoted.get(row, ()), is_cut_short=False)
@@ -71,21 +83,21 @@ class Replies:
             answers = Cells(ENTRIES, [(reply and reply.answers) or None for reply in replies])
             quotes = Cells(ENTRIES, [(reply and reply.quotes) or None for reply in replies])
         else:
-            answers = self._single_answers(sheet, replies)
+            answers = self._single_answers(batch, replies)
             quotes = decide(
                 [reply and _mentions(reply.quotes) for reply in replies], kind=STORED_TEXT
             )
         replied = Cells(built_in.REPLIED.kind, list(map(bool, replies)))
         return {built_in.ANSWER: answers, built_in.QUOTE: quotes, built_in.REPLIED: replied}
 
-    def _single_answers(self, sheet: Sheet, replies: Sequence[Reply | None]) -> Cells:
+    def _single_answers(self, batch: BatchCells, replies: Sequence[Reply | None]) -> Cells:
         if self.fill is None:
             return decide([reply and _mentions(reply.answers) for reply in replies], kind=self.kind)
-        own, unit = sheet.counted(self.fill), spelling_of(self.fill.names[0].text).bracket
+        own, unit = batch.counted(self.fill), spelling_of(self.fill.names[0].text).bracket
         mentions = [
             (mention,) if mention else reply and _mentions(reply.answers, unit)
             for mention, reply in zip(
-                own_values.mentions_of(sheet, self.fill), replies, strict=True
+                own_values.mentions_of(batch, self.fill), replies, strict=True
             )
         ]
         function = self.fill.function

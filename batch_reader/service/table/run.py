@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress, pairwise
 from random import Random
 from typing import Any
@@ -10,16 +11,17 @@ from django.db.models import QuerySet
 
 from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.fields.cells import Cells
-from batch_reader.service.fields.rows import HAS, Rows
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import built_in
 from batch_reader.service.query.aggregates import Aggregate
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.conditions import Condition
+from batch_reader.service.query.plan import Plan, needs_of_a_query
 from batch_reader.service.query.query import Query
-from batch_reader.service.query.stored import BuiltIn
+from batch_reader.service.reading.loop import Wanted, read
+from batch_reader.service.reading.store import HAS, Store
 from batch_reader.service.table import checks
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cells
 from batch_reader.service.table.groups import (
     Group,
     groups_of,
@@ -40,10 +42,10 @@ _ANSWER, _QUOTE = Column.of(built_in.ANSWER), Column.of(built_in.QUOTE)
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """A query's answer before it is cut into pages. Its rows are those of its sheet."""
+    """A query's answer before it is cut into pages. Its rows are indexes into its store."""
 
     query: Query
-    sheet: Sheet
+    batch: BatchCells
     candidates: Sequence[int]  # What the conditions that read no report leave.
     matching: Sequence[int]  # What all leave that need no model's answer.
     drawn: Sequence[int]  # The sample of those, or all of them.
@@ -57,7 +59,7 @@ class Result:
 
     @property
     def grouped_by(self) -> list[Cells]:
-        return list(map(self.sheet.counted, self.query.shown)) if self.query.is_grouped else []
+        return list(map(self.batch.counted, self.query.shown)) if self.query.is_grouped else []
 
     @property
     def row_count(self) -> int:
@@ -65,56 +67,79 @@ class Result:
 
     @property
     def positions(self) -> list[int]:
-        return list(map(self.sheet.rows.positions.__getitem__, self.rows))
+        return list(map(self.batch.store.positions.__getitem__, self.rows))
 
 
-def load(snapshot: Snapshot, query: Query, only: QuerySet[Any] | None = None) -> Sheet:
-    """Of the whole batch. A query that names no field may do with `only` some of its items."""
+def load(
+    snapshot: Snapshot,
+    query: Query,
+    replies: Replies | None = None,
+    only: QuerySet[Any] | None = None,
+) -> BatchCells:
+    """Reads what the query needs. One that names no field may do with `only` some items."""
     baseline = snapshot.of(query.baseline_batch_id) if query.baseline_batch_id else None
     checks.require_clear_names(query, snapshot)
     checks.require_known_words(query, snapshot, baseline)
-    keys = [built_in.ITEM_KEY] if baseline else []
-    ours = Rows(snapshot, [*keys, *_stored(query, in_baseline=False)], only)
-    theirs = Rows(baseline, [*keys, *_stored(query, in_baseline=True)]) if baseline else None
-    sheet = Sheet(ours, theirs)
-    if ids := _group_ids(query):
-        members = membership_of(snapshot).members(ids)
-        checks.require_known_groups(query, ids, members)
-        sheet.supplied[built_in.GROUP] = Cells(
-            built_in.GROUP.kind, list(map(members.get, ours.positions))
-        )
-    sheet.load(query.columns)
-    return sheet
+    if group_ids := _group_ids(query):
+        snapshot.scan_if_large()  # Now, so that the groups and the cells are of one snapshot.
+
+    plan = Plan.of([*needs_of_a_query(query), *(replies.needs(query) if replies else ())])
+    wanted = [Wanted(snapshot, plan, only, rows_to_search=partial(_may_match, query))]
+    if baseline:
+        wanted.append(Wanted(baseline, Plan.of(needs_of_a_query(query, in_baseline=True))))
+    batch = BatchCells(*read(*wanted))
+
+    if group_ids:
+        members = membership_of(snapshot).members(group_ids)
+        checks.require_known_groups(query, group_ids, members)
+        groups = list(map(members.get, batch.store.positions))
+        batch.supplied[built_in.GROUP] = Cells(built_in.GROUP.kind, groups)
+    return batch
 
 
-def run(query: Query, sheet: Sheet, replies: Replies | None = None) -> Result:
-    """Mask, sample, group and sort. It keeps no state, and reads nothing but the sheet."""
-    matcher, rows = Matcher(sheet), range(len(sheet.rows))
+def _may_match(query: Query, store: Store) -> Sequence[int]:
+    """The rows that the conditions on short columns leave. Only their texts are searched."""
+    conditions = filter(_needs_only_short_columns, query.conditions)
+    return Matcher(BatchCells(store)).narrowed(range(len(store)), conditions)
+
+
+def _needs_only_short_columns(condition: Condition) -> bool:
+    if any(comparison.operator.is_a_search for comparison in condition.comparisons):
+        return False
+    for column in condition.columns:
+        stored = column.built_in.sources if column.built_in and not column.in_baseline else []
+        if not stored or any(source.texts for source in stored):
+            return False
+    return True
+
+
+def run(query: Query, batch: BatchCells, replies: Replies | None = None) -> Result:
+    """Mask, sample, group and sort. It keeps no state, and reads no report."""
+    matcher, rows = Matcher(batch), range(len(batch.store))
     late = [condition for condition in query.conditions if _needs_an_answer(condition)]
     free = [condition for condition in query.conditions if condition not in late]
     early = [condition for condition in free if not _reads_reports(condition)]
     candidates = matcher.narrowed(rows, early)
     if replies:
-        with_quotes = any(built_in.QUOTE in column.sources for column in query.columns)
-        sheet.supplied |= replies.cells(sheet, with_quotes=with_quotes)
-        has_a_report = sheet.rows[HAS[built_in.REPORT]]
+        batch.supplied |= replies.cells(batch, with_quotes=query.shows_quotes)
+        has_a_report = batch.store[HAS[built_in.REPORT]]
         candidates = list(compress(candidates, map(has_a_report.__getitem__, candidates)))
     of_reports = [condition for condition in free if condition not in early]
     undecided = matcher.narrowed(candidates, of_reports)
     matching = matcher.compared(undecided)
     drawn = evenly(matching, query.sample) if query.sample else matching
     if replies and replies.selected is not None:
-        drawn = list(sheet.rows.at(replies.selected))
+        drawn = list(batch.store.rows_at(replies.selected))
     matches = matcher.compared(matcher.narrowed(drawn, late))
-    totals = {aggregate: totalled(sheet, aggregate) for aggregate in query.aggregates or ()}
+    totals = {aggregate: totalled(batch, aggregate) for aggregate in query.aggregates or ()}
     return Result(
         query=query,
-        sheet=sheet,
+        batch=batch,
         candidates=candidates,
         matching=matching,
         drawn=drawn,
-        rows=matches if query.is_grouped else _sorted(query, sheet, matches),
-        groups=_grouped(query, sheet, matches, totals) if query.is_grouped else [],
+        rows=matches if query.is_grouped else _sorted(query, batch, matches),
+        groups=_grouped(query, batch, matches, totals) if query.is_grouped else [],
         not_compared=len(undecided) - len(matching),
         in_conditions=list(matcher.tests.counted),
         in_totals=list(totals.values()),
@@ -132,22 +157,22 @@ def evenly(rows: Sequence[int], count: int) -> Sequence[int]:
     return [rows[random.randrange(start, end)] for start, end in pairwise(ends)]
 
 
-def _sorted(query: Query, sheet: Sheet, rows: Sequence[int]) -> Sequence[int]:
+def _sorted(query: Query, batch: BatchCells, rows: Sequence[int]) -> Sequence[int]:
     if not isinstance(query.sort, Column):
         return rows
-    keys = sort_keys(sheet.counted(query.sort), rows, query)
+    keys = sort_keys(batch.counted(query.sort), rows, query)
     return list(map(rows.__getitem__, in_order(keys, descending=query.descending)))
 
 
 def _grouped(
-    query: Query, sheet: Sheet, rows: Sequence[int], totals: dict[Aggregate, Column]
+    query: Query, batch: BatchCells, rows: Sequence[int], totals: dict[Aggregate, Column]
 ) -> list[Group]:
-    groups = groups_of(list(map(sheet.counted, query.shown)), rows)
-    if _ANSWER in query.shown and _QUOTE in query.shown and sheet.cells(_QUOTE).kind is ENTRIES:
-        groups = list(_with_their_own_quotes(query, sheet, groups))
+    groups = groups_of(list(map(batch.counted, query.shown)), rows)
+    if _ANSWER in query.shown and _QUOTE in query.shown and batch.cells(_QUOTE).kind is ENTRIES:
+        groups = list(_with_their_own_quotes(query, batch, groups))
     keys: Sequence[Any] = [len(group.rows) for group in groups]
     if isinstance(query.sort, Column):
-        cells, index = sheet.counted(query.sort), query.shown.index(query.sort)
+        cells, index = batch.counted(query.sort), query.shown.index(query.sort)
         if cells.kind is ENTRIES:
             keys = [group.labels[index] and alphabetical(group.labels[index]) for group in groups]
         else:
@@ -155,7 +180,7 @@ def _grouped(
     for group in groups:
         group.labels.append(len(group.rows))
     for aggregate, column in totals.items():
-        figures = [total_of(aggregate, sheet.cells(column), group.rows) for group in groups]
+        figures = [total_of(aggregate, batch.cells(column), group.rows) for group in groups]
         for group, figure in zip(groups, figures, strict=True):
             group.labels.append(figure.shown)
         if aggregate == query.sort:
@@ -163,9 +188,9 @@ def _grouped(
     return list(map(groups.__getitem__, in_order(keys, descending=query.descending)))
 
 
-def _with_their_own_quotes(query: Query, sheet: Sheet, groups: list[Group]) -> Iterator[Group]:
+def _with_their_own_quotes(query: Query, batch: BatchCells, groups: list[Group]) -> Iterator[Group]:
     """Two lists are grouped by all their pairs, but a quote backs only its own answer."""
-    answers, quotes = sheet.cells(_ANSWER).values, sheet.cells(_QUOTE).values
+    answers, quotes = batch.cells(_ANSWER).values, batch.cells(_QUOTE).values
 
     def pairs(row: int) -> Iterator[tuple[str, ...]]:
         for pair in zip(answers[row] or [""], quotes[row] or [""], strict=True):
@@ -175,17 +200,6 @@ def _with_their_own_quotes(query: Query, sheet: Sheet, groups: list[Group]) -> I
         pair = tuple(loosely(labels[query.shown.index(side)] or "") for side in (_ANSWER, _QUOTE))
         if backed := [row for row in rows if pair in pairs(row)]:
             yield Group(labels, backed)
-
-
-def _stored(query: Query, *, in_baseline: bool) -> list[BuiltIn]:
-    """The short columns that it counts, which one statement can fetch together."""
-    return [
-        source
-        for column in query.counted
-        for source in column.sources
-        if column.in_baseline == in_baseline and isinstance(source, BuiltIn)
-        if source.sources and not any(stored.texts for stored in source.sources)
-    ]
 
 
 def _group_ids(query: Query) -> set[str]:

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from functools import cache
+from string import printable
 
 from batch_reader.service.text.folding import folding_table
 from batches.expressions import RAREST_FIRST
 
+_INSIDE_A_WORD = "".join(map(chr, (0xAD, *range(0x300, 0x370))))  # A soft hyphen, or an accent.
 ANCHOR_CHARS = 8  # An expression for a longer text would cost its length at every place.
 
 
@@ -51,14 +53,11 @@ def inside(folded: str) -> re.Pattern[str]:
     return re.compile(start_of(_from_a_rare_character(folded)))
 
 
-def in_either_case(word: str) -> list[re.Pattern[str]]:
-    """For spellings that differ only in letter case.
-
-    A pattern that starts with one character is ten times as quick as one that starts with a set.
-    """
-    anchor = _from_a_rare_character(word)[:ANCHOR_CHARS]
-    first, after = anchor[0], re.escape(anchor[1:])
-    return [re.compile(f"{re.escape(each)}(?i:{after})") for each in {first, first.upper()}]
+def other_spellings(folded: str) -> frozenset[str]:
+    """The characters beyond ASCII by which a spelling of this text can differ from it."""
+    exact, among_others = _sources()
+    others = (exact.get(letter, "") + among_others.get(letter, "") for letter in folded)
+    return frozenset("".join([*others, _INSIDE_A_WORD])) - frozenset(printable)
 
 
 def _from_a_rare_character(folded: str) -> str:

@@ -14,17 +14,14 @@ from batch_reader.service.text.folding import CLOSING, loosely
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import bare, first_line, without_marks, without_remark
 from batch_reader.service.values.kind import Kind, Test, alphabetical
-from batch_reader.service.values.mentions import Mention
+from batch_reader.service.values.mentions import BULLET, Mention
 
 ENTRY_CHARS = 120  # Of a bullet's title.
 
-_BULLET = r"(?:[-*+•] |\d{1,3}[.)、] ?(?!\d)|[(（]\d{1,2}[)）] ?)"
-_A_LIST = re.compile(
-    rf"""\[(?:\]|"|\{{"|')|(?:[^\n]*[:：][*\s]*\n)?\s*+{_BULLET}(?:.*\n\s*+\S|.{{30}})"""
-)
 _OTHER_BULLET = re.compile(
     r"^([ \t]*+)(?:•|\d{1,3}(?:、|\.(?=[^\x00-\x7f]))|[(（]\d{1,2}[)）]) ?", re.MULTILINE
 )
+_MAY_HAVE_A_BULLET = re.compile(r"^[ \t>]*+(?:[-*+]|\d{1,9}[.)])\s", re.MULTILINE)
 _AFTER_A_TITLE = re.compile(r":(?=[*\s]|$)|：|\*\* ?[-–—]")
 _SEPARATOR = re.compile(r"(?:[;；，、]|,(?!\d{3}))(?![^()（）]{0,200}[)）])(?: and )?")
 _ADDRESS = re.compile(r"://(?<=[ps]://)([\w.@:%-]{1,300}+)", re.ASCII)
@@ -53,16 +50,17 @@ class Entries(Kind):
 ENTRIES = Entries()
 
 
-def is_a_list(value: str) -> bool:
-    return bool(_A_LIST.match(value))
-
-
 def entries_of(value: str) -> tuple[str, ...]:
     """A JSON array's are whole. Top-level bullets, or else a line's parts, lose their remarks."""
     entries = _of_an_array(value)
     if entries is None:
         line = without_marks(first_line(value, most_chars=len(value)))
         entries = list(map(_title, _bullets(value) or _SEPARATOR.split(line)))
+    return without_nothings(entries)
+
+
+def without_nothings(entries: Iterable[str]) -> tuple[str, ...]:
+    """Each once, and none that only says that there is none."""
     different = dict.fromkeys(entry.strip() for entry in entries)
     return tuple(entry for entry in different if entry and entry.lower() not in _NOTHING)
 
@@ -86,7 +84,7 @@ def part_of(text: str, separator: str, number: int) -> tuple[str, ...]:
 
 
 def _of_an_array(value: str) -> list[str] | None:
-    """An object stands for its first text."""
+    """An object is no entry. Its keys are fields of their own."""
     with suppress(msgspec.DecodeError, RecursionError):
         if value.startswith("["):
             return list(map(_as_an_entry, msgspec.json.decode(value, type=list)))
@@ -95,18 +93,20 @@ def _of_an_array(value: str) -> list[str] | None:
 
 def _as_an_entry(member: object) -> str:
     if isinstance(member, dict):
-        return next((text for text in member.values() if isinstance(text, str)), "")
+        return ""
     return member if isinstance(member, str) else msgspec.json.encode(member).decode()
 
 
 def _bullets(value: str) -> list[str]:
     markdown = _OTHER_BULLET.sub(r"\1- ", value)
+    if not _MAY_HAVE_A_BULLET.search(markdown):
+        return []
     utf8, bullets, done = markdown.encode(), [], 0
     for event, span in pyromark.events_with_range(markdown):
         if event == {"Start": "Item"} and span["start"] >= done:
             done = span["end"]
             bullets.append(
-                re.sub(_BULLET, "", utf8[span["start"] : done].decode().lstrip(), count=1)
+                re.sub(BULLET, "", utf8[span["start"] : done].decode().lstrip(), count=1)
             )
     return bullets
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from batch_reader.service.reports.finders.finder import SECTIONS, Place
+from batch_reader.service.reports.entries import SECTIONS, Place
 from batch_reader.service.text.emphasis import opening_in_bold
 from batch_reader.service.text.wrapping import (
     bare,
@@ -16,19 +16,26 @@ from batch_reader.service.text.wrapping import (
     without_marks,
 )
 from batch_reader.service.values.choices.reading import choice_in, shorter_form
+from batch_reader.service.values.choices.sections import after_its_own_label, opens_with_its_choice
 from batch_reader.service.values.dates.reading import Day, day_in
 from batch_reader.service.values.numbers.digits import Amount
 from batch_reader.service.values.numbers.words import amount_in
 
 KEPT_CHARS = 300
 
+BULLET = r"(?:[-*+•] |\d{1,3}[.)、] ?(?!\d)|[(（]\d{1,2}[)）] ?)"
+
 _CHOICE_CHARS = 100
+_A_LIST = re.compile(
+    rf"""\[(?:\]|"|\{{"|')|(?:[^\n]*[:：][*\s]*\n)?\s*+{BULLET}(?:.*\n\s*+\S|.{{30}})"""
+)
 # A heading, or the first entry of a list.
 _NUMBERING = re.compile(
     r"\s*+(?:#{1,6} |1[.)、] ?(?=\D.*\n\s*+2[.)、])|1[.)、] ?\D{12}|[(（]1[)）] ?(?=\w))"
 )
 _A_LATER_FIGURE = re.compile(r"\n[ \t]*+(?:[-*+•] |[^\n:：]{1,60}+[:：])[^\n\d]{0,60}+\d")
 _LABELLED_BY_A_PERIOD = re.compile(r"[^\n:：\d]{0,30}+\d[^\n:：]{0,30}+[:：][^\n\d]{0,20}+\d")
+_SEVERAL_IN_JSON = re.compile(r"""\{["']|\[(?:\{|"[^"]*+",|[-\d.]++, ?[-\d.]++.*\]$)""")
 _DIGIT_OR_STAR = re.compile(r"[\d★☆⭐🌟]")
 
 
@@ -40,6 +47,7 @@ class Where(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     is_qualified: bool = False  # As in `Score (draft)`.
     depth: int = 0
     is_revised: bool = False  # Its section is the final one by name.
+    is_concluding: bool = False  # Its section sums up by name.
 
     def rank(self, *, prefers_short: bool) -> tuple[int, ...]:
         """The least is best. A number, a date or a verdict is seldom a whole section."""
@@ -62,6 +70,9 @@ class Mention(msgspec.Struct, frozen=True, gc=False):
     day: Day | None
     is_unstated: bool  # It says that there is no value, as `N/A` does.
     is_cut: bool  # The report was cut off in its first line.
+    is_a_list: bool
+    entries: tuple[str, ...] | None = None  # Where its text alone does not tell them.
+    is_of_records: bool = False  # It lists the differing values of several records.
 
 
 class Setting(NamedTuple):
@@ -89,19 +100,34 @@ def mention_of(
 
 @lru_cache(maxsize=1_024)  # Labels repeat a few short values thousands of times.
 def _mention(text: str, digest: int, where: Where, setting: Setting) -> Mention:
-    has_a_sign = setting.is_inline and text.startswith(("+ ", "- ")) and "\n" not in text
-    line = bare(text[:2] + first_line(text[2:]) if has_a_sign else first_line(text))
+    value, bold = text, setting.bold or opening_in_bold(text)
+    is_a_section = where.place in SECTIONS
+    if is_a_section and (after := after_its_own_label(text, setting.name)):
+        value, bold, is_a_section = after, opening_in_bold(after), False
+    has_a_sign = setting.is_inline and value.startswith(("+ ", "- ")) and "\n" not in value
+    line = bare(value[:2] + first_line(value[2:]) if has_a_sign else first_line(value))
     unstated, amount, day = is_unstated(line), None, None
     if _DIGIT_OR_STAR.search(line) and not unstated:
         day = day_in(line)
-        if not _NUMBERING.match(text):
+        if not (_NUMBERING.match(value) or _SEVERAL_IN_JSON.match(value)):
             amount = amount_in(line, setting.name, setting.beside)
-        if amount and _is_one_of_several(amount, text):
+        if amount and _is_one_of_several(amount, value):
             amount = None
-    choice = "" if text.startswith("|") else choice_in(line, setting.bold or opening_in_bold(text))
-    shorter = shorter_form(choice, setting.name) if len(choice) < _CHOICE_CHARS else ""
+    choice = "" if value.startswith("|") else choice_in(line, bold)
+    if is_a_section and not opens_with_its_choice(value, line, choice):
+        choice = ""
     return Mention(
-        text, digest, where, line, choice, shorter, amount, day, unstated, setting.is_cut
+        text=text,
+        digest=digest,
+        where=where,
+        line=line,
+        choice=choice,
+        shorter=shorter_form(choice, setting.name) if 0 < len(choice) < _CHOICE_CHARS else "",
+        amount=amount,
+        day=day,
+        is_unstated=unstated,
+        is_cut=setting.is_cut,
+        is_a_list=value is text and bool(_A_LIST.match(text)),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from batch_reader.service.reports.finders.finder import Place
+from batch_reader.service.reports.entries import Place
 from batch_reader.service.text.folding import loosely
 from batch_reader.service.values.kind import Kind, Test, alphabetical
 from batch_reader.service.values.mentions import Mention, mention_of
@@ -15,6 +15,7 @@ class Texts(Kind):
     """A value as it is written, remark and all. Its value is its mention."""
 
     name: str = "text"  # Or `list`, until its entries are read.
+    is_of_records: bool = False
     has_marks: bool = True  # Citations and wrapping, which are no part of it.
 
     def read(self, mention: Mention) -> Mention | None:
@@ -36,3 +37,4 @@ class Texts(Kind):
 
 
 TEXT, STORED_TEXT, UNREAD_LIST = Texts(), Texts(has_marks=False), Texts("list")
+RECORDS = Texts("list", is_of_records=True)

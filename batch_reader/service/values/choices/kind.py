@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports.finders.finder import Place
+from batch_reader.service.reports.entries import Place
 from batch_reader.service.text.folding import CLOSING, loosely, starts_with_word
 from batch_reader.service.text.wrapping import bare
 from batch_reader.service.values.choices.given import Choices, choice_key

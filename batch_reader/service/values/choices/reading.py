@@ -54,6 +54,7 @@ def _without_a_remark(line: str, bold: str) -> str:
     return bare(choice).rstrip(CLOSING + "，") or line
 
 
+@lru_cache(maxsize=1_024)
 def is_short(text: str) -> bool:
     """Whether it has few enough words to be a choice."""
     return bool(_SHORT.fullmatch(text))
@@ -78,8 +79,11 @@ def shorter_form(choice: str, name: str) -> str:
     return _capitals_of(choice)
 
 
+@lru_cache(maxsize=1_024)
 def may_repeat_its_subject(choice: str) -> bool:
-    return 0 < choice.count(" ") < _MAX_WORDS and not is_a_step(choice)
+    """A subject is a name, so the choice's last word is not in lower case."""
+    *words, last = choice.split() or [""]
+    return 0 < len(words) < _MAX_WORDS and not last[0].islower() and not is_a_step(choice)
 
 
 def without_its_subject(choice: str, subject: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Self
 
-from batch_reader.service.reports.finders.finder import Place
+from batch_reader.service.reports.entries import Place
 from batch_reader.service.values import bounds
 from batch_reader.service.values.kind import Test
 from batch_reader.service.values.mentions import Mention

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from batch_reader.service.errors import Unfit
-from batch_reader.service.reports.finders.finder import Place
+from batch_reader.service.reports.entries import Place
 from batch_reader.service.values import bounds
 from batch_reader.service.values.kind import Kind, Test
 from batch_reader.service.values.mentions import Mention

@@ -1,4 +1,4 @@
-"""The matches past a cursor, a stretch at a time, for a listing or a search."""
+"""The matches past a cursor, some at a time, for a listing or a search."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import NotFound
 from batch_reader.service.query import built_in
 from batch_reader.service.query.query import Query
-from batch_reader.service.table.doubts import notes_on
+from batch_reader.service.table.counting_notes import notes_on
 from batch_reader.service.table.run import load, run
 from batch_reader.service.values.bounds import ORDERINGS
 from batch_reader.service.values.stored import Numbers, Times
@@ -26,7 +26,7 @@ _MOST_REPORTS = 500
 
 
 @dataclass
-class Stretches:
+class Matches:
     snapshot: Snapshot
     query: Query
     after: int
@@ -42,11 +42,12 @@ class Stretches:
         reads_reports = any(column.reads_reports for column in query.counted)
         count, items = _FIRST_ITEMS, self._narrowed()
         while True:
-            sheet = load(snapshot, query, items.filter(position__gt=after)[:count])
-            yield run(query, sheet).positions
-            if len(sheet.rows) < count:
+            snapshot.scan.wait_if_overdue()
+            batch = load(snapshot, query, only=items.filter(position__gt=after)[:count])
+            yield run(query, batch).positions
+            if len(batch.store) < count:
                 return
-            after = sheet.rows.positions[-1]
+            after = batch.store.positions[-1]
             count = min(4 * count, _MOST_REPORTS if reads_reports else _MOST_ITEMS)
             if snapshot.scan.is_spent:
                 self.stopped_at = after
@@ -78,7 +79,7 @@ class Stretches:
 
 
 @contextmanager
-def stretches_of(visible: Visible, batch_id: str, query: Query, after: int) -> Iterator[Stretches]:
+def matches_of(visible: Visible, batch_id: str, query: Query, after: int) -> Iterator[Matches]:
     """A cursor past the host's highest position passes only if an item stands there."""
     with (
         arguments.AFTER_POSITION.refused_if_not_found(after),
@@ -86,4 +87,4 @@ def stretches_of(visible: Visible, batch_id: str, query: Query, after: int) -> I
     ):
         if after > arguments.MAX_POSITION and not snapshot.items_at([after]).exists():
             raise NotFound
-        yield Stretches(snapshot, query, after)
+        yield Matches(snapshot, query, after)

@@ -26,6 +26,7 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
     is_repeated: bool = False  # The report also gives a different value.
 
 
+UNDECIDED = Cell(empty=Empty.UNDECIDED, is_repeated=True)
 NO_TEXT, MISSING = Cell(empty=Empty.NO_TEXT), Cell(empty=Empty.MISSING)
 
 

@@ -5,13 +5,13 @@ Any sentence can look like one, so it counts only where its value fits the field
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from batch_reader.service.reports.finders.finder import MAX_FINDS, Find, Finder, Place, stretch
+from batch_reader.service.reports.entries import Entry, Place, span_of
 from batch_reader.service.reports.layout import Layout, line_end
-from batch_reader.service.reports.names import Name
+from batch_reader.service.reports.names import ANSWERS, Name
 from batch_reader.service.text.folding import UNSPACED
-from batch_reader.service.text.wrapping import singled_out
+from batch_reader.service.text.wrapping import MAX_COMPARED_CHARS, singled_out
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 # After any other word the sentence may be about another one: "last year's score", "a wrong answer".
@@ -61,24 +61,26 @@ _LINK = re.compile(
 )
 _SENTENCE = re.compile(r"(?:[^\n.。]|\.(?! )){0,200}+")
 _SPACE = re.compile(r"(?:[\s*]|\\\[|\$\$)*+")
-_ANSWERS = ("answer", "final answer", "答案")  # What a box holds.
+_MAX_TRIED = 200  # Of the places where a name stands, the last so many are looked at.
 _NEAR = 70  # Characters that are looked at before the name.
 
 
-def _finds(layout: Layout, name: Name) -> Iterator[Find]:
-    text, tried = layout.prose_and_data, 0
-    for line, end in layout.lines_with(name) if name.may_be_words_of(text) else ():
-        for mention in reversed(deque(name.as_words.finditer(text, line, end), MAX_FINDS)):
-            before = text[max(line + 1, mention.start() - _NEAR) : mention.start()]
-            if stated := _stated(text, name, before, mention.end()):
-                place, start, stop = stated
-                if value := stretch(text, start, stop):
-                    yield Find(*value, place, name.text)
-            if (tried := tried + 1) == 4 * MAX_FINDS:
-                return
-    box = text.rfind("\\boxed{") if name.key in _ANSWERS else -1
-    if box >= 0 and (value := stretch(text, box, line_end(text, box))):
-        yield Find(*value, Place.SENTENCE, name.text)
+def entries_in(layout: Layout, name: Name, lines: Iterable[tuple[int, int]]) -> list[Entry]:
+    """On these lines, each given by its start and its end."""
+    text, entries = layout.prose_and_data, []
+    box = text.rfind("\\boxed{") if name.key in ANSWERS else -1
+    if box >= 0 and (span := span_of(text, box, line_end(text, box))):
+        entries.append(Entry(*span, Place.SENTENCE, name.text))
+    places = (
+        (line, words) for line, end in lines for words in name.as_words.finditer(text, line, end)
+    )
+    for line, words in deque(places, _MAX_TRIED):
+        before = text[max(line + 1, words.start() - _NEAR) : words.start()]
+        if stated := _stated(text, name, before, words.end()):
+            place, start, end = stated
+            if span := span_of(text, start, min(end, start + MAX_COMPARED_CHARS)):
+                entries.append(Entry(*span, place, name.text))
+    return sorted(entries, key=lambda entry: entry.start)
 
 
 def _stated(text: str, name: Name, before: str, after: int) -> tuple[Place, int, int] | None:
@@ -87,7 +89,7 @@ def _stated(text: str, name: Name, before: str, after: int) -> tuple[Place, int,
     if verb and _ITS_OWN.search(before):
         space = _SPACE.match(text, verb.end())  # The value may stand on the next line.
         # A report names many sums of money, so a later one corrects no earlier one.
-        amount = name.key not in _ANSWERS and _IS_MONEY.match(text, verb.end())
+        amount = name.key not in ANSWERS and _IS_MONEY.match(text, verb.end())
         place = Place.PHRASE if amount and amount["money"] else Place.SENTENCE
         return place, verb.end(), line_end(text, space.end() if space else verb.end())
     if text.startswith(" of ", after) and _GIVEN.search(before):
@@ -97,6 +99,3 @@ def _stated(text: str, name: Name, before: str, after: int) -> tuple[Place, int,
     if sentence and link and not _ANOTHERS.search(before):
         return Place.PHRASE, *sentence.span()
     return (Place.SENTENCE, *sentence.span()) if sentence and singled_out(sentence[0]) else None
-
-
-STATEMENT = Finder(_finds)

@@ -7,14 +7,15 @@ from functools import cached_property
 from statistics import median, mode
 
 from batch_reader.service.db.calls import with_checkpoints
-from batch_reader.service.fields.cells import Cell, Cells
-from batch_reader.service.fields.deciding import decide
-from batch_reader.service.fields.names import names_of
 from batch_reader.service.query.spelling import as_column_name
-from batch_reader.service.reports.fields import Report
-from batch_reader.service.reports.finders.finder import SECTIONS, Place
+from batch_reader.service.reports.common_names import names_of
+from batch_reader.service.reports.entries import SECTIONS, Place
 from batch_reader.service.reports.names import Name, name_key
+from batch_reader.service.reports.scanner import Report
+from batch_reader.service.table.cells import Cell, Cells
+from batch_reader.service.table.deciding import decide
 from batch_reader.service.values.choices.kind import Words
+from batch_reader.service.values.fields import mentions_in
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.mentions import Mention
 
@@ -45,11 +46,10 @@ class Candidate:
 
     @cached_property
     def cells(self) -> Cells:
-        def more(rows: list[int]) -> list[tuple[Mention, ...]]:
-            return [self.reports[row].mentions(self.names, thorough=True) for row in rows]
-
+        # Searching sentences for each name would take most of a summary's time.
+        with_doubtful = self.names[0].key in _STATED_NAMES
         reports = with_checkpoints(self.reports, every=5)
-        return decide([report.mentions(self.names) for report in reports], more=more)
+        return decide([mentions_in(it, self.names, with_doubtful=with_doubtful) for it in reports])
 
     @property
     def kind(self) -> Kind:
@@ -81,8 +81,8 @@ class Candidate:
     def place(self) -> float:
         """Where it usually stands, from 0 at a report's start to 1 at its end."""
         reports = (self.reports[index] for index in list(self.having)[:_PLACED])
-        found = ((report.find(self.names), len(report.text)) for report in reports)
-        return median([find.start / length for find, length in found if find] or [1])
+        found = ((report.likeliest(self.names), len(report.text)) for report in reports)
+        return median([entry.start / length for entry, length in found if entry] or [1])
 
     @cached_property
     def section(self) -> str:
@@ -99,7 +99,7 @@ class Candidate:
 
 def candidates_in(reports: Sequence[Report]) -> list[Candidate]:
     """The commonest first."""
-    counts = names_of(reports)
+    counts = names_of(with_checkpoints(reports, every=1))
     rare = max(_RARE_SHARE * len(reports), min(2, len(reports)))
     spellings = [name for name, count in counts.items() if count >= rare][:_CANDIDATES]
     stated = [name for name in _STATED_NAMES if name not in map(name_key, spellings)]

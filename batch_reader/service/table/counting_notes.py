@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
 from batch_reader.service.errors import InvalidRequest
-from batch_reader.service.fields.cells import Cell, Empty
-from batch_reader.service.fields.names import nearest_names
-from batch_reader.service.fields.rows import CUT_SHORT, HAS
-from batch_reader.service.fields.sheet import Sheet
 from batch_reader.service.query import aggregates, built_in, functions
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.spelling import as_value
+from batch_reader.service.reading.store import CUT_SHORT, HAS
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.cells import Cell, Empty
 from batch_reader.service.table.groups import MAX_GROUPS
-from batch_reader.service.table.nearest import nearest_keys
+from batch_reader.service.table.nearest import nearest_keys, nearest_names
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.run import Result
@@ -36,7 +35,7 @@ _RANDOM = re.compile("rand(?:om)?|shuffled?", re.IGNORECASE)
 
 
 def notes_on(result: Result, replies: Replies | None = None) -> Notes:
-    query, sheet = result.query, result.sheet
+    query, batch = result.query, result.batch
     notes: dict[str, Any] = defaultdict(dict)
     if replies and replies.missing:
         notes["missing"][built_in.ANSWER.name] = replies.missing
@@ -44,10 +43,10 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
         if count:
             notes[note].setdefault(name, count)
     for column in result.query.columns:
-        if column.names and sheet.lacks(column):
+        if column.names and batch.lacks(column):
             notes["nearest"][column.name] = _nearest(result, column)
     for column, literal in result.unmet.items():
-        if values := _values_instead(sheet, column, literal):
+        if values := _values_instead(batch, column, literal):
             notes["values"][column.name] = values
     left_out = _left_out(result)
     notes["values"] = left_out | notes["values"]
@@ -55,19 +54,20 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
     with_many_gaps = None if replies or mend else _with_many_gaps(result)
     if with_many_gaps and not hint:
         hint = f"Many cells of {with_many_gaps[:60]} are empty. {_TRY_A_PATTERN}"
-    snapshots = [side.rows.snapshot for side in (sheet, sheet.baseline) if side]
+    snapshots = [side.store.snapshot for side in (batch, batch.baseline) if side]
     counts = {
         "unfinished": sum(snapshot.unfinished for snapshot in snapshots),
         "not_compared": result.not_compared,
         "no_report": _without_a_report(result),
-        "cut_short_items": _cut_short(result, replies),
-        "only_in_baseline": _only_in_baseline(sheet),
+        "cut_short_items": _cut_short(result, result.rows, replies),
+        "cut_short_left_out": _cut_short(result, _left_out_by_their_report(result), replies),
+        "only_in_baseline": _only_in_baseline(batch),
     }
     notes |= {name: count or None for name, count in counts.items()}
     return Notes(
         **notes,
         **(replies.notes if replies else {}),
-        gaps=_gaps(sheet),
+        gaps=_gaps(batch),
         sampled_from=len(result.matching) if query.sample else None,
         hint=hint and clipped(hint, _HINT_CHARS),
         mend=mend,
@@ -78,33 +78,38 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
     )
 
 
-def _gaps(sheet: Sheet) -> str | None:
-    ours = sheet.rows.snapshot.batch.gaps
-    theirs = sheet.baseline and sheet.baseline.rows.snapshot.batch.gaps
+def _gaps(batch: BatchCells) -> str | None:
+    ours = batch.store.snapshot.batch.gaps
+    theirs = batch.baseline and batch.baseline.store.snapshot.batch.gaps
     return f"{ours or ''} In the other batch: {theirs}".lstrip() if theirs else ours
 
 
 def _counts(result: Result) -> Iterator[tuple[str, str, Any]]:
     """A value that does not fit is counted where it first matters: before its condition applies."""
-    query, sheet = result.query, result.sheet
+    query, batch = result.query, result.batch
     looked_at = result.drawn if query.sample or query.asks else result.candidates
     ordering = [query.sort] if isinstance(query.sort, Column) else []
     counted = [*result.in_totals, *ordering, *(query.shown if query.is_grouped else ())]
     for column in result.in_conditions:
-        rows = result.candidates if column.reads_reports else range(len(sheet.rows))
+        rows = result.candidates if column.reads_reports else range(len(batch.store))
         rows = result.drawn if column.needs_an_answer else rows
-        yield from _of_a_column(sheet, column, rows, rows, is_counted=True)
+        yield from _of_a_column(batch, column, rows, rows, is_counted=True)
     for column in dict.fromkeys([*counted, *query.shown]):
         is_counted = column in counted or column.function is not None
-        yield from _of_a_column(sheet, column, looked_at, result.rows, is_counted=is_counted)
+        yield from _of_a_column(batch, column, looked_at, result.rows, is_counted=is_counted)
 
 
 def _of_a_column(
-    sheet: Sheet, column: Column, looked_at: Sequence[int], used: Sequence[int], *, is_counted: bool
+    batch: BatchCells,
+    column: Column,
+    looked_at: Sequence[int],
+    used: Sequence[int],
+    *,
+    is_counted: bool,
 ) -> Iterator[tuple[str, str, Any]]:
     if column.built_in and column.built_in is not built_in.ANSWER:
         return
-    cells, name = sheet.cells(column), column.name
+    cells, name = batch.cells(column), column.name
     if cells.cells is None:
         return
     seen = list(map(cells.cells.__getitem__, looked_at))
@@ -139,7 +144,7 @@ def _left_out(result: Result) -> dict[str, list[str]]:
     """For each column, the commonest choices that a condition passed over and no match has."""
     labels = {}
     for column, words in result.left_out.items():
-        values = result.sheet.counted(column).values
+        values = result.batch.counted(column).values
         unmatched = words.difference(map(values.__getitem__, result.rows))
         counts = Counter(clipped(word.label, _VALUE_CHARS) for word in values if word in unmatched)
         if counts:
@@ -149,18 +154,18 @@ def _left_out(result: Result) -> dict[str, list[str]]:
 
 def _with_many_gaps(result: Result) -> str | None:
     """The first field that is empty in many of the reports."""
-    sheet = result.sheet
+    batch = result.batch
     for column in result.query.columns:
         if column.can_be_filled:
-            without_a_report = sheet.rows[HAS[built_in.REPORT]].count(0)
-            gaps = sheet.cells(column).values.count(None) - without_a_report
-            if gaps >= max(_MANY_GAPS, _MANY_GAPS_SHARE * (len(sheet.rows) - without_a_report)):
+            without_a_report = batch.store[HAS[built_in.REPORT]].count(0)
+            gaps = batch.cells(column).values.count(None) - without_a_report
+            if gaps >= max(_MANY_GAPS, _MANY_GAPS_SHARE * (len(batch.store) - without_a_report)):
                 return column.spelling
     return None
 
 
 def _nearest(result: Result, column: Column) -> list[str]:
-    sheet, name = result.sheet, column.names[0]
+    batch, name = result.batch, column.names[0]
     if _LIKE_A_CALL.fullmatch(name.text):
         given = (key for key, value in result.query.given.items() if name.text in str(value))
         raise InvalidRequest(
@@ -170,15 +175,15 @@ def _nearest(result: Result, column: Column) -> list[str]:
             f"{functions.LISTED}, and in columns {aggregates.listed()}. "
             "For random items, give sample",
         )
-    side = sheet.baseline if column.in_baseline and sheet.baseline else sheet
-    return nearest_names(side.rows.snapshot, name)
+    side = batch.baseline if column.in_baseline and batch.baseline else batch
+    return nearest_names(side.store.snapshot, name)
 
 
-def _values_instead(sheet: Sheet, column: Column, literal: str) -> list[str]:
+def _values_instead(batch: BatchCells, column: Column, literal: str) -> list[str]:
     """The commonest. Every key is as common as any other."""
     if column.built_in is built_in.ITEM_KEY:
-        return nearest_keys(sheet.rows.snapshot, literal)
-    cells = sheet.counted(column)
+        return nearest_keys(batch.store.snapshot, literal)
+    cells = batch.counted(column)
     labels = Counter[str]()
     for value, count in Counter(filter(None, cells.values)).most_common(MAX_GROUPS):
         for _, label in cells.kind.keys(value):
@@ -202,7 +207,7 @@ def _hints(result: Result, notes: dict[str, Any]) -> Iterator[tuple[str, tuple[s
             yield f"No report has {name}{effect}; try {nearest[0]}.", (name, nearest[0])
         yield f"No report has {name[:60]}{effect}. {_TRY_A_PATTERN}", None
     for column in result.query.columns:
-        if column.extractions and result.sheet.lacks(column):
+        if column.extractions and result.batch.lacks(column):
             pattern = column.extractions[0].pattern.text
             yield f"No text matches the pattern {pattern}. Letter case counts, unless (?i).", None
     for column, wanted in result.unmet.items():
@@ -220,29 +225,35 @@ def _without_a_report(result: Result) -> int:
     totalled = [*query.shown, *result.in_totals] if query.is_grouped else []
     if not any(column.is_a_field and not column.in_baseline for column in totalled):
         return 0
-    has_a_report = result.sheet.rows[HAS[built_in.REPORT]]
+    has_a_report = result.batch.store[HAS[built_in.REPORT]]
     return len(result.rows) - sum(map(has_a_report.__getitem__, result.rows))
 
 
-def _cut_short(result: Result, replies: Replies | None) -> int:
-    """Among the matches, and among those that a condition on their report left out."""
-    sheet, rows = result.sheet, set(result.rows)
-    tested = [column for column in result.in_conditions if column.reads_reports]
-    if tested:
+def _cut_short(result: Result, rows: Iterable[int], replies: Replies | None) -> int:
+    """How many of these rows have a cut report, here or where the query reads the baseline's."""
+    batch, ours = result.batch, result.batch.store[CUT_SHORT]
+    for_the_model = set(batch.store.rows_at(replies.cut_short)) if replies else set()
+    theirs: Sequence[object] = ()
+    if batch.baseline and any(it.in_baseline and it.reads_reports for it in result.query.columns):
+        theirs = batch.baseline.store[CUT_SHORT]
+
+    def is_cut(row: int) -> bool:
+        their_row = batch.their_rows[row] if theirs else None
+        is_theirs_cut = their_row is not None and theirs[their_row]
+        return bool(ours[row] or row in for_the_model or is_theirs_cut)
+
+    return sum(map(is_cut, rows))
+
+
+def _left_out_by_their_report(result: Result) -> set[int]:
+    """The rows that a condition on a report, or on a model's answer about it, left out."""
+    rows = set(result.drawn).difference(result.rows)
+    if any(column.reads_reports for column in result.in_conditions):
         rows |= set(result.candidates).difference(result.matching)
-    if replies:
-        rows.update(result.drawn)
-    ours = sheet.rows[CUT_SHORT]
-    cut = {row for row in rows if ours[row]}
-    if sheet.baseline and any(
-        column.in_baseline and column.reads_reports for column in result.query.columns
-    ):
-        theirs, their_rows = sheet.baseline.rows[CUT_SHORT], sheet.their_rows
-        cut.update(row for row in rows if (their := their_rows[row]) is not None and theirs[their])
-    return len(cut.union(sheet.rows.at(replies.cut_short)) if replies else cut)
+    return rows
 
 
-def _only_in_baseline(sheet: Sheet) -> int:
-    if sheet.baseline is None:
+def _only_in_baseline(batch: BatchCells) -> int:
+    if batch.baseline is None:
         return 0
-    return len(sheet.baseline.rows) - len(sheet.their_rows) + sheet.their_rows.count(None)
+    return len(batch.baseline.store) - len(batch.their_rows) + batch.their_rows.count(None)

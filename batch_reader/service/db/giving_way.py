@@ -8,12 +8,12 @@ import time
 
 from batch_reader.service.db.turns import turns
 
-_STRETCH_SECONDS = 0.002  # Of work, after which a scan lets go of the lock.
+_WORK_SECONDS = 0.002  # Of work, after which a scan lets go of the lock.
 _NAP_SECONDS = 0.001
 _FIRST_NAPS_SECONDS = 0.05
 
 
-class Courtesy:
+class GivingWay:
     """It costs a scan at most half of its time, and next to nothing where it is alone."""
 
     def __init__(self) -> None:
@@ -22,7 +22,7 @@ class Courtesy:
 
     def step_aside(self) -> None:
         stopped = time.monotonic()
-        if stopped - self._resumed > _STRETCH_SECONDS:
+        if stopped - self._resumed > _WORK_SECONDS:
             time.sleep(0)
         elif not turns.has_a_fresh_light_read():
             return

@@ -1,0 +1,1 @@
+"""Reading what a plan asks for: the loop over the reports, and the store that it fills."""

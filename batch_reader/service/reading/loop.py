@@ -1,0 +1,191 @@
+"""The loop that reads a batch's long texts. Each is read once, for all that a plan wants of it."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from batch_reader.service.db.memory import Memory
+from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.errors import StillReading
+from batch_reader.service.query import built_in
+from batch_reader.service.query.operators import Search
+from batch_reader.service.query.plan import LongValuesReading, Plan, Reading, TextReading
+from batch_reader.service.query.stored import BuiltIn, sources_of
+from batch_reader.service.reading.store import HAS, VERSION, Results, Store
+from batch_reader.service.reports.scanner import Report
+
+MAX_BYTES = 192 * 2**20  # Of what was read. A field of 100,000 items takes 10 to 50 MB.
+STEP_SECONDS = 1.0  # Of reading, after which a call queues again behind whoever waits.
+
+_CHUNK_ITEMS = 1_000
+_LIGHT_ITEMS = 20_000  # Counting the cells of more needs a scan's turn, even if all are remembered.
+_CHECK_SECONDS = 0.0002
+_BYTES_AN_ITEM = 80
+
+results_in_memory = Memory[Results](MAX_BYTES)
+
+
+def _all_rows(store: Store) -> Sequence[int]:
+    return range(len(store))
+
+
+@dataclass
+class Wanted:
+    """A plan, and the items that it is for."""
+
+    snapshot: Snapshot
+    plan: Plan
+    only: QuerySet[Any] | None = None  # Some of the items, in place of all.
+    rows_to_keep: Callable[[Store], Sequence[int]] | None = None  # Such as a sample.
+    rows_to_search: Callable[[Store], Sequence[int]] = _all_rows  # Those that may still match.
+    # Held here, so that the call loses nothing when the process's memory is full.
+    results: dict[Reading, Results] = field(default_factory=dict)
+
+
+class _Chunk(NamedTuple):
+    """Some items whose report, or whose error, is still to be read."""
+
+    wanted: Wanted
+    text: BuiltIn
+    positions: Sequence[int]
+
+
+def read(*batches: Wanted) -> list[Store]:
+    """A store for each batch. All of them are of one snapshot, which is still open on return."""
+    scan, step_seconds = batches[0].snapshot.scan, STEP_SECONDS
+    if batches[0].only is None and batches[0].snapshot.batch.total_items > _LIGHT_ITEMS:
+        scan.wait_for_a_scans_turn()
+    while True:
+        turn = scan.turns_taken
+        stores = [_store_of(wanted) for wanted in batches]
+        chunks = [chunk for pair in zip(batches, stores, strict=True) for chunk in _unread(*pair)]
+        total = sum(sum(store[HAS[built_in.REPORT]]) for store in stores)
+        left = sum(len(chunk.positions) for chunk in chunks)
+        total, pause_at = max(total, left), time.monotonic() + step_seconds
+        for wanted, text, positions in chunks:
+            while positions:
+                done = _read_until(pause_at, wanted, text, positions)
+                positions, left = positions[done:], left - done
+                if left and (time.monotonic() > pause_at or scan.call.is_overdue):
+                    if scan.call.has_taken_too_long:
+                        raise StillReading(total - left, total, is_remembered=_are_kept(batches))
+                    scan.call.on_progress(total - left, total)
+                    scan.next_turn()
+                    pause_at = time.monotonic() + STEP_SECONDS
+        if scan.turns_taken == turn:
+            return stores
+        # Items may have changed between two turns. The next round reads those, and may take
+        # longer over it, so that it overtakes a writer.
+        step_seconds *= 2
+
+
+def _store_of(wanted: Wanted) -> Store:
+    snapshot = wanted.snapshot
+    store = Store(snapshot, wanted.plan.stored, wanted.only)
+    for reading in wanted.plan.readings:
+        # Only whoever holds a snapshot may see the batch, and so what was read of it.
+        key = snapshot.identity, reading
+        if reading not in wanted.results:
+            wanted.results[reading] = results_in_memory.get(key) or Results(key)
+    _remember(wanted)
+    store.results = wanted.results
+    return store.subset(wanted.rows_to_keep(store)) if wanted.rows_to_keep else store
+
+
+def _unread(wanted: Wanted, store: Store) -> Iterator[_Chunk]:
+    has_a_search = any(map(_is_a_search, wanted.results))
+    to_search = wanted.rows_to_search(store) if has_a_search else ()
+    for text in built_in.TEXTS:
+        unread: set[int] = set()
+        for reading in (reading for reading in wanted.results if reading.text is text):
+            rows = to_search if _is_a_search(reading) else range(len(store))
+            unread.update(_unread_rows(store, reading, rows))
+        positions = [store.positions[row] for row in sorted(unread)]
+        for start in range(0, len(positions), _CHUNK_ITEMS):
+            yield _Chunk(wanted, text, positions[start : start + _CHUNK_ITEMS])
+
+
+def _is_a_search(reading: Reading) -> bool:
+    has_a_function = isinstance(reading, TextReading | LongValuesReading)
+    return has_a_function and isinstance(getattr(reading, "function", None), Search)
+
+
+def _unread_rows(store: Store, reading: Reading, rows: Iterable[int]) -> list[int]:
+    has_text, versions = store[HAS[reading.text]], store.versions
+    known = store.results[reading].by_version
+    unread = [row for row in rows if has_text[row] and versions[row] not in known]
+    if isinstance(reading, LongValuesReading):
+        mentions = store.results[reading.field].by_version
+        return [row for row in unread if _may_have_a_long_value(mentions.get(versions[row]))]
+    return unread
+
+
+def _may_have_a_long_value(mentions: Any) -> bool:
+    return mentions is None or any(mention.digest for mention in mentions)
+
+
+def _read_until(pause_at: float, wanted: Wanted, text: BuiltIn, positions: Sequence[int]) -> int:
+    """Returns how many of these items it got through, which is at least one."""
+    snapshot, call = wanted.snapshot, wanted.snapshot.scan.call
+    readings = {key: results for key, results in wanted.results.items() if key.text is text}
+    columns = (built_in.POSITION, VERSION, text, built_in.TRUNCATED, built_in.ITEM_KEY)
+    done_at = {position: done for done, position in enumerate(positions, 1)}
+    seen: dict[Any, Any] = {}
+    check_at = 0.0
+    try:
+        for chunk in snapshot.scan.chunks(_around(snapshot, positions), sources_of(columns)):
+            items = zip(*(column.values(chunk) for column in columns), strict=True)
+            for position, version, content, is_truncated, key in items:
+                if content and position in done_at:
+                    is_cut = is_truncated and text is built_in.REPORT
+                    _read_one(Report(content, key=key, is_cut=is_cut), version, readings, seen)
+                    # By the clock, since one hostile report can take as long as a thousand others.
+                    if (now := time.monotonic()) > check_at:
+                        call.checkpoint()
+                        if now > pause_at or call.is_overdue:
+                            return done_at[position]
+                        check_at = now + _CHECK_SECONDS
+        return len(positions)
+    finally:
+        _remember(wanted)
+
+
+def _read_one(
+    report: Report, version: int, readings: dict[Reading, Results], seen: dict[Any, Any]
+) -> None:
+    """Equal results share one object through `seen`, since most fields have few different ones."""
+    for reading, results in readings.items():
+        if version in results.by_version:  # Another call may have read it meanwhile.
+            continue
+        if isinstance(reading, LongValuesReading):
+            mentions = readings[reading.field].by_version.get(version)
+            if not _may_have_a_long_value(mentions):
+                continue
+        result = reading(report)
+        if result and result is not True:
+            known = len(seen)
+            result = seen.setdefault(result, result)
+            results.size += sys.getsizeof(repr(result)) if len(seen) > known else 0
+        results.by_version[version] = result
+        results.size += _BYTES_AN_ITEM
+
+
+def _around(snapshot: Snapshot, positions: Sequence[int]) -> QuerySet[Any]:
+    """A range is quicker than a list, where it holds few other items."""
+    if positions[-1] - positions[0] < 1.5 * len(positions):
+        return snapshot.items.filter(position__range=(positions[0], positions[-1]))
+    return snapshot.items_at(positions)
+
+
+def _remember(wanted: Wanted) -> None:
+    for results in wanted.results.values():
+        results_in_memory.put(results.key, results, results.size)
+
+
+def _are_kept(batches: Sequence[Wanted]) -> bool:
+    every = (results for wanted in batches for results in wanted.results.values())
+    return all(results_in_memory.get(results.key) for results in every)

@@ -1,0 +1,126 @@
+"""What has been read of a batch: short columns, and the results of readings, for each item."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Case, Q, QuerySet, When
+
+from batch_reader.service.db.memory import Memory
+from batch_reader.service.db.scan import POSITION, Source
+from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.query import built_in
+from batch_reader.service.query.plan import Reading
+from batch_reader.service.query.stored import BuiltIn, sources_of
+from batch_reader.service.values.stored import FLAG, NUMBER
+
+_BYTES_A_VALUE = 80
+
+# Columns of finished batches, and decided cells. They are quickly worked out again.
+columns_in_memory = Memory[Any](64 * 2**20)
+
+
+def _flag(name: str, condition: Q) -> BuiltIn:
+    return BuiltIn(name, FLAG, (Source(Case(When(condition, then=1), default=0)),))
+
+
+def _version(position: int, updated_at: object) -> int:
+    return hash((position, updated_at))
+
+
+# Every write to an item sets its `updated_at`.
+VERSION = BuiltIn("version", NUMBER, (POSITION, Source("updated_at")), _version)
+CUT_SHORT = _flag(
+    "cut_short", (Q(result_truncated=True) | Q(stop_reason__gt="")) & Q(result__gt="")
+)
+HAS = {
+    built_in.REPORT: _flag("has_a_report", Q(result__gt="")),
+    built_in.ERROR: _flag("has_an_error", Q(error__gt="")),
+}
+_ALWAYS = (built_in.POSITION, VERSION, CUT_SHORT, *HAS.values())
+
+
+@dataclass
+class Results:
+    """Of one reading, by the version of the item. A running batch reads only its new reports."""
+
+    key: Hashable
+    by_version: dict[int, Any] = field(default_factory=dict)
+    size: int = 0  # In bytes, roughly.
+
+
+class Store:
+    """A batch's items in position order, as one snapshot has them. A row is an index into it."""
+
+    def __init__(
+        self, snapshot: Snapshot, stored: Iterable[BuiltIn] = (), only: QuerySet[Any] | None = None
+    ) -> None:
+        """Fetches the `stored` columns of all the items, or `only` of some."""
+        self.snapshot = snapshot
+        self.results: dict[Reading, Results] = {}  # The loop fills them.
+        self._columns = _fetched(snapshot, list(dict.fromkeys([*_ALWAYS, *stored])), only)
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, column: BuiltIn) -> Sequence[Any]:
+        return self._columns[column]
+
+    @property
+    def positions(self) -> Sequence[int]:
+        return self._columns[built_in.POSITION]
+
+    @property
+    def versions(self) -> Sequence[int]:
+        return self._columns[VERSION]
+
+    @property
+    def identity(self) -> Hashable:
+        """The same for as long as no item changes."""
+        return self.snapshot.identity, hash(tuple(self.versions))
+
+    def result_of(self, reading: Reading, rows: Iterable[int] | None = None) -> list[Any]:
+        """For each row, or for these. None where the item has no such text."""
+        by_version, versions = self.results[reading].by_version, self.versions
+        has_text = self[HAS[reading.text]]
+        rows = range(len(self)) if rows is None else rows
+        return [by_version[versions[row]] if has_text[row] else None for row in rows]
+
+    def subset(self, rows: Sequence[int]) -> "Store":
+        subset = copy(self)
+        subset._columns = {
+            column: list(map(values.__getitem__, rows)) for column, values in self._columns.items()
+        }
+        return subset
+
+    def rows_at(self, positions: Iterable[int]) -> Iterator[int]:
+        """The rows of those positions that it has."""
+        rows = dict(zip(self.positions, range(len(self)), strict=True))
+        return (rows[position] for position in positions if position in rows)
+
+
+def _fetched(
+    snapshot: Snapshot, wanted: Sequence[BuiltIn], only: QuerySet[Any] | None
+) -> dict[BuiltIn, Sequence[Any]]:
+    """A finished batch's columns are remembered until its row changes."""
+
+    def is_final() -> bool:
+        return only is None and snapshot.batch.is_finished and not snapshot.unfinished
+
+    def remembered() -> dict[BuiltIn, Sequence[Any]]:
+        columns = wanted if is_final() else ()
+        kept = {column: columns_in_memory.get((snapshot.stamp, column)) for column in columns}
+        return {column: values for column, values in kept.items() if values is not None}
+
+    if only is None and len(remembered()) < len(wanted):
+        snapshot.scan_if_large()  # The batch may change while this waits, so it is asked again.
+    columns = remembered()
+    fetched: dict[BuiltIn, list[Any]] = {column: [] for column in wanted if column not in columns}
+    items = snapshot.items if only is None else only
+    for chunk in snapshot.scan.chunks(items, sources_of(fetched)) if fetched else ():
+        for column, values in fetched.items():
+            values += column.values(chunk)
+    for column, values in fetched.items() if is_final() else ():
+        columns_in_memory.put((snapshot.stamp, column), values, _BYTES_A_VALUE * len(values))
+    return columns | fetched

@@ -1,0 +1,92 @@
+"""Where the value of a label ends: on its line, or with the paragraph after it."""
+
+import re
+from functools import lru_cache
+from textwrap import dedent
+
+from batch_reader.service.reports.entries import Span, span_of
+from batch_reader.service.reports.layout import line_end
+from batch_reader.service.text.emphasis import plain
+
+BULLET = r"(?: [-*+•][ \t]++ | \d{1,3}[.)、](?!\d)[ \t]*+ )"
+INDENT = r"(?P<indent> (?: [ \t] | >(?!=?[$€£]?\d) ){0,24}+ )"  # In `>50` it is no quotation.
+LABEL = rf"\n {INDENT} (?P<bullet>{BULLET})?+ (?!\#) (?P<name> [^\n:：|\0]{{1,100}}+ ) [:：] (?!//)"
+LABEL_PATTERN = re.compile(LABEL, re.VERBOSE)
+LINE = re.compile(
+    rf"\n (?P<indent> [ \t>]*+ ) (?P<bullet> {BULLET} | [(（]\d{{1,2}}[)）] )?+ (?P<text> .* )",
+    re.VERBOSE,
+)
+_NO_PARAGRAPH = re.compile(r"#{1,6}\s|\0|```|[-*_=]{3,}\s*$|={2,6}+[^=]++={2,6}\s*$")
+_NEXT_ON_THE_LINE = re.compile(
+    r"(?:\||(?<=[^\s*])(?: {3}|\t))[^\n:：|\[\]]{1,40}+(?<!\d)[:：](?!//)"
+)
+_NOTHING_YET = ("", "**", "|", "|-", ">", ">-")  # The last four open a block in YAML.
+_REMEMBERED_CHARS = 100
+_MAX_NAME_WORDS = 3  # Of a label that ends a paragraph. More before a colon is a sentence.
+
+
+def value_after(prose: str, name: str, start: int) -> Span | None:
+    """The value of a label that ends at `start`: the rest of its line, or the next paragraph."""
+    end_of_line = line_end(prose, start)
+    rest = prose[start:end_of_line]
+    is_open, value = (_remembered_rest if len(rest) <= _REMEMBERED_CHARS else _rest)(name, rest)
+    if not is_open:
+        return value and Span(value.value, start + value.start, start + value.end)
+    label = LINE.match(prose, prose.rfind("\n", 0, start))
+    start, end = _next_paragraph(prose, label, end_of_line) if label else (start, start)
+    block = span_of(prose, start, end)
+    return block and block._replace(value=plain(dedent(prose[start:end])))
+
+
+def _rest(name: str, line: str) -> tuple[bool, Span | None]:
+    """Whether the line leaves the value to the next, and else the value."""
+    next_label = _NEXT_ON_THE_LINE.search(line)
+    start, end = 0, len(line[: next_label.start() if next_label else None].rstrip())
+    # Emphasis that opens before the name closes after the colon, or else after the value.
+    name = name.strip()
+    opening = name[: len(name) - len(name.lstrip("*_"))]
+    if opening and not name.endswith(opening[::-1]):
+        if line.startswith(opening[::-1]):
+            start += len(opening)
+        elif line.endswith(opening[::-1], 0, end):
+            end -= len(opening)
+    return line[start:end].strip() in _NOTHING_YET and not next_label, span_of(line, start, end)
+
+
+_remembered_rest = lru_cache(maxsize=1_024)(_rest)  # Thousands of reports have the same few lines.
+
+
+def _next_paragraph(prose: str, label: re.Match[str], start: int) -> tuple[int, int]:
+    """The paragraph or list after a label that has nothing on its own line."""
+    end = start
+    in_list = after_a_gap = False
+    for line in LINE.finditer(prose, start):
+        if not line["text"].strip():
+            after_a_gap = True
+            continue
+        nested = len(line["indent"]) > len(label["indent"])
+        listed = bool(line["bullet"]) or (nested and in_list)
+        if (
+            _NO_PARAGRAPH.match(line["text"])
+            or (label["bullet"] and not nested and (listed or after_a_gap))
+            or (end > start and after_a_gap and not (in_list and listed))
+            or (not listed and not nested and _is_another_label(prose, line.start()))
+        ):
+            break
+        if end == start:
+            start, in_list = line.start(), listed
+        end, after_a_gap = line.end(), False
+    return start, end
+
+
+def _is_another_label(prose: str, line: int) -> bool:
+    label = LABEL_PATTERN.match(prose, line)
+    name = label and label["name"]
+    if not name or is_in_brackets(name):
+        return False
+    is_a_clock_time = name[-1].isdigit()
+    return not is_a_clock_time and len(name.split()) <= _MAX_NAME_WORDS
+
+
+def is_in_brackets(name: str) -> bool:
+    return name.rfind("[") > name.rfind("]") or name.rfind("(") > name.rfind(")")

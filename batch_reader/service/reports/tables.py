@@ -1,0 +1,115 @@
+"""Tables: a value by its row's first cell, or by the header over a table's only row."""
+
+import re
+from functools import lru_cache, partial
+from itertools import islice
+
+from batch_reader.service.reports.entries import Entry, Label, Place, Span, span_of
+from batch_reader.service.reports.label_values import INDENT
+from batch_reader.service.reports.labels import entry_on
+from batch_reader.service.reports.layout import Layout, line_end
+from batch_reader.service.reports.names import Name, spelling_of, without_numbering
+
+ROW = rf"\n {INDENT} \|"
+
+_ROW = re.compile(ROW, re.VERBOSE)
+_CELL = re.compile(r"((?:[^\n|\\]|\\.)*+)\|?")
+_RULE = re.compile(r"\n[ \t>|:]{0,40}+-++[ :]*+\|[-|: \t\r]*+(?![^\n])")
+_OF_THE_VALUE = re.compile(
+    r"(?:score|rating|value|grade|result|points|amount|得分|评分|分数|评级|星级|数值|金额|结果|評価)s?"
+)
+# These say how much a row counts, and not what it scored.
+_BESIDE_THE_POINT = re.compile(r"weight(?:ing)?|max(?:imum)?(?: score| points)?|权重|满分")
+_MAX_CELLS = 50
+_HEADER_CHARS = 1_000
+_MAX_ROWS = 100  # That are looked through for a header.
+
+
+def in_this_row(layout: Layout, row: re.Match[str]) -> list[Label]:
+    text, line = row.string, row.start()
+    only_row = _only_row(text, line)
+    if only_row is not None:  # This is a header.
+        pairs = zip(_cells(text, line), only_row, strict=False)
+        entries = [Entry(*cell, Place.TABLE, name.value) for name, cell in pairs if name and cell]
+        return [Label(entry.name, partial(list, [entry])) for entry in entries]
+    first = _CELL.match(text, row.end(), line_end(text, row.end()))
+    name = first and _cell_at(text, *first.span(1))
+    if not name:
+        return []
+    unnumbered = without_numbering(name.value)
+    labels = [Label(unnumbered, partial(_entries, layout, row, unnumbered))]
+    if unnumbered != name.value:
+        labels.append(Label(name.value, partial(_entries, layout, row, name.value), offered=""))
+    return labels
+
+
+def crossing(layout: Layout, line: int, row: Name, column: Name) -> list[Entry]:
+    """The cells of this line under such a header, if it is such a row."""
+    first, *_ = _cells(layout.prose_and_data, line) or [None]
+    if not first or not any(map(row.is_spelled, (first.value, without_numbering(first.value)))):
+        return []
+    cells = _with_their_headers(layout.prose_and_data, line, first.value, Place.TABLE)
+    return [cell for cell in cells if column.is_spelled(cell.header)]
+
+
+def _entries(layout: Layout, row: re.Match[str], name: str) -> list[Entry]:
+    text, line = row.string, row.start()
+    cells = _with_their_headers(text, line, name, Place.ROW)
+    cells = [cell for cell in cells if not _is_headed(cell, _BESIDE_THE_POINT)]
+    if cells and len(_cells(text, line)) == 2:  # Such a row is as good as a label.
+        (cell,) = cells
+        entry = entry_on(layout, row, Span(cell.value, cell.start, cell.end), name)
+        entry.header = cell.header
+        return [entry]
+    values = [cell for cell in cells if _is_headed(cell, _OF_THE_VALUE)]
+    if len(values) == 1:
+        values[0].place = Place.TABLE
+    return values or cells
+
+
+def _is_headed(cell: Entry, words: re.Pattern[str]) -> bool:
+    return bool(words.fullmatch(spelling_of(cell.header).core))
+
+
+def _with_their_headers(text: str, line: int, name: str, place: Place) -> list[Entry]:
+    """The cells of a row after its first."""
+    _, *cells = _cells(text, line)
+    headers = _headers(text, line)[1:] or [""] * len(cells)
+    pairs = zip(cells, headers, strict=False)
+    return [Entry(*cell, place, name, header=header) for cell, header in pairs if cell]
+
+
+def _cell_at(text: str, start: int, end: int) -> Span | None:
+    cell = span_of(text, start, end)
+    return cell._replace(value=cell.value.replace("\\|", "|")) if cell else None
+
+
+def _cells(text: str, line: int) -> list[Span | None]:
+    """Of the row on this line. None stands for an empty one."""
+    if (row := _ROW.match(text, line)) is None:
+        return []
+    end = row.end() + len(text[row.end() : line_end(text, row.end())].rstrip())
+    cells = islice(_CELL.finditer(text, row.end(), end), _MAX_CELLS)
+    return [_cell_at(text, *cell.span(1)) for cell in cells if cell[0]]
+
+
+def _headers(text: str, line: int) -> list[str]:
+    for _ in range(_MAX_ROWS):
+        line = text.rfind("\n", 0, line)
+        if line <= 0 or not _ROW.match(text, line):
+            break
+        if _RULE.match(text, line):
+            return _header_cells(text[text.rfind("\n", 0, line) : line][:_HEADER_CHARS])
+    return []
+
+
+@lru_cache(maxsize=256)
+def _header_cells(row: str) -> list[str]:
+    return [cell.value if cell else "" for cell in _cells(row, 0)]
+
+
+def _only_row(text: str, header: int) -> list[Span | None] | None:
+    """Under a header: its one row, or nothing if it has several. None if the line is no header."""
+    if (rule := _RULE.match(text, line_end(text, header + 1))) is None:
+        return None
+    return [] if _ROW.match(text, line_end(text, rule.end() + 1)) else _cells(text, rule.end())

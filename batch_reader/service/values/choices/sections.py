@@ -1,0 +1,46 @@
+"""A section is a choice only if it opens with one."""
+
+import re
+
+from batch_reader.service.text.folding import fold
+from batch_reader.service.text.words import is_among, words_of
+from batch_reader.service.values.choices.reading import is_short
+from batch_reader.service.values.choices.scales import is_a_step
+
+_LABEL = re.compile(
+    r"(?:[-*+•] |> )?(?P<name>[^\n:：.。|]{1,60}+)[:：](?:\*\*(?!\S))? ?(?P<value>[^\n]*+)"
+)
+_MAX_LABEL_WORDS = 4
+_LEAST_WORD_CHARS = 3
+
+
+def after_its_own_label(section: str, heading: str) -> str:
+    """The `Hold` of `**Overall rating:** Hold` under the heading Rating. Otherwise nothing."""
+    label = _LABEL.match(section)
+    if label is None or len(words := words_of(fold(label["name"]))) > _MAX_LABEL_WORDS:
+        return ""
+    name, heading = fold(label["name"]), fold(heading)
+    repeats = (word for word in words_of(heading) if is_among(word, name))
+    if words and any(len(word) >= _LEAST_WORD_CHARS or not word.isascii() for word in repeats):
+        return label["value"].strip()
+    return ""
+
+
+def opens_with_its_choice(section: str, line: str, choice: str) -> bool:
+    """In bold, in capitals, as a step of a scale, or alone on its line."""
+    if is_a_step(choice):
+        return True
+    label = _LABEL.match(section)
+    if label and is_short(label["name"]) and _is_a_label(section, label):
+        return False
+    is_set_off = section.removeprefix("> ").startswith("**") or choice.isupper()
+    return is_set_off or (is_short(line) and not section.startswith(("- ", "* ")))
+
+
+def _is_a_label(section: str, label: re.Match[str]) -> bool:
+    """`**Call:** Hold` is one. In `**Defer**: two permits are missing`, the rest is a reason."""
+    name = label["name"].strip()
+    if "**" in name and not name.endswith("**"):
+        return name.count("**") == 1  # The colon is inside the bold text.
+    is_in_a_run = _LABEL.match(section[label.end() :].lstrip()) is not None
+    return is_in_a_run or is_short(label["value"].rstrip(".") or "none")

@@ -1,0 +1,228 @@
+"""What one report says under a field's names: its entries, each read as a mention."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from batch_reader.service.reports.entries import SECTIONS, Entry, Place
+from batch_reader.service.reports.headings import Section, first_heading, section_of
+from batch_reader.service.reports.names import Name, name_key, spelling_of
+from batch_reader.service.reports.nesting import neighbours_of
+from batch_reader.service.reports.scanner import MAX_ENTRIES, Report
+from batch_reader.service.text.emphasis import opening_in_bold
+from batch_reader.service.text.folding import loosely
+from batch_reader.service.values.choices.reading import (
+    is_short,
+    may_repeat_its_subject,
+    without_its_subject,
+)
+from batch_reader.service.values.lists import entries_of
+from batch_reader.service.values.mentions import Mention, Setting, Where, mention_of
+
+_MAX_MENTIONS = 50  # Of one name, once its records are one list. The outermost are kept.
+_BOLD_CHARS = 120
+_DEEP_LEVEL = 3  # From here on, headings name the parts of one section.
+_REVISES = re.compile(r"\b(?:final|revised|corrected)\b|最终|修正")
+_CONCLUDES = re.compile(r"\b(?:overall|conclusion|verdict|summary)|结论|总结|总体|综合")
+_NUMBERED = re.compile(r"(\D++)\d")
+
+
+class Found(NamedTuple):
+    entry: Entry  # It has the whole value, where the mention may have only its start.
+    mention: Mention
+
+
+def mentions_in(
+    report: Report, names: Sequence[Name], *, with_doubtful: bool = True
+) -> tuple[Mention, ...]:
+    """For each name in the report's order."""
+    return tuple([mention for _, mention in found_in(report, names, with_doubtful=with_doubtful)])
+
+
+def found_in(report: Report, names: Sequence[Name], *, with_doubtful: bool = True) -> list[Found]:
+    """Where a label gives a plain value, prose under the same name is passed over."""
+    found: list[Found] = []
+    for index, name in enumerate(names):
+        if entries := report.entries(name):
+            found += _read(report, entries, name, index)
+    if any(_is_plain(mention, report) for _, mention in found):
+        return found if len(found) == 1 else [it for it in found if not _is_prose(it.mention)]
+    for index, name in enumerate(names if with_doubtful else ()):
+        if entries := report.doubtful_entries(name):
+            found += _read(report, entries[-_MAX_MENTIONS:], name, index)
+    return found
+
+
+def _is_plain(mention: Mention, report: Report) -> bool:
+    if mention.where.place in SECTIONS or mention.where.place >= Place.ROW:
+        return False
+    if mention.amount or mention.day or mention.is_unstated:
+        return True
+    return is_short(mention.choice) and "[[" not in report.text  # As in `My verdict is [[A]]`.
+
+
+def _is_prose(mention: Mention) -> bool:
+    has_a_value = mention.choice or mention.amount or mention.day or mention.is_a_list
+    return mention.where.place in SECTIONS and not has_a_value
+
+
+def _read(report: Report, entries: Sequence[Entry], name: Name, index: int) -> list[Found]:
+    sections = [section_of(report.layout, entry) for entry in entries]
+    if len(entries) == 1:
+        return [_found(report, entries[0], name, index, sections[0].name)]
+    pairs = zip(entries, _names_of(report, entries, sections), strict=True)
+    found = [_found(report, entry, name, index, section) for entry, section in pairs]
+    found = _with_records_as_lists(report, found, sections)
+    if len(found) > _MAX_MENTIONS:
+        outermost = sorted(found, key=lambda it: -it.mention.where.depth)[-_MAX_MENTIONS:]
+        found = sorted(outermost, key=lambda it: it.entry.start)
+    return found
+
+
+def _names_of(report: Report, entries: Sequence[Entry], sections: Sequence[Section]) -> list[str]:
+    """Two sections get different names, even where their headings are the same."""
+    last_starts = {section.name: section.start for section in sections}
+    titles = list(map(report.title_over, entries))
+    are_rivals = len(set(titles) - {""}) > 1  # As under `Plan A:` and `Plan B:`.
+    names = []
+    for (name, start, _), title in zip(sections, titles, strict=True):
+        if start != last_starts[name]:
+            name = f"{name} {start}"
+        names.append(f"{name} {name_key(title)}".strip() if are_rivals else name)
+    return names
+
+
+def _found(report: Report, entry: Entry, name: Name, index: int, section: str) -> Found:
+    text, start, end = report.layout.text, entry.start, entry.end
+    where, setting = _surroundings(
+        name, index, section, entry.place, entry.name, entry.parents, entry.level, entry.header
+    )
+    if text.find("**", start, end) >= 0:
+        setting = setting._replace(
+            bold=opening_in_bold(text[start : min(end, start + _BOLD_CHARS)])
+        )
+    if entry.value[0] in "+-" and text[text.rfind("\n", 0, start) : start].strip():
+        setting = setting._replace(is_inline=True)
+    if report.is_cut and text.find("\n", start) < 0 and not text[end:].strip():
+        setting = setting._replace(is_cut=True)
+    entry.value = entry.value.replace("\r\n", "\n")
+    mention = mention_of(entry.value, where, setting)
+    if entry.items is not None:
+        mention = replace(mention, entries=entry.items, is_a_list=True)
+    elif entry.is_in_a_list and not mention.is_a_list:
+        mention = replace(mention, entries=(entry.value,))
+    if may_repeat_its_subject(mention.choice):
+        subject = f"{report.key} {first_heading(report.layout) or ''}"
+        mention = replace(mention, choice=without_its_subject(mention.choice, subject))
+    return Found(entry, mention)
+
+
+@lru_cache(maxsize=4_096)
+def _surroundings(
+    name: Name,
+    index: int,
+    section: str,
+    place: Place,
+    label: str,
+    parents: tuple[str, ...],
+    level: int,
+    header: str,
+) -> tuple[Where, Setting]:
+    """Thousands of reports have a field in the same place, so this is remembered."""
+    asked, written = name.spelling, spelling_of(label)
+    qualifier = "" if asked.bracket else written.bracket
+    path = " / ".join(filter(None, [section, *map(name_key, parents), qualifier]))
+    where = Where(
+        place=place,
+        name=index,
+        section=path,
+        is_final=written.prefix != asked.prefix,
+        is_qualified=bool(qualifier),
+        depth=level if place in SECTIONS else len(parents),
+        is_revised=not asked.prefix and bool(_REVISES.search(section)),
+        is_concluding=bool(_CONCLUDES.search(path)),
+    )
+    return where, Setting(name=label, beside=f"{written.bracket} {header}")
+
+
+def _with_records_as_lists(
+    report: Report, found: list[Found], sections: Sequence[Section]
+) -> list[Found]:
+    """Differing values in the elements of a list, or in a run of labels, become one list."""
+    alike = defaultdict(list)
+    for index, (entry, _) in enumerate(found):
+        nesting = entry.parents if entry.is_data else len(entry.parents)
+        if entry.is_in_a_list or not (entry.is_data or entry.place in (*SECTIONS, Place.ROW)):
+            alike[name_key(entry.name), entry.place, nesting].append(index)
+    kept = dict(enumerate(found))
+    for indexes in alike.values():
+        records = [found[index] for index in indexes]
+        if _differ(records) and _are_records(report, records, [sections[it] for it in indexes]):
+            for index in indexes:
+                del kept[index]
+            kept[indexes[-1]] = _as_one_list(records)
+    return [kept[index] for index in sorted(kept)]
+
+
+def _differ(records: Sequence[Found]) -> bool:
+    def meaning(entry: Entry, mention: Mention) -> object:
+        if mention.amount and mention.amount.leads:
+            return mention.amount.number, mention.amount.unit
+        return loosely(entry.value if entry.is_data or mention.is_a_list else mention.choice)
+
+    return len({meaning(*record) for record in records}) > 1
+
+
+def _are_records(report: Report, records: Sequence[Found], sections: Sequence[Section]) -> bool:
+    """Alone, a repeated label restates an answer. So does one in a section of its own rank."""
+    entries = [entry for entry, _ in records]
+    if entries[0].is_in_a_list:
+        return True
+    if entries[0].place >= Place.SENTENCE:
+        return False
+    wheres = [mention.where for _, mention in records]
+    paths = {where.section for where in wheres}
+    if len(paths) > 1:
+        if any(where.is_revised or where.is_concluding for where in wheres):
+            return False
+        stems = {(numbered := _NUMBERED.match(path)) and numbered[1] for path in paths}
+        if len(stems) == 1 and None not in stems:  # As `Finding 1` and `Finding 2`.
+            return True
+        are_parts = all(section.level >= _DEEP_LEVEL for section in sections)
+        if not (are_parts or entries[0].parents):
+            return False
+    text = report.layout.prose_and_data
+    if text.find("\n", entries[0].start, entries[-1].start) < 0:
+        return False
+    neighbours = (neighbours_of(text, entry.start, entry.end) for entry in entries)
+    return any(name != name_key(entries[0].name) for _, name in set.intersection(*neighbours))
+
+
+def _as_one_list(records: Sequence[Found]) -> Found:
+    entries: list[str] = []
+    for entry, mention in records:
+        if mention.entries is not None:
+            entries += mention.entries
+        elif mention.is_a_list:
+            entries += entries_of(entry.value)
+        else:
+            entries.append(mention.choice)
+    last, where = records[-1].entry, records[0].mention.where
+    value = "\n".join(
+        entry.value if mention.is_a_list else f"- {entry.value}" for entry, mention in records
+    )
+    is_whole = len(records) < MAX_ENTRIES  # With more, the cell is empty and a note says so.
+    mention = replace(
+        mention_of(value, where),
+        choice="",
+        amount=None,
+        day=None,
+        entries=tuple(dict.fromkeys(entries)) if is_whole else None,
+        is_a_list=True,
+        is_of_records=True,
+    )
+    return Found(replace(last, value=value), mention)
