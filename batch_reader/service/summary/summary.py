@@ -27,12 +27,12 @@ _COUNTED = (built_in.ATTEMPT, built_in.TRUNCATED, built_in.STOP_REASON, *built_i
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary(Causes, Findings):
+class Summary(Findings, Causes):
     batch_id: str
     title: str
     batch_status: str
     total_items: int
-    gaps: str | None
+    gaps: str | None = None
     counts: dict[str, int]
     acceptance: dict[str, int]
     acceptance_of_succeeded: dict[str, int]
@@ -41,7 +41,7 @@ class Summary(Causes, Findings):
     stop_reasons: dict[str, int]
     empty_reports: int
     token_usage: dict[str, int]  # Of each item's last attempt, which is all that the host keeps.
-    progress: Progress | None
+    progress: Progress | None = None
     batch: BatchInfo = field(repr=False)
 
 
