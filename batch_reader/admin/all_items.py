@@ -9,9 +9,9 @@ from django.utils.http import urlencode
 from batch_reader.admin.base import session
 from batch_reader.admin.links import AdminLinks
 from batch_reader.presentation.pages.item import Steps
-from batch_reader.presentation.pages.paging import here_with
+from batch_reader.presentation.pages.links import Link, here_with
+from batch_reader.presentation.pages.notices import Notice
 from batch_reader.presentation.pages.previews import FETCHED_CHARS
-from batch_reader.presentation.pages.remarks import Remark, Way
 from batch_reader.presentation.pages.view import ARGUMENTS
 from batch_reader.service import arguments
 from batch_reader.service.catalog.batches import get_batches
@@ -20,7 +20,7 @@ from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.items.across_batches import (
     BatchNeeded,
     ItemAddress,
-    Stretch,
+    ItemsAcrossBatches,
     across_batches,
     items_beside,
 )
@@ -61,7 +61,7 @@ class AcrossView:
         cursor = {"after_batch": self.after.batch_id, "after_position": str(self.after.position)}
         return self.filters | cursor
 
-    def stretch(self) -> Stretch:
+    def read(self) -> ItemsAcrossBatches:
         if self.needs_a_batch:
             raise BatchNeeded
         return session.read(across_batches, self.text, self.status, self.after, FETCHED_CHARS)
@@ -74,7 +74,7 @@ class AcrossView:
         """Once Previous or Next has left the list's page, the list starts at this item."""
         try:
             ids = session.read(items_beside, self.text, self.status, place)
-            listed = [ItemAddress(item.batch_id, item.position) for item in self.stretch().items]
+            listed = [ItemAddress(item.batch_id, item.position) for item in self.read().items]
         except BatchNeeded:
             ids, listed = (None, None), [place]
         just_before = replace(place, position=place.position - 1)
@@ -97,7 +97,7 @@ class AllItems:
     view: AcrossView
     rows: list[AcrossRow]
     next_url: str | None = None
-    problem: Remark | None = None
+    problem: Notice | None = None
 
     statuses = arguments.STATUS
 
@@ -105,21 +105,21 @@ class AllItems:
     def read(cls, links: AdminLinks, query: QueryDict) -> Self:
         view = AcrossView.parse(query)
         try:
-            stretch = view.stretch()
-            if view.text and not stretch.items and not view.after:
+            listed = view.read()
+            if view.text and not listed.items and not view.after:
                 return cls(view, [], problem=_why_none(view))
         except BatchNeeded:
-            problem = Remark(f"This filter is too costly across all batches. {_CHOOSE_A_BATCH}")
+            problem = Notice(f"This filter is too costly across all batches. {_CHOOSE_A_BATCH}")
             return cls(view, [], problem=problem)
-        found = session.read(get_batches, {item.batch_id for item in stretch.items})
+        found = session.read(get_batches, {item.batch_id for item in listed.items})
         batches = {batch.id: batch for batch in found}
         addresses = session.read(addresses_of, {batch.user_id for batch in found})
         rows = [
             AcrossRow(item, view.item_url(links, item.id), batch, addresses.get(batch.user_id))
-            for item in stretch.items
+            for item in listed.items
             if (batch := batches.get(item.batch_id))
         ]
-        following = replace(view, after=stretch.resume_after)
+        following = replace(view, after=listed.resume_after)
         return cls(view, rows, here_with(following.parameters) if following.after else None)
 
     @property
@@ -127,8 +127,8 @@ class AllItems:
         return here_with(self.view.filters) if self.view.after else None
 
 
-def _why_none(view: AcrossView) -> Remark:
-    if view.status and replace(view, status=None).stretch().items:
-        way = Way("Show any status", here_with({"q": view.text}))
-        return Remark(f"Only items that are not {view.status} have this id or key.", [way])
-    return Remark(f"No item has this id or key, and words need a batch. {_CHOOSE_A_BATCH}")
+def _why_none(view: AcrossView) -> Notice:
+    if view.status and replace(view, status=None).read().items:
+        link = Link("Show any status", here_with({"q": view.text}))
+        return Notice(f"Only items that are not {view.status} have this id or key.", [link])
+    return Notice(f"No item has this id or key, and words need a batch. {_CHOOSE_A_BATCH}")

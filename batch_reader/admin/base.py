@@ -11,7 +11,7 @@ from django.urls import URLPattern, path, reverse
 
 from batch_reader.admin.links import AdminLinks
 from batch_reader.presentation.exports.downloads import NoReport
-from batch_reader.presentation.pages.refusals import in_words
+from batch_reader.presentation.pages.notices import in_words
 from batch_reader.presentation.requests import RETRY_AFTER, status_code, while_the_client_waits
 from batch_reader.service import BatchReader, InvalidRequest, NotFound, Operator, Unavailable
 

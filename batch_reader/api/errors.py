@@ -11,8 +11,8 @@ from rest_framework.request import Request
 
 from batch_reader.api.renderers import Page, PageRenderer
 from batch_reader.presentation.exports.downloads import NoReport
-from batch_reader.presentation.pages.refusals import in_words, outage
-from batch_reader.presentation.pages.remarks import Remark, Way
+from batch_reader.presentation.pages.links import Link
+from batch_reader.presentation.pages.notices import Notice, in_words, outage
 from batch_reader.presentation.requests import RETRY_AFTER, status_code
 from batch_reader.service import InvalidRequest, ReaderError, Unavailable
 
@@ -38,10 +38,10 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse
 
 def _in_a_browser(request: Request, error: ReaderError) -> dict[str, Any]:
     if isinstance(error, NoReport):
-        return {"heading": "No report", "remark": Remark(str(error), [Way("Open it", "./")])}
+        return {"heading": "No report", "notice": Notice(str(error), [Link("Open it", "./")])}
     if isinstance(error, InvalidRequest):
         query = request.query_params.copy()
         is_given = query.pop(error.argument, None)
-        ways = [Way("Leave it out", f"?{query.urlencode()}")] if is_given else []
-        return {"remark": Remark(in_words(error), ways)}
-    return {"remark": outage(error)} if isinstance(error, Unavailable) else {}
+        links = [Link("Leave it out", f"?{query.urlencode()}")] if is_given else []
+        return {"notice": Notice(in_words(error), links)}
+    return {"notice": outage(error)} if isinstance(error, Unavailable) else {}

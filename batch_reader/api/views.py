@@ -54,7 +54,7 @@ class BatchViewSet(OwnerViewSet):
         query = self.query(*(argument.name for argument in of_the_page))
         if self.host_user_id is None:
             nothing = self.paged([], None) | {"detail": NOT_LINKED}
-            return self.present(nothing, "batches", heading="Batches", notice=NOT_LINKED)
+            return self.present(nothing, "batches", heading="Batches", not_linked=NOT_LINKED)
         if self.wants_page and not query["cursor"]:
             listed = batch_list.BatchList.read(self.session, request.query_params)
             found = self.paged(listed.batches, None)
@@ -104,8 +104,8 @@ class BatchViewSet(OwnerViewSet):
         query = self.query(*OF_THE_ITEM_LIST) if self.wants_page else self.query()
         if self.wants_page:
             return self.item_list(id)
-        stretch = _stretch_of(query)
-        page = self.session.read(search, id, Query.parse(query), query["text"], **stretch)
+        paging = _paging_of(query)
+        page = self.session.read(search, id, Query.parse(query), query["text"], **paging)
         return self.present_list(self.paged(page.matches, page.next_after_position, page.hint))
 
     @contract(None, *downloads.RESULTS_ARGUMENTS)
@@ -140,8 +140,8 @@ class ItemViewSet(OwnerViewSet):
         if self.wants_page:
             return self.item_list(id)
         query = self.query()
-        stretch = _stretch_of(query) | {"preview_chars": PREVIEW_CHARS}
-        page = self.session.read(list_items, id, Query.parse(query), **stretch)
+        paging = _paging_of(query) | {"preview_chars": PREVIEW_CHARS}
+        page = self.session.read(list_items, id, Query.parse(query), **paging)
         return self.present_list(self.paged(page.items, page.next_after_position, page.hint))
 
     @contract(serializers.ItemSerializer)
@@ -158,8 +158,8 @@ class ItemViewSet(OwnerViewSet):
     @contract(serializers.WindowSerializer, *_OF_A_WINDOW)
     def window(self, request: Request, id: str, position: str) -> Page:
         """A stretch of the item's document, as an agent reads it. A stale revision is a 409."""
-        stretch = WindowRequest.parse(self.query() | {"position": _position(position)})
-        window = self.session.read(read_window, id, stretch)
+        wanted = WindowRequest.parse(self.query() | {"position": _position(position)})
+        window = self.session.read(read_window, id, wanted)
         return self.present(window, heading="Window")
 
     @contract(None)
@@ -168,7 +168,7 @@ class ItemViewSet(OwnerViewSet):
         return downloads.raw_report(self.session.read_batch(id, get_item, _position(position)))
 
 
-def _stretch_of(query: dict[str, Any]) -> dict[str, int]:
+def _paging_of(query: dict[str, Any]) -> dict[str, int]:
     return {"after": int(query["cursor"] or -1), "limit": query["limit"]}
 
 

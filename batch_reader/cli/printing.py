@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
-from batch_reader.presentation.pages.findings import FindingsPanel
+from batch_reader.presentation.pages.batch import FindingsPanel
 from batch_reader.presentation.terminal import rendered_bars, rendered_table
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary, Table
@@ -86,10 +86,10 @@ def _findings(found: Summary) -> None:
     for card in FindingsPanel(found).cards:
         lacking = f" (missing or unclear in {card.lacking.items:,})" if card.lacking.items else ""
         _say(f"\n{card.field.column}{lacking}")
-        if card.figures:
-            _say("  " + ", ".join(f"{said.name.lower()} {said.value}" for said in card.figures))
+        if card.statistics:
+            _say("  " + ", ".join(f"{said.name.lower()} {said.value}" for said in card.statistics))
         _bars({bar.label: bar.items for bar in (*card.choices, *card.bins)})
-        _facts({f"  {said.name.lower()}": ", ".join(said.keys) for said in card.figures})
+        _facts({f"  {said.name.lower()}": ", ".join(said.keys) for said in card.statistics})
     if found.scorecard:
         print("\nScores that most reports have: means")
         _bars(found.scorecard, found.top_score)

@@ -13,23 +13,23 @@ _LARGE = ((10**12, "T"), (10**9, "B"), (10**6, "M"))
 
 
 def words(name: str) -> str:
-    """The host's words for an outcome. A status stays as stored."""
+    """Returns the host's words for an outcome. A status stays as it is stored."""
     return _WORDS.get(name, name)
 
 
 def label_of(column: str) -> str:
-    """A column or a total, without the quotation marks that a query needs."""
+    """Returns a column or a total without the quotation marks that a query needs."""
     return as_label(column).replace('"', "")
 
 
 def rounded(number: float) -> float:
-    """For the eye: two decimals, or four digits of a small number. JSON and files have them all."""
+    """Keeps two decimals, or four digits of a small number. JSON and files have all digits."""
     shown = round(number, 2) if abs(number) >= 10 else float(f"{number:.4g}")
     return int(shown) if shown == int(shown) else shown
 
 
 def compact(number: float) -> str:
-    """For a chart: 1.46B. A whole number under 10,000 has no comma, since it may be a year."""
+    """Writes a number briefly, as in 1.46B. Under 10,000 it has no comma: it may be a year."""
     for size, letter in _LARGE:
         if abs(number) >= size:
             return f"{rounded(number / size):,}{letter}"
@@ -43,8 +43,8 @@ def figure(number: float, unit: str) -> str:
     return f"{compact(number)}{'' if is_attached else ' '}{unit}"
 
 
-def stretch_of(stretch: Bin, unit: str) -> str:
+def label_of_bin(counted: Bin, unit: str) -> str:
     unit = "" if unit.startswith("/") else unit
-    bounds = {"from": stretch.start, "under": stretch.end}
+    bounds = {"from": counted.start, "under": counted.end}
     given = [f"{word} {figure(bound, unit)}" for word, bound in bounds.items() if bound is not None]
     return " to ".join(given) or "all values"

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 
-from batch_reader.presentation.pages.refusals import outage
+from batch_reader.presentation.pages.notices import outage
 from batch_reader.service import Operator, Unavailable
 from batch_reader.service.catalog.batches import any_batch
 from batch_reader.service.session import Session
@@ -30,4 +30,4 @@ class OutageMiddleware(MiddlewareMixin):
         if not isinstance(error, Unavailable):
             return None
         # Without the request, whose user would ask the host again.
-        return HttpResponse(render_to_string("503.html", {"remark": outage(error)}), status=503)
+        return HttpResponse(render_to_string("503.html", {"notice": outage(error)}), status=503)

@@ -106,13 +106,13 @@ def percent(part: int, whole: int) -> str:
 
 @register.filter
 def extent(part: int, whole: int) -> str:
-    """Of a bar. The least count can still be seen."""
+    """Returns the length of a bar, at which the least count can still be seen."""
     return f"{max(100 * part / (whole or 1), 0.5) if part else 0:.2f}%"
 
 
 @register.filter
 def pairs(parameters: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """As a form sends them: a list repeats its name."""
+    """Lists the parameters as a form sends them: a list repeats its name."""
     return parse_qsl(urlencode(parameters, doseq=True))
 
 
@@ -123,7 +123,7 @@ def get(mapping: Mapping[str, Any], key: str) -> Any:
 
 @register.filter
 def shares(counts: Mapping[str, int]) -> list[dict[str, Any]]:
-    """The counts above zero, each with its stretch of a bar that is 100 wide."""
+    """Lists the counts above zero, each with its start and width in a bar that is 100 wide."""
     total, start, found = sum(counts.values()), 0.0, []
     for name, count in counts.items():
         if count:

@@ -9,8 +9,7 @@ from django.template import Context, Engine
 
 from batch_reader.presentation.exports.files import XLSX, Writing, excel_rows
 from batch_reader.presentation.exports.spreadsheets import Worksheet, workbook
-from batch_reader.presentation.pages.batch import BatchOverview
-from batch_reader.presentation.pages.findings import FindingsPanel
+from batch_reader.presentation.pages.batch import BatchOverview, FindingsPanel
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary
 from batch_reader.service.db.calls import patient
@@ -35,7 +34,7 @@ def _page(summary: Summary) -> bytes:
         dirs=[str(_PACKAGE / "templates")],
         libraries={"batch_reader": "batch_reader.templatetags.batch_reader"},
     )
-    sheets = (_PACKAGE / "static/batch_reader" / name for name in ("parts.css", "brief.css"))
+    styles = (_PACKAGE / "static/batch_reader" / name for name in ("parts.css", "brief.css"))
     context = {
         "is_a_brief": True,
         "links": None,
@@ -44,7 +43,7 @@ def _page(summary: Summary) -> bytes:
         "batch": summary.batch,
         "progress": summary.progress,
         "now": datetime.now(UTC),
-        "style": "".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
+        "style": "".join(path.read_text(encoding="utf-8") for path in styles),
     }
     return engine.get_template("batch_reader/brief.html").render(Context(context)).encode()
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 from django.http import QueryDict
 from django.utils import timezone
 
-from batch_reader.presentation.pages.paging import Pager
+from batch_reader.presentation.pages.links import Pager
+from batch_reader.presentation.pages.view import SEARCH
 from batch_reader.service import arguments
 from batch_reader.service.arguments.splitting import split, unquoted
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
@@ -22,7 +23,6 @@ PAGE_BATCHES = 25  # Each batch shown costs a count of its items.
 _NAME_AND_ADDRESS = re.compile(r"[^<]+<([^<>@]+@[^<>]+)>\W*")
 _LABEL_OF_AN_ID = re.compile(r"\bthread (?=\S*[\d…])")  # As the list prints it.
 
-SEARCH = arguments.Words("q", verbatim=True)
 CREATED = arguments.Choice("created", ("today", "past_7_days", "past_30_days", "earlier"))
 _UNFINISHED = arguments.Choice("unfinished", ("true", "false"))
 _ORDERS = {
@@ -68,13 +68,15 @@ class BatchList:
             unfinished=given["unfinished"] == "true",
             **_period(given["created"]),
         )
-        order = _ORDERS[given["order"] or "newest"]
-        pasted = _NAME_AND_ADDRESS.fullmatch(text)
-        only_address = pasted[1] if pasted and not session.read(counted_batches, only)[0] else ""
-        only = replace(only, words=[only_address]) if only_address else only
-        total, batches = session.read(counted_batches, only, order, given["offset"], PAGE_BATCHES)
+        order, offset = _ORDERS[given["order"] or "newest"], given["offset"]
+        total, batches = session.read(counted_batches, only, order, offset, PAGE_BATCHES)
+        only_address = ""
+        if not total and (pasted := _NAME_AND_ADDRESS.fullmatch(text)):
+            only_address = pasted[1]
+            only = replace(only, words=[only_address])
+            total, batches = session.read(counted_batches, only, order, offset, PAGE_BATCHES)
         addresses = session.read(addresses_of, {batch.user_id for batch in batches})
-        pager = Pager(given, given["offset"], len(batches), total, PAGE_BATCHES)
+        pager = Pager(given, offset, len(batches), total, PAGE_BATCHES)
         standings = session.read(standings_of, batches)
         return cls(given, batches, standings, addresses, pager, only_address)
 

@@ -10,8 +10,8 @@ from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, Hits, marked
 from batch_reader.presentation.markdown.render import Rendered, render_report
 from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
-from batch_reader.presentation.pages.view import PAGE_ROWS, PAGE_SECONDS, View
-from batch_reader.service import InvalidRequest, NotFound, arguments
+from batch_reader.presentation.pages.view import PAGE_ROWS, PAGE_SECONDS, ROW, View
+from batch_reader.service import InvalidRequest, NotFound
 from batch_reader.service.causes.examples import cause_of
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
@@ -21,14 +21,7 @@ from batch_reader.service.session import Session
 from batch_reader.service.table.neighbours import Neighbours, neighbours_of
 from batch_reader.service.text.passages import passage
 
-_ROW = arguments.Integer("row", 0, None, default=0)
 _OTHER_RUNS_SHOWN = 3
-
-
-def item_url(links: Links, batch_id: str, position: int, view: View, row: int) -> str:
-    """It keeps the view. In a sorted list only its row says where a reader was."""
-    query = view.parameters | ({_ROW.name: row} if "sort" in view.parameters else {})
-    return links.item(batch_id, position, query)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +29,7 @@ class Steps:
     list_url: str
     previous_url: str | None
     next_url: str | None
-    place: Neighbours | None = None  # In a list that is more than the batch as it stands.
+    place: Neighbours | None = None  # Only in a list that is filtered, sorted or compared.
     has_lost_its_list: bool = False
 
 
@@ -53,12 +46,13 @@ class ItemPage:
     @classmethod
     def read(cls, session: Session, links: Links, item: ItemDetail, query: QueryDict) -> Self:
         view = View.of(session, item.batch_id, query)
-        phrases, hits, cause = view.query.phrases, Hits(), cause_of(item.error or "")
+        phrases, hits = view.query.phrases, Hits()
+        cause = cause_of(item.error or "")
         error = marked(item.error or "", phrases, hits)
         report = render_report(item.result, phrases, hits) if item.result else None
         unmarked = None if hits.count else passage(phrases, [item.result or ""])
         return cls(
-            steps=_steps(session, links, item, view, _ROW.parse(query.get(_ROW.name))),
+            steps=_steps(session, links, item, view, ROW.parse(query.get(ROW.name))),
             other_runs=_other_runs(session, item, view.baseline_id),
             cause=cause if cause != item.error else "",
             error=error,
@@ -84,7 +78,7 @@ def _steps(session: Session, links: Links, item: ItemDetail, view: View, was_at:
     def url(position: int | None, row: int) -> str | None:
         if position is None:
             return None
-        return item_url(links, item.batch_id, position, view, row) + to_the_hit
+        return view.item_url(links, item.batch_id, position, row) + to_the_hit
 
     offset = 0 if view.is_grouped else min(index, max(total - 1, 0)) // PAGE_ROWS * PAGE_ROWS
     following = index if place and not place.is_listed else index + 1
@@ -100,7 +94,7 @@ def _steps(session: Session, links: Links, item: ItemDetail, view: View, was_at:
 def _other_runs(
     session: Session, item: ItemDetail, baseline_id: str | None
 ) -> list[tuple[OtherBatch, int, str]]:
-    """The same key in the batch that is compared with, and then in the owner's newest."""
+    """Finds the same key in the batch that is compared with, and then in the owner's newest."""
     others = other_batches(session, item.batch, baseline_id)
     others.sort(key=lambda other: other.batch.id != baseline_id)
     found = session.read(statuses_of_key, item.item_key, [other.batch.id for other in others])

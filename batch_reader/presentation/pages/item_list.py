@@ -1,59 +1,234 @@
-"""A batch's items as a page: the form, the comparison and the table."""
+"""The page of a batch's items: a form, a comparison with another batch, and the table."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.http import QueryDict
 
-from batch_reader.presentation.pages.comparison import ComparisonPanel
-from batch_reader.presentation.pages.controls import Controls
-from batch_reader.presentation.pages.going_to import GO_TO, go_to
-from batch_reader.presentation.pages.links import Links
-from batch_reader.presentation.pages.listing import Listing, read_listing
-from batch_reader.presentation.pages.other_batches import other_batches
-from batch_reader.presentation.pages.refusals import refusal_of
-from batch_reader.presentation.pages.remarks import Remark, Way
-from batch_reader.presentation.pages.submission import FORM_FIELDS, submitted, without_the_baseline
-from batch_reader.presentation.pages.table_notes import warnings_of
-from batch_reader.presentation.pages.view import ARGUMENTS, PAGE_SECONDS, View, first_columns
+from batch_reader.presentation.pages.links import Link, Links
+from batch_reader.presentation.pages.notices import ARGUMENTS_IN_WORDS, Notice, in_words
+from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches, short_title
+from batch_reader.presentation.pages.table import Listing, read_listing
+from batch_reader.presentation.pages.view import (
+    ARGUMENTS,
+    IDENTIFYING,
+    PAGE_SECONDS,
+    THEIR_STATUS,
+    View,
+    first_columns,
+)
 from batch_reader.service import InvalidRequest, NotFound, arguments
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
-from batch_reader.service.errors import StillReading
+from batch_reader.service.errors import NoSuchKey, StillReading
+from batch_reader.service.items.detail import position_of
+from batch_reader.service.query.built_in import BUILT_IN
+from batch_reader.service.query.operators import OPERATORS
+from batch_reader.service.query.spelling import as_value
 from batch_reader.service.session import Session
-from batch_reader.service.summary.changes import changes_since
-from batch_reader.service.summary.findings import outline_of
+from batch_reader.service.summary.changes import (
+    Changes,
+    Crossing,
+    Portion,
+    changes_since,
+    has_changed,
+)
+from batch_reader.service.summary.findings import Outline, outline_of
 
-PARAMETERS = (*(argument.name for argument in (*ARGUMENTS, GO_TO, arguments.OFFSET)), *FORM_FIELDS)
+_GO_TO = arguments.Words("go", verbatim=True)
+_NEW_CONDITION = ("column", "operator", "value")
+_WAS_COMPARED = "compared"
+PARAMETERS = (
+    *(argument.name for argument in (*ARGUMENTS, _GO_TO, arguments.OFFSET)),
+    *_NEW_CONDITION,
+    _WAS_COMPARED,
+)
+
+_BUILT_IN = tuple(column.name for column in BUILT_IN)
+_FEW_VALUES = ("status", "acceptance", "stop_reason", "attempt", "model_name")
+_USUAL_TOTALS = ("mean(total_tokens)", "mean(seconds)")
+_NO_COLUMNS = ("item_key",)  # Every row has it anyway. With none, the first columns would return.
+_POSITION = re.compile(r"#\s?[0-9][0-9,]*")
+_QUOTED_CHARS = 60  # A refusal quotes at least so much of the entry that it is about.
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What the form above the table shows."""
+
+    view: View
+    outline: Outline
+    baselines: Sequence[OtherBatch]
+
+    operators = tuple(operator.name for operator in OPERATORS)
+    choices = (("Status", arguments.STATUS), ("Acceptance", arguments.ACCEPTANCE))
+
+    @property
+    def _fields(self) -> list[str]:
+        return [field.column for field in self.outline.fields]
+
+    @property
+    def _of_the_baseline(self) -> list[str]:
+        if not self.view.baseline_id:
+            return []
+        return [f"baseline.{column}" for column in ("status", "acceptance", *self._fields)]
+
+    @property
+    def ticked(self) -> tuple[str, ...]:
+        if not self.view.chosen:
+            return first_columns(self.outline, compared=bool(self.view.baseline_id))
+        return (*self.view.chosen, *self.view.columns)
+
+    @property
+    def column_sets(self) -> list[tuple[str, list[str]]]:
+        numbers = [field.column for field in self.outline.fields if field.kind == "number"]
+        totals = [f"{total}({name})" for name in numbers for total in ("sum", "mean", "median")]
+        is_grouped = bool(self.view.group_by)
+        offered = {
+            "Totals": [*totals, *_USUAL_TOTALS] if is_grouped else [],
+            "From the reports": self._fields,
+            "As numbers": [] if is_grouped else [f"number({name})" for name in numbers],
+            "From the other batch": self._of_the_baseline,
+            "Built in": [name for name in _BUILT_IN if name not in IDENTIFYING],
+        }
+        listed = {*IDENTIFYING, *(name for names in offered.values() for name in names)}
+        offered["Yours"] = [name for name in dict.fromkeys(self.ticked) if name not in listed]
+        return [(legend, names) for legend, names in offered.items() if names]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self._fields, *_BUILT_IN, *self._of_the_baseline]
+
+    @property
+    def group_by(self) -> str:
+        return ", ".join(self.view.group_by)
+
+    @property
+    def groupings(self) -> list[str]:
+        offered = (*self._fields, *_FEW_VALUES, *self._of_the_baseline, self.group_by)
+        return [name for name in dict.fromkeys(offered) if name]
+
+    @property
+    def conditions(self) -> list[tuple[str, str]]:
+        """Lists each condition with the link that removes it."""
+        return [(text, self.view.url_without("where", text)) for text in self.view.where]
+
+
+@dataclass(frozen=True)
+class LinkedCount:
+    label: str
+    items: int
+    url: str
+    is_a_change: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    changed: LinkedCount
+    values: list[str]
+    # For each value in the baseline, a count for each value in this batch.
+    rows: list[tuple[str, list[LinkedCount | None]]]
+
+
+@dataclass(frozen=True)
+class ComparisonPanel:
+    """What changed since another batch. Each count leads to its items."""
+
+    changes: Changes
+    batch: BatchInfo
+    links: Links
+
+    @property
+    def short_title(self) -> str:
+        return short_title(self.changes.baseline.name, [self.batch.name])
+
+    @property
+    def counts(self) -> list[LinkedCount]:
+        changes = self.changes
+        theirs = {"baseline_batch_id": self.batch.id, "where": changes.only_there.where}
+        their_url = self.links.items(changes.baseline.id, theirs)
+        return [
+            self._count("Keys in both", changes.shared),
+            self._count("Newly failed", changes.newly_failed),
+            self._count("Newly succeeded", changes.newly_succeeded),
+            self._count("Only in this batch", changes.only_here),
+            LinkedCount("Only in the other", changes.only_there.items, their_url),
+        ]
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [self._grid(crossing) for crossing in self.changes.crossings if crossing.cells]
+
+    def _grid(self, crossing: Crossing) -> Grid:
+        column, values = crossing.field.column, crossing.values
+        columns = (THEIR_STATUS, f"baseline.{column}", column)
+
+        def shown(value: str | None) -> str:
+            return "no value" if value is None else value
+
+        def cell(then: str | None, now: str | None) -> LinkedCount | None:
+            if (portion := crossing.cells.get((then, now))) is None:
+                return None
+            label = f"{shown(then)} then, {shown(now)} now"
+            return self._count(label, portion, columns, has_changed(then, now))
+
+        return Grid(
+            name=crossing.field.name,
+            changed=self._count("changed", crossing.changed, columns),
+            values=[shown(value) for value in values],
+            rows=[(shown(then), [cell(then, now) for now in values]) for then in values],
+        )
+
+    def _count(
+        self, label: str, portion: Portion, columns: Sequence[str] = (), is_a_change: bool = False
+    ) -> LinkedCount:
+        view = {"baseline_batch_id": self.changes.baseline.id, "where": portion.where}
+        url = self.links.items(self.batch.id, view | {"columns": columns})
+        return LinkedCount(label, portion.items, url, is_a_change)
 
 
 @dataclass
 class ItemList:
     view: View
     controls: Controls
-    problems: list[Remark]
+    problems: list[Notice]
     listing: Listing | None = None  # None where the view was refused, or is still being read.
     comparison: ComparisonPanel | None = None
     reading: StillReading | None = None
 
     @property
-    def warnings(self) -> list[Remark]:
-        return list(warnings_of(self.view))
+    def warnings(self) -> Iterator[Notice]:
+        """Says where the table is not what was asked for."""
+        view = self.view
+        if view.surplus:
+            yield Notice(
+                f"A table has room for {arguments.COLUMNS.most} columns beside the built-in ones. "
+                f"Left out: {len(view.surplus)}.",
+                [Link("Show those instead", view.url(columns=view.surplus))],
+            )
+        if view.totals and not view.is_grouped:
+            yield Notice(
+                f"A total needs groups, so this list does not show {', '.join(view.totals)}.",
+                [Link("Total these items as one group", view.url(columns=view.totals))],
+            )
 
     @property
     def without_comparing_url(self) -> str:
-        return without_the_baseline(self.view).url()
+        return self.view.without_the_baseline().url()
 
 
 def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict) -> ItemList | str:
-    """Or else the URL to which the request leads."""
+    """Returns the page, or the URL to which the request leads instead."""
     view = View.of(session, batch.id, query)
     offset = arguments.OFFSET.parse(query.get("offset"))
-    destination = go_to(session, links, batch.id, view, offset, query)
+    destination = _go_to_an_item(session, links, batch.id, view, offset, query)
     if isinstance(destination, str):
         return destination
     outline = session.read_batch(batch.id, outline_of)
-    if asked := submitted(view, outline, query):
-        return links.items(batch.id, asked.parameters)
+    if "operator" in query:  # Only the form sends this.
+        return links.items(batch.id, _submitted_view(view, outline, query).parameters)
     controls = Controls(view, outline, other_batches(session, batch, view.baseline_id))
     page = ItemList(view, controls, problems=[destination] if destination else [])
     try:
@@ -66,10 +241,70 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
     except StillReading as progress:
         page.reading = progress
     except InvalidRequest as error:
-        page.problems.append(refusal_of(view, error))
+        page.problems.append(_refusal(view, error))
     except NotFound:
         if not view.baseline_id:
             raise
-        way = Way("Stop comparing", page.without_comparing_url)
-        page.problems.append(Remark("The batch to compare with does not exist.", [way]))
+        link = Link("Stop comparing", page.without_comparing_url)
+        page.problems.append(Notice("The batch to compare with does not exist.", [link]))
     return page
+
+
+def _go_to_an_item(
+    session: Session, links: Links, batch_id: str, view: View, offset: int, query: QueryDict
+) -> str | Notice | None:
+    """Returns the URL of the item that was asked for, or what to say if there is no such item."""
+    if name := _GO_TO.parse(query.get(_GO_TO.name)):
+        try:
+            position = session.read_batch(batch_id, position_of, name)
+        except NoSuchKey as error:
+            to_the_nearest = [Link(key, view.url(go=key)) for key in error.nearest]
+            offer = " The nearest are:" if to_the_nearest else ""
+            return Notice(f"No item has the number or key “{name}”.{offer}", to_the_nearest)
+        return view.item_url(links, batch_id, position, offset)
+    if _POSITION.fullmatch(text := view.parameters.get("q", "")):
+        try:
+            position = session.read_batch(batch_id, position_of, text)
+        except NoSuchKey:
+            return None  # Then it is a text to search for.
+        return links.item(batch_id, position, view.changed(q=None).parameters)
+    return None
+
+
+def _submitted_view(view: View, outline: Outline, query: QueryDict) -> View:
+    was_compared = _WAS_COMPARED in query
+    if set(view.chosen) == set(first_columns(outline, compared=was_compared)):
+        view = view.changed(columns=None)
+    elif not view.chosen and not view.is_grouped:
+        view = view.changed(columns=_NO_COLUMNS)
+    if was_compared and not view.baseline_id:
+        view = view.without_the_baseline()
+    column, operator, value = (query.get(name, "").strip() for name in _NEW_CONDITION)
+    if column or value:
+        view = view.changed(where=(*view.where, _new_condition(column, operator, value)))
+    return view
+
+
+def _new_condition(column: str, operator: str, value: str) -> str:
+    if not column:  # Nobody means a report that is equal to a word.
+        operator = {"=": "contains", "!=": "not contains"}.get(operator, operator)
+    return f"{column or 'text'} {operator} {value or as_value('')}"
+
+
+def _refusal(view: View, error: InvalidRequest) -> Notice:
+    """Words the error, with a link to the same view without what was refused."""
+    if error.argument == arguments.BASELINE.name:
+        return Notice(
+            "This view names another batch's columns, but no batch to compare with is chosen.",
+            [Link("Leave those columns out", view.without_the_baseline().url())],
+        )
+    given = view.parameters.get(error.argument)
+    entries = given if isinstance(given, tuple) else ()
+    if quoted := [entry for entry in entries if entry[:_QUOTED_CHARS] in str(error)]:
+        link = Link("Leave it out", view.url_without(error.argument, max(quoted, key=len)))
+    elif given:
+        subject = ARGUMENTS_IN_WORDS.get(error.argument, "it").lower()
+        link = Link(f"Leave {subject} out", view.url(**{error.argument: None}))
+    else:
+        link = Link("Clear the search", view.url(q=None))
+    return Notice(in_words(error), [link])

@@ -23,7 +23,7 @@ class OtherBatch:
 def other_batches(
     session: Session, batch: BatchInfo, chosen: str | None = None
 ) -> list[OtherBatch]:
-    """Its owner's newest, and the chosen one."""
+    """Lists the newest other batches of the same owner, and the chosen one however old."""
     own = BatchFilter(user_id=batch.user_id)
     found = list(session.read(list_batches, own, None, _BATCHES_OFFERED).batches)
     if chosen and all(each.id != chosen for each in found):
@@ -33,7 +33,7 @@ def other_batches(
 
 
 def short_title(title: str, among: Iterable[str]) -> str:
-    """Reruns are titled alike, so it keeps the words in which it differs from the most alike."""
+    """Shortens a title. Reruns are titled alike, so this keeps the words that tell them apart."""
     if len(title) <= _TITLE_CHARS:
         return title
     shared = max((_shared_chars(title, it) for it in among if it != title), default=0)

@@ -1,4 +1,4 @@
-"""What an item list shows. The URL holds all of it."""
+"""A view: the search, conditions, columns and order of an item list. Its URL holds all of it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,8 +8,7 @@ from typing import Any, Self
 
 from django.http import QueryDict
 
-from batch_reader.presentation.pages.batch_list import SEARCH
-from batch_reader.presentation.pages.paging import here_with
+from batch_reader.presentation.pages.links import Links, here_with, without_empty_values
 from batch_reader.service import NotFound, arguments
 from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.items.across_batches import locate
@@ -22,6 +21,8 @@ from batch_reader.service.query.spelling import as_value
 from batch_reader.service.session import Session
 from batch_reader.service.summary.findings import Outline
 
+SEARCH = arguments.Words("q", verbatim=True)
+ROW = arguments.Integer("row", 0, None, default=0)  # On an item's page: its place in the list.
 WHOLE_WORDS = arguments.Choice("whole_words", ("true",))
 ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
     SEARCH,
@@ -50,7 +51,8 @@ class View:
     @classmethod
     def of(cls, session: Session, batch_id: str, query: QueryDict) -> Self:
         given = arguments.from_a_url(ARGUMENTS, query)
-        text = given["q"] = " ".join((given["q"] or query.get("text", "")).split())
+        text = " ".join((given["q"] or query.get("text", "")).split())
+        given["q"] = text
         phrase = unquoted(text).strip() or text
         operator = HAS_WORD if given[WHOLE_WORDS.name] else CONTAINS
         search = (f"text {operator} {as_value(phrase)}",) if text else ()
@@ -58,22 +60,45 @@ class View:
             if text and (place := session.read(locate, text)).batch_id == batch_id:
                 search = (f"position = {place.position}",)  # It is an item's id.
         address = {"batch": batch_id} if "batch" in query else {}
-        return cls(_given(given), search, address)
+        return cls(without_empty_values(given), search, address)
 
     def changed(self, **changes: object) -> Self:
-        """An empty value drops its parameter."""
-        parameters = _given(self.parameters | changes)
+        """Returns the view with these parameters. An empty value drops its parameter."""
+        parameters = without_empty_values(self.parameters | changes)
         return replace(self, parameters=parameters, search=self.search if "q" in parameters else ())
 
     def starting_with(self, columns: Sequence[str]) -> Self:
-        """With these columns, where the reader has chosen none."""
+        """Returns the view with these columns, unless the reader has chosen some."""
         return self if self.chosen or self.is_grouped else self.changed(columns=tuple(columns))
+
+    def without_the_baseline(self) -> Self:
+        """Returns the view without the comparison, and without all that needs one."""
+        lists = {"where": self.where, "columns": self.chosen, "group_by": self.group_by}
+        kept = {
+            name: [entry for entry in entries if not names_the_baseline(entry)]
+            for name, entries in lists.items()
+        }
+        sort = self.parameters.get("sort", "")
+        if names_the_baseline(sort):
+            sort = None
+        return self.changed(**kept, sort=sort, baseline_batch_id=None)
 
     def url(self, **changes: object) -> str:
         return here_with(self.address | self.parameters, **changes)
 
+    def url_without(self, name: str, entry: str) -> str:
+        """Returns the link that drops one entry of a list, such as one of the conditions."""
+        return self.url(**{name: [other for other in self.parameters[name] if other != entry]})
+
+    def item_url(self, links: Links, batch_id: str, position: int, row: int) -> str:
+        """Returns the link to an item's page, from which the reader can come back to this view."""
+        query = dict(self.parameters)
+        if "sort" in query:  # If the item leaves a sorted list, only this says where it was.
+            query[ROW.name] = row
+        return links.item(batch_id, position, query)
+
     def url_of_items(self, *conditions: str) -> str:
-        """The items of the group that meets the conditions."""
+        """Returns the link to the items of the group that meets the conditions."""
         where = tuple(dict.fromkeys((*self.where, *conditions)))
         return self.url(where=where, group_by=None, sort=None, columns=self.plain_columns)
 
@@ -87,7 +112,7 @@ class View:
 
     @property
     def chosen(self) -> tuple[str, ...]:
-        """The form keeps columns and totals alike, and those that fit the view are shown."""
+        """Lists the ticked columns and totals, whether or not this view can show them."""
         return tuple(dict.fromkeys(self.parameters.get("columns", ())))
 
     @property
@@ -112,13 +137,13 @@ class View:
 
     @cached_property
     def surplus(self) -> tuple[str, ...]:
-        """The chosen columns for which a table has no room."""
+        """Lists the chosen columns for which a table has no room."""
         shown = self.totals if self.is_grouped else self.plain_columns
         return tuple(it for it in shown if it not in _ALWAYS_FIT)[arguments.COLUMNS.most :]
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        """Those that are shown, beside the identifying ones or the groups."""
+        """Lists the columns that are shown after the identifying ones, or after the groups."""
         if self.is_grouped:
             return tuple(it for it in self.totals if it not in self.surplus)
         columns = [it for it in self.plain_columns if it not in (*IDENTIFYING, *self.surplus)]
@@ -128,7 +153,7 @@ class View:
 
     @cached_property
     def table_arguments(self) -> dict[str, Any]:
-        """For the table's routes, which list the same items in the same order."""
+        """Returns the arguments with which the table's routes list the same rows."""
         given = self.changed(q=None, whole_words=None).parameters
         given["where"] = (*self.search, *self.where)
         given["columns"] = self.columns
@@ -136,7 +161,7 @@ class View:
             given["columns"] = (*ROW_NAMES, *_side_by_side((*_OUTCOMES, *self.columns)))
         if "sort" in given and not can_sort(given["sort"], self.group_by, grouped=self.is_grouped):
             del given["sort"]  # The form keeps it when the rows become groups, or the reverse.
-        return _given(given)
+        return without_empty_values(given)
 
     @cached_property
     def query(self) -> Query:
@@ -145,17 +170,16 @@ class View:
 
 
 def first_columns(outline: Outline, *, compared: bool) -> tuple[str, ...]:
-    """Until the reader chooses. Of a large batch none, since each is read in all its reports."""
+    """Returns the columns that a list has until the reader chooses.
+
+    A large batch gets no field, since the page would wait for it to be read in all reports.
+    """
     leading = () if outline.is_large else outline.leading
     columns = [field.column for field in leading if field.kind != "list"]
     if not compared:
         return tuple(columns)
     ours = columns[:_COMPARED_AT_FIRST]
     return (*(f"baseline.{column}" for column in ("status", *ours)), *ours)
-
-
-def _given(parameters: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in parameters.items() if value}
 
 
 def _side_by_side(columns: Sequence[str]) -> Iterator[str]:

@@ -100,7 +100,7 @@ def list_batches(visible: Visible, only: BatchFilter, before: str | None, limit:
 def counted_batches(
     visible: Visible, only: BatchFilter, order: str = "-created_at", offset: int = 0, limit: int = 0
 ) -> tuple[int, list[BatchInfo]]:
-    """How many match, and a stretch of them."""
+    """Returns how many batches match, and `limit` of them from `offset`."""
     batches, orders = only.apply(visible), [order, "-created_at", "-id"]
     if title := only.first_title:
         is_the_title = When(Q(Contains("title", title), chars=len(title)), then=0)

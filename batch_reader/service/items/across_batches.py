@@ -35,7 +35,7 @@ class ItemAddress:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class ItemsAcrossBatches:
     items: list[ItemRow]
     resume_after: ItemAddress | None
 
@@ -53,12 +53,14 @@ def across_batches(
     status: str | None,
     after: ItemAddress | None,
     chars: int,
-) -> Stretch:
+) -> ItemsAcrossBatches:
     items = _listed(visible, id_or_key, status)
     ranges = _after(items, after) if after else [items]
     rows = [row for each in ranges for row in item_rows(each, PAGE_ITEMS + 1, chars, errors=True)]
     shown, more = rows[:PAGE_ITEMS], rows[PAGE_ITEMS:]
-    return Stretch(shown, ItemAddress(shown[-1].batch_id, shown[-1].position) if more else None)
+    return ItemsAcrossBatches(
+        shown, ItemAddress(shown[-1].batch_id, shown[-1].position) if more else None
+    )
 
 
 def items_beside(
