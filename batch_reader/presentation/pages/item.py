@@ -12,7 +12,7 @@ from batch_reader.presentation.pages.links import Links
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
 from batch_reader.presentation.pages.view import PAGE_ROWS, PAGE_SECONDS, ROW, View
 from batch_reader.service import InvalidRequest, NotFound
-from batch_reader.service.causes.examples import cause_of
+from batch_reader.service.causes.problems import cause_of
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
 from batch_reader.service.items.across_batches import statuses_of_key

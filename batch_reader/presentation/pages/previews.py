@@ -2,7 +2,7 @@
 
 import re
 
-from batch_reader.service.causes.examples import cause_of
+from batch_reader.service.causes.problems import cause_of
 from batch_reader.service.items.listing import ItemRow
 from batch_reader.service.text.folding import as_shown
 from batch_reader.service.text.shortening import clipped

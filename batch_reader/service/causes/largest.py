@@ -1,21 +1,20 @@
 """The largest causes, each with its count and one real example."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
-from batch_reader.service.causes.examples import MAX_EXAMPLE_CHARS, cause_of
-from batch_reader.service.causes.findings import (
-    ERROR_KINDS,
-    SOURCES,
-    Finding,
-    FindingKind,
-    findings,
-)
 from batch_reader.service.causes.joining import NO_GROUP
 from batch_reader.service.causes.ledger import Ledger, group_id, text_hash
+from batch_reader.service.causes.problems import (
+    ERROR_KINDS,
+    SOURCES,
+    Problem,
+    ProblemKind,
+    problems_in,
+)
 from batch_reader.service.db.calls import with_checkpoints
-from batch_reader.service.text.shortening import abridge
 from batches.verdicts import Outcome
 
 MAX_GROUPS_SHOWN = 400  # More than fit in a tool response or are read on a page.
@@ -50,67 +49,82 @@ class Causes:
     unfinished_errors: tuple[ErrorGroup, ...]
     omitted: int
     omitted_items: int  # An item counts once for each omitted group that it is in.
-    ungrouped_items: int  # Those with a finding that there was no time to group.
+    ungrouped_items: int  # Those with a problem that there was no time to group.
 
 
 @dataclass
 class _Sample:
-    example: tuple[int, int]  # The position and the text hash of the group's first finding.
+    example: tuple[int, int]  # The position and the text hash of the group's first problem.
     positions: dict[int, None] = field(default_factory=dict)
     texts: set[int] = field(default_factory=set)
 
 
 def largest_causes(ledger: Ledger) -> Causes:
-    groups = ledger.groups
-    sizes, last_counted = dict[int, int](), dict[int, int]()
-    for group, position in with_checkpoints(zip(groups, ledger.positions, strict=True)):
-        if last_counted.get(group) != position:  # Two like criteria of one item count once.
-            last_counted[group] = position
-            sizes[group] = sizes.get(group, 0) + 1
+    sizes = _items_by_group(ledger)
     ungrouped_items = sizes.pop(NO_GROUP, 0)
-    shown = dict(Counter(sizes).most_common(MAX_GROUPS_SHOWN))
-    samples: dict[int, _Sample] = {}
-    entries = zip(groups, ledger.positions, ledger.texts, strict=True)
-    for group, position, text in with_checkpoints(entries):
-        if group in shown:
-            sample = samples.get(group) or samples.setdefault(group, _Sample((position, text)))
-            if len(sample.positions) < SAMPLE_POSITIONS:
-                sample.positions[position] = None
-            if len(sample.texts) < MAX_VARIANTS:
-                sample.texts.add(text)
-    described = _described(ledger, {sample.example for sample in samples.values()})
-    lists: dict[str, list[Any]] = {"unmet_criteria": [], "errors": [], "unfinished_errors": []}
+    shown = dict(sizes.most_common(MAX_GROUPS_SHOWN))
+    samples = _samples(ledger, shown)
+    examples = _read_again(ledger, {sample.example for sample in samples.values()})
+    by_kind = defaultdict[str, list[Any]](list)
     for group, items in shown.items():
-        sample = samples[group]
-        name, make, texts = described[sample.example]
-        size = {"items": items, "variants": len(sample.texts), "positions": tuple(sample.positions)}
-        lists[name].append(make(group=group_id(group), **size, **texts))
+        example = examples[samples[group].example]
+        kind = example.kind if example.kind in ERROR_KINDS else "criterion"
+        by_kind[kind].append(_cause(group, items, samples[group], example))
     return Causes(
-        **{name: tuple(found) for name, found in lists.items()},
+        unmet_criteria=tuple(by_kind["criterion"]),
+        errors=tuple(by_kind[ProblemKind.ERROR]),
+        unfinished_errors=tuple(by_kind[ProblemKind.UNFINISHED]),
         omitted=len(sizes) - len(shown),
-        omitted_items=sum(sizes.values()) - sum(shown.values()),
+        omitted_items=sizes.total() - sum(shown.values()),
         ungrouped_items=ungrouped_items,
     )
 
 
-def _described(ledger: Ledger, examples: set[tuple[int, int]]) -> dict[tuple[int, int], Any]:
-    """The examples are read again, so that the scan need not hold any."""
+def _items_by_group(ledger: Ledger) -> Counter[int]:
+    sizes, last_counted = dict[int, int](), dict[int, int]()
+    for group, position in with_checkpoints(zip(ledger.groups, ledger.positions, strict=True)):
+        if last_counted.get(group) != position:  # Two like criteria of one item count once.
+            last_counted[group] = position
+            sizes[group] = sizes.get(group, 0) + 1
+    return Counter(sizes)
+
+
+def _samples(ledger: Ledger, groups: Container[int]) -> dict[int, _Sample]:
+    samples: dict[int, _Sample] = {}
+    entries = zip(ledger.groups, ledger.positions, ledger.texts, strict=True)
+    for group, position, text in with_checkpoints(entries):
+        if group not in groups:
+            continue
+        if group not in samples:
+            samples[group] = _Sample((position, text))
+        sample = samples[group]
+        if len(sample.positions) < SAMPLE_POSITIONS:
+            sample.positions[position] = None
+        if len(sample.texts) < MAX_VARIANTS:
+            sample.texts.add(text)
+    return samples
+
+
+def _read_again(ledger: Ledger, examples: set[tuple[int, int]]) -> dict[tuple[int, int], Problem]:
+    """Fetches the examples' texts, which the ledger does not keep, and shortens them."""
     items = ledger.snapshot.items_at(sorted({position for position, _ in examples}))
-    return {
-        example: _describe(finding)
-        for chunk in ledger.snapshot.scan.chunks(items, SOURCES)
-        for finding in findings(chunk)
-        if (example := (finding.position, text_hash(finding))) in examples
-    }
+    found = {}
+    for chunk in ledger.snapshot.scan.chunks(items, SOURCES):
+        for problem in problems_in(chunk):
+            if (example := (problem.position, text_hash(problem))) in examples:
+                found[example] = problem.shortened()
+    return found
 
 
-def _describe(finding: Finding) -> tuple[str, type[Cause], dict[str, Any]]:
-    if finding.kind in ERROR_KINDS:
-        name = "errors" if finding.kind == FindingKind.ERROR else "unfinished_errors"
-        return name, ErrorGroup, {"error": cause_of(finding.text)}
-    texts = {
-        "criterion": abridge(finding.text, MAX_EXAMPLE_CHARS),
-        "outcome": Outcome(finding.kind),
-        "detail": abridge(finding.detail, MAX_EXAMPLE_CHARS),
+def _cause(group: int, items: int, sample: _Sample, example: Problem) -> Cause:
+    shared: dict[str, Any] = {
+        "group": group_id(group),
+        "items": items,
+        "variants": len(sample.texts),
+        "positions": tuple(sample.positions),
     }
-    return "unmet_criteria", CriterionGroup, texts
+    if example.kind in ERROR_KINDS:
+        return ErrorGroup(**shared, error=example.text)
+    return CriterionGroup(
+        **shared, criterion=example.text, outcome=Outcome(example.kind), detail=example.detail
+    )

@@ -1,12 +1,12 @@
-"""Findings in groups, one for each cause. The summary and the `group` filter share them."""
+"""Problems in groups, one for each cause. The summary and the `group` filter share them."""
 
 from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
-from batch_reader.service.causes.findings import Finding, findings, templates
 from batch_reader.service.causes.joining import NO_GROUP, joining_rounds
+from batch_reader.service.causes.problems import Problem, problems_in, templates
 from batch_reader.service.causes.template_store import TemplateStore, digest
 from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.scan import Chunk
@@ -27,7 +27,7 @@ def group_id(number: int) -> str:
 
 @dataclass
 class Ledger:
-    """Four numbers for each finding, and each different template once.
+    """Four numbers for each problem, and each different template once.
 
     One that `may_stop_early` leaves items in no group when its call is nearly out of time. Any
     other groups them all, or fails at the deadline.
@@ -43,24 +43,24 @@ class Ledger:
 
     def add(self, chunk: Chunk) -> None:
         if self._is_out_of_time():
-            for finding in findings(chunk):
-                self._record(finding.position, text_hash(finding), NO_GROUP, _NO_FALLBACK)
+            for problem in problems_in(chunk):
+                self._record(problem.position, text_hash(problem), NO_GROUP, _NO_FALLBACK)
             return
         seen: dict[tuple[int, int], tuple[int, int]] = {}  # Most texts repeat word for word.
-        for finding in findings(chunk):
-            text, key = text_hash(finding), finding.item_key
-            if key in finding.text or key in finding.detail:
-                template, fallback = self._digests(finding)
+        for problem in problems_in(chunk):
+            text, key = text_hash(problem), problem.item_key
+            if key in problem.text or key in problem.detail:
+                template, fallback = self._digests(problem)
             else:
-                alike = text, finding.rank
+                alike = text, problem.rank
                 if alike not in seen:
-                    seen[alike] = self._digests(finding)
+                    seen[alike] = self._digests(problem)
                 template, fallback = seen[alike]
-            self._record(finding.position, text, template, fallback)
+            self._record(problem.position, text, template, fallback)
 
     @cached_property
     def groups(self) -> "array[int]":
-        """The group of each finding, or NO_GROUP for each finding of an item that was left out."""
+        """The group of each problem, or NO_GROUP for each problem of an item that was left out."""
         groups = self._templates_or_fallbacks()
         for changes in joining_rounds(self._store, MAX_TEMPLATES, self._is_out_of_time):
             groups = array("q", (changes.get(group, group) for group in with_checkpoints(groups)))
@@ -72,9 +72,9 @@ class Ledger:
         call.checkpoint()
         return self.may_stop_early and call.should_wrap_up
 
-    def _digests(self, finding: Finding) -> tuple[int, int]:
-        template, fallback = templates(finding)
-        number = self._store.add(template, finding.rank)
+    def _digests(self, problem: Problem) -> tuple[int, int]:
+        template, fallback = templates(problem)
+        number = self._store.add(template, problem.rank)
         return number, digest(fallback) if fallback else _NO_FALLBACK
 
     def _record(self, position: int, text: int, template: int, fallback: int) -> None:
@@ -84,7 +84,7 @@ class Ledger:
         self._fallbacks.append(fallback)
 
     def _templates_or_fallbacks(self) -> "array[int]":
-        """A finding goes by its fallback where that is some finding's own template."""
+        """A problem goes by its fallback where that is some problem's own template."""
         in_use = (set(self._fallbacks) - {_NO_FALLBACK}).intersection(self.template_digests)
         pairs = with_checkpoints(zip(self.template_digests, self._fallbacks, strict=True))
         return array("q", (fallback if fallback in in_use else own for own, fallback in pairs))
@@ -96,5 +96,5 @@ class Ledger:
         return array("q", (NO_GROUP if at in left_out else group for at, group in pairs))
 
 
-def text_hash(finding: Finding) -> int:
-    return hash((finding.kind, finding.text, finding.detail))
+def text_hash(problem: Problem) -> int:
+    return hash((problem.kind, problem.text, problem.detail))

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import compress
 
-from batch_reader.service.causes.findings import SOURCES
 from batch_reader.service.causes.largest import Causes, largest_causes
 from batch_reader.service.causes.ledger import Ledger, group_id
+from batch_reader.service.causes.problems import SOURCES
 from batch_reader.service.db.snapshot import Snapshot
 
 Members = dict[int, tuple[str, ...]]  # From a position to the ids of its groups.
@@ -15,7 +15,7 @@ Members = dict[int, tuple[str, ...]]  # From a position to the ids of its groups
 
 @dataclass
 class Membership:
-    """Two numbers for each finding, so that it is small enough to remember."""
+    """Two numbers for each problem, so that it is small enough to remember."""
 
     causes: Causes
     positions: "array[int]"

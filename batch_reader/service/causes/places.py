@@ -46,7 +46,7 @@ def varying_places(templates: Collection[str]) -> Iterator[tuple[str, int, int]]
     from_the_left = _forks(templates)
     from_the_right = _forks([template[::-1] for template in templates])
     for template in with_checkpoints(templates, every=50):
-        text_start = template.find("\n") + 1  # The first line holds the finding's kind.
+        text_start = template.find("\n") + 1  # The first line holds the problem's kind.
         starts = [fork for fork in from_the_left[template] if fork >= text_start]
         ends = [len(template) - fork for fork in from_the_right[template[::-1]]]
         if not (starts and ends):

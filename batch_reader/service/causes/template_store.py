@@ -1,15 +1,15 @@
-"""The different templates of one batch, held in little memory."""
+"""The different templates of one batch, in little memory."""
 
 import hashlib
 import heapq
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import msgspec
 
-MAX_TEMPLATE_CHARS = 400  # A longer one is neither held nor joined with another.
+MAX_TEMPLATE_CHARS = 400  # A longer one is neither kept nor joined with another.
 
 _PAGE_TEMPLATES = 500  # Compressed together. Those of one cause differ little, so they shrink well.
 _FASTEST_COMPRESSION = 1
@@ -17,7 +17,7 @@ _decode_page = msgspec.msgpack.Decoder(dict[int, str]).decode
 
 
 def digest(template: str) -> int:
-    """The number that stands for a template, the same in every process."""
+    """Returns the number that stands for a template, the same in every process."""
     return _remembered(template) if len(template) <= MAX_TEMPLATE_CHARS else _digest(template)
 
 
@@ -28,14 +28,10 @@ def _digest(template: str) -> int:
 _remembered = lru_cache(maxsize=2_048)(_digest)
 
 
-class RankedTemplate(NamedTuple):
-    text: str
-    rank: int  # 0 for an error. For a criterion, the earliest place it has in any item's list.
-
-
 class TemplateStore:
     def __init__(self) -> None:
-        self._ranks: dict[int, int] = {}  # By digest.
+        # By digest: 0 for an error, and for a criterion its earliest place in any item's list.
+        self._ranks: dict[int, int] = {}
         self._full_pages: list[bytes] = []
         self._open_page: dict[int, str] = {}
 
@@ -54,15 +50,19 @@ class TemplateStore:
         return number
 
     def __iter__(self) -> Iterator[tuple[int, str, int]]:
-        """Each template's digest, text and rank, in the order in which they were added."""
+        """Yields each template's digest, text and rank, in the order in which they were added."""
         for page in self._pages():
             for number, template in page.items():
                 yield number, template, self._ranks[number]
 
-    def sample(self, size: int) -> list[RankedTemplate]:
-        """Those with the lowest digests: a fair sample, and the same in any order of the items."""
+    def sample_by_rank(self, size: int) -> dict[int, list[str]]:
+        """Takes the lowest digests: a fair sample, and the same in any order of the items."""
         chosen = set(heapq.nsmallest(size, self._ranks))
-        return [RankedTemplate(text, rank) for number, text, rank in self if number in chosen]
+        samples = defaultdict(list)
+        for number, template, rank in self:
+            if number in chosen:
+                samples[rank].append(template)
+        return samples
 
     def _pages(self) -> Iterator[dict[int, str]]:
         for page in self._full_pages:

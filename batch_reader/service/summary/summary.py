@@ -6,7 +6,7 @@ from itertools import compress
 
 from django.db.models import Case, Q, When
 
-from batch_reader.service.causes import findings
+from batch_reader.service.causes import problems
 from batch_reader.service.causes.largest import Causes
 from batch_reader.service.causes.ledger import Ledger
 from batch_reader.service.causes.membership import membership_of
@@ -82,7 +82,7 @@ def summarize_the_run(snapshot: Snapshot) -> Summary:
 def _summarize(snapshot: Snapshot) -> Summary:
     snapshot.scan_if_large()
     counted, ledger, batch = _Counts(), Ledger(snapshot, may_stop_early=True), snapshot.batch
-    sources = [*findings.SOURCES, *sources_of(_COUNTED), _IS_EMPTY]
+    sources = [*problems.SOURCES, *sources_of(_COUNTED), _IS_EMPTY]
     for chunk in snapshot.scan.chunks(snapshot.items, sources):
         counted.add(chunk)
         ledger.add(chunk)

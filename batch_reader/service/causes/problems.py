@@ -11,11 +11,14 @@ from batch_reader.service.causes import folding, tracebacks
 from batch_reader.service.db.scan import Chunk
 from batch_reader.service.query import built_in
 from batch_reader.service.query.stored import sources_of
+from batch_reader.service.text.shortening import abridge
 from batches.statuses import ENDED_ITEM, ItemStatus
 from batches.stored import decode_json
 from batches.verdicts import Outcome, Verdict, leaves_of
 
-_MAX_CRITERION_CHARS = 500  # The host's.
+MAX_CRITERION_CHARS = 500  # The host's.
+
+_SHORT_TRACEBACK_CHARS = 200
 _SHORT_KEY_CHARS = 3
 _FAILED, _SUCCEEDED = ItemStatus.FAILED.value, ItemStatus.SUCCEEDED.value
 _NOTHING_UNMET = frozenset({Outcome.HOLDS.value, Outcome.NO_CRITERIA.value})
@@ -25,17 +28,17 @@ _EVIDENCE = (built_in.ITEM_KEY, built_in.STATUS, built_in.ERROR, built_in.ACCEPT
 SOURCES = sources_of(_EVIDENCE)
 
 
-class FindingKind(StrEnum):
+class ProblemKind(StrEnum):
     ERROR = "error"
     UNFINISHED = "unfinished"  # The error of an item that has not ended.
     DOES_NOT_HOLD = "does_not_hold"
     UNVERIFIED = "unverified"
 
 
-ERROR_KINDS = frozenset({FindingKind.ERROR, FindingKind.UNFINISHED})
+ERROR_KINDS = frozenset({ProblemKind.ERROR, ProblemKind.UNFINISHED})
 
 
-class Finding(msgspec.Struct, gc=False):
+class Problem(msgspec.Struct, gc=False):
     position: int
     item_key: str
     kind: str
@@ -43,38 +46,51 @@ class Finding(msgspec.Struct, gc=False):
     detail: str = ""
     rank: int = 0  # Of a criterion among its item's.
 
+    def shortened(self) -> "Problem":
+        if self.kind in ERROR_KINDS:
+            return msgspec.structs.replace(self, text=cause_of(self.text))
+        text, detail = (abridge(each, MAX_CRITERION_CHARS) for each in (self.text, self.detail))
+        return msgspec.structs.replace(self, text=text, detail=detail)
 
-def findings(chunk: Chunk) -> Iterator[Finding]:
+
+def problems_in(chunk: Chunk) -> Iterator[Problem]:
     evidence = (each.values(chunk) for each in (*_EVIDENCE, built_in.CRITERIA, built_in.VERDICT))
     for position, key, status, error, outcome, criteria, verdict in zip(
         chunk.positions, *evidence, strict=True
     ):
         if status == _FAILED:
-            yield Finding(position, key, FindingKind.ERROR, error or "")
+            yield Problem(position, key, ProblemKind.ERROR, error or "")
         elif error and status not in ENDED_ITEM:
-            yield Finding(position, key, FindingKind.UNFINISHED, error)
+            yield Problem(position, key, ProblemKind.UNFINISHED, error)
         if outcome in _NOTHING_UNMET:
             continue
-        # A missing verdict is a finding only where the item succeeded: no other gets one.
+        # A missing verdict is a problem only where the item succeeded: no other gets one.
         if (judged := isinstance(verdict, Verdict)) or status == _SUCCEEDED:
             leaves = verdict.leaves if judged else leaves_of(decode_json(criteria), verdict)
             for rank, leaf in enumerate(leaves):
                 if not (leaf.checked and leaf.holds):
-                    yield Finding(position, key, leaf.outcome, leaf.criterion, leaf.detail, rank)
+                    yield Problem(position, key, leaf.outcome, leaf.criterion, leaf.detail, rank)
 
 
-def templates(finding: Finding) -> tuple[str, str | None]:
-    """Its own template, and a fallback to go by instead if that is another finding's own.
+def cause_of(error: str, length: int = MAX_CRITERION_CHARS) -> str:
+    """Returns the error as an example of its cause. Of a long traceback, that is only its end."""
+    if len(error) > _SHORT_TRACEBACK_CHARS and (exception := tracebacks.final_exception(error)):
+        error = f"…{exception}"
+    return abridge(error, length)
+
+
+def templates(problem: Problem) -> tuple[str, str | None]:
+    """Returns the problem's template, and a fallback that counts if another problem has that.
 
     A template's first line must be equal throughout a group. Names are sought only after it.
     """
-    key, kind, text, detail = finding.item_key, finding.kind, finding.text, finding.detail
+    key, kind, text, detail = problem.item_key, problem.kind, problem.text, problem.detail
     if kind in ERROR_KINDS:
         if (gist := folding.gist(text)) is None:
             return _of_frames(kind, tracebacks.frames(text[: 2 * folding.HOST_ERROR_CHARS]))
         text, fold = gist, _of_an_error
     else:
-        text, detail = text[:_MAX_CRITERION_CHARS], detail[:_MAX_CRITERION_CHARS]
+        text, detail = text[:MAX_CRITERION_CHARS], detail[:MAX_CRITERION_CHARS]
         fold = _of_a_criterion
     folded = folding.without_key(text, key)
     template = fold(kind, folded, detail and folding.without_key(detail, key))
@@ -96,7 +112,7 @@ def _of_a_criterion(kind: str, text: str, detail: str) -> str:
 
 @lru_cache(maxsize=128)
 def _of_frames(kind: str, frames: tuple[bytes, ...]) -> tuple[str, str | None]:
-    """For a traceback that lost its exception to the host's cut.
+    """Returns the templates of a traceback that lost its exception to the host's cut.
 
     The cut may fall one frame later in one traceback than in another of the same cause, so the
     fallback leaves the last frame out.
