@@ -1,10 +1,13 @@
-"""The demo's batches: a study of night buses, with everything that can happen to an item."""
+"""The demo's batches: a study of night buses, with everything that can happen to an item.
+
+The text is model-written, and every figure in it is made up.
+"""
 
 from datetime import UTC, datetime, timedelta
+from random import Random
 from typing import Any
 
 from batch_reader.demo.host import Host
-from batch_reader.demo.reports import report
 from batch_reader.demo.rows import batch_row, hex_id, item_row, verdict
 
 USER_ID = "0b6f3c1e-5a2d-4e8b-9c47-d1e0a7f25b38"
@@ -20,6 +23,27 @@ _RATE_LIMITED = {2, 7, 13, 18}
 _TIMED_OUT = {9, 16}
 _FIGURES_DO_NOT_ADD_UP = {4, 8, 11, 14, 19}
 _UNFINISHED = {21: "cancelled", 22: "running", 23: "pending"}
+
+_LOCAL_NOTICES = {
+    "athens": "Η Αθήνα αυξάνει τα νυχτερινά δρομολόγια από τον Μάρτιο.",
+    "osaka": "大阪市は三月から深夜バスを増便します。",
+    "cairo": "تزيد القاهرة رحلات الحافلات الليلية اعتباراً من مارس.",
+    "kyiv": "Київ збільшує кількість нічних рейсів із березня.",
+    "pune": "पुणे में मार्च से रात की बसें बढ़ेंगी।",
+}
+_PASSAGE = (
+    "The overhead wires on the harbour line carry the buses' charging load at night, which "
+    "spared the operator a second substation."
+)
+
+_OBSERVATIONS = (
+    "Boardings after midnight rose by {n}% once the interval fell to twenty minutes.",
+    "Battery range dropped by {n}% on the coldest nights, so a spare bus waits at the depot.",
+    "Shift workers make {n}% of the trips, most of them to the hospital and the freight yard.",
+    "Missed connections fell by {n}% after departures were timed to the last trains.",
+    "Energy cost per kilometre is {n}% below diesel, before the chargers are paid for.",
+    "Drivers report that {n}% of the stops have no working light.",
+)
 
 
 def write_batches(host: Host) -> None:
@@ -89,7 +113,7 @@ def _ending(position: int, city: str, checks: dict[str, bool | None]) -> dict[st
     if position in _TIMED_OUT:
         error = "Execution timed out after 900 seconds"
         return {"status": "failed", "attempt": 3, "error": error}
-    text = report(city, routes=60 if city == "tallinn" else 24)
+    text = _report(city, routes=60 if city == "tallinn" else 24)
     cut = position == 10
     return {
         "result": text[:6_000] if cut else text,
@@ -106,3 +130,30 @@ def _timings(position: int, start: datetime) -> dict[str, Any]:
     read, written = 31_400 + 1_377 * position, 2_900 + 83 * position
     usage = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
     return {"started_at": began, "completed_at": ended, "updated_at": ended, "token_usage": usage}
+
+
+def _report(city: str, routes: int) -> str:
+    random = Random(city)  # noqa: S311 - sample data
+    name = city.title()
+    share = random.randint(35, 90)
+    parts = [
+        f"# Night buses in {name}",
+        f"**{share}% of {name}'s night kilometres are electric.** The network has {routes} routes, "
+        "and what limits it is charging time at the depot rather than the size of the fleet.",
+        "| Year | Night boardings | Electric share |\n|---|---|---|\n"
+        + "\n".join(
+            f"| {year} | {random.randint(400, 900)},000 | {share - 9 * (2025 - year)}% |"
+            for year in (2023, 2024, 2025)
+        ),
+    ]
+    if city in _LOCAL_NOTICES:
+        parts += ["The operator's own notice session:", f"> {_LOCAL_NOTICES[city]}"]
+    for route in range(1, routes + 1):
+        findings = (
+            text.format(n=random.randint(4, 38)) for text in random.sample(_OBSERVATIONS, 4)
+        )
+        parts += [f"## Route N{route}", "\n".join(f"- {finding}" for finding in findings)]
+        if city == "tallinn" and route == routes - 2:
+            parts.append(_PASSAGE)
+    parts += ["## Sources", f"1. [Operator's annual report](https://example.com/{city}/annual)"]
+    return "\n\n".join(parts) + "\n"

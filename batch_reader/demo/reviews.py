@@ -4,10 +4,9 @@ The text is model-written, and every company and figure in it is made up.
 """
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
-
-from batch_reader.demo import untidy
 
 _FIRST = (
     "alder",
@@ -53,6 +52,24 @@ _ADVICE = {
         "再向{name}下单之前，应先找到备选供应商。",
     ),
 }
+_RISKS = (
+    "{value}",
+    "{value} [r2 web_search]",
+    "{sign} {value}",
+    "{value} - {why}",
+    "{value} ({why})",
+    "{value}. See the legal section. [citation:Court register](https://example.com/cases)",
+)
+_SIGNS = {"low": "🟢", "medium": "🟡", "high": "🔴"}
+_WHY = {"low": "stable orders", "medium": "two large customers", "high": "short of cash"}
+_REVENUES = (
+    "{value}",
+    "about {value} [1]",
+    "{value} in 2025, up 4% on the year",
+    "~{value} (audited)",
+    "{value} [citation:Annual report 2025](https://example.com/annual)",
+)
+_MONTHS = ("March", "June", "September", "November")
 
 
 @dataclass(frozen=True)
@@ -92,7 +109,7 @@ def review(
     risk = of.risk.title() if random.random() < 0.2 else of.risk
     facts = {"Country": of.country, "Risk rating": risk, "Annual revenue": revenue}
     if is_untidy:
-        facts = untidy.padded(facts, random)
+        facts = _padded(facts, random)
     legal = (
         "A former distributor has sued it over unpaid rebates."
         if of.is_sued
@@ -107,7 +124,7 @@ def review(
     if form.startswith("|"):
         labels = f"| Fact | Value |\n|---|---|\n{labels}"
     if is_untidy and random.random() < 0.25:
-        labels = untidy.elsewhere(facts, random)
+        labels = _in_another_layout(facts, random)
     sentences = _CHINESE if chinese else _ENGLISH
     paragraphs = [
         ("" if chinese else " ").join(
@@ -129,3 +146,34 @@ def review(
         f"## Sources\n\n[1] {source}/annual-report - Annual report\n[2] {source}/audit - Audit",
     ]
     return "\n\n".join(parts)
+
+
+def _padded(facts: Mapping[str, str], random: Random) -> dict[str, str]:
+    """Adds the signs, remarks and citations that real models put around a value."""
+    risk, revenue = facts["Risk rating"], facts["Annual revenue"]
+    year, month = random.randint(1995, 2024), random.randrange(len(_MONTHS))
+    since = (f"{_MONTHS[month]} {year}", f"{year}-{3 * month + 2:02}", f"{year}-0{month + 3}-15")
+    words = {"value": risk, "sign": _SIGNS[risk.lower()], "why": _WHY[risk.lower()]}
+    is_published = random.random() > 0.03
+    return {
+        **facts,
+        "Risk rating": random.choice(_RISKS).format(**words),
+        "Annual revenue": random.choice(_REVENUES).format(value=revenue)
+        if is_published
+        else "not published [2]",
+        "Supplier since": random.choice(since),
+    }
+
+
+def _in_another_layout(facts: Mapping[str, str], random: Random) -> str:
+    """Writes the facts in some way other than as lines of `Name: value`."""
+    header = f"| {' | '.join(facts)} |\n{'|---' * len(facts)}|\n"
+    tags = {name.lower().replace(" ", "_"): value for name, value in facts.items()}
+    return random.choice(
+        (
+            " | ".join(f"**{name}:** {value}" for name, value in facts.items()),
+            f"{header}| {' | '.join(facts.values())} |",
+            "\n".join(f"**{name}** – {value}" for name, value in facts.items()),
+            "\n".join(f"<{name}>{value}</{name}>" for name, value in tags.items()),
+        )
+    )

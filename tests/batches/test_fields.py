@@ -2,11 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from batch_reader.demo.host import Verbatim
 from batches.models import Batch, BatchItem
 from batches.stored import TokenUsage, decode_token_usage
 from batches.verdicts import Malformed
-from tests.support.hosts import reading
+from tests.support.hosts import Verbatim, reading
 
 # In New York this wall-clock time happens twice.
 MOMENT = datetime(2026, 11, 1, 6, 30, tzinfo=UTC)

@@ -4,9 +4,8 @@ import logging
 
 import pytest
 
-from batch_reader.demo.host import Verbatim
 from batch_reader.tools import BatchReaderToolkit
-from tests.support.hosts import all_pages, call, needed_by, read
+from tests.support.hosts import Verbatim, all_pages, call, needed_by, read
 from tests.support.sites import HTML, ROUTES, body
 
 DEEP = "[" * 600 + "]" * 600

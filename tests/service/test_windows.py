@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, strategies as st
 
-from batch_reader.demo.host import Verbatim
 from batch_reader.demo.rows import verdict
 from batch_reader.service import BatchReader, InvalidRequest, Scope
 from batch_reader.service.db.lookup import fetch_item
@@ -16,7 +15,7 @@ from batch_reader.service.scopes import Operator, Owner
 from batches.statuses import ItemStatus
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
-from tests.support.hosts import after, read, read_to_the_end
+from tests.support.hosts import Verbatim, after, read, read_to_the_end
 
 LONG = "Line of a report.\n" * 2_000
 AWKWARD = st.text(

@@ -2,14 +2,17 @@
 
 import json
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 from uuid import uuid4
 
+import psycopg
 from django.conf import settings
 from django.db import connections
 from django.test import override_settings
 
 from batch_reader.demo.host import Host
+from batch_reader.host_schema import ddl
 from batch_reader.service import BatchReader
 from batch_reader.tools import BatchReaderToolkit
 from batches.database import host_database
@@ -46,18 +49,63 @@ def reading(url, **options):
         yield alias
 
 
+class Verbatim(str):
+    """JSON text to store exactly as it is."""
+
+
 class HostDatabase(Host):
     def __init__(self, location):
-        super().__init__(location)
+        """A path is a SQLite file, and a string a PostgreSQL URL."""
         self.location = location
         self.url = str(location)
+        self.is_sqlite = isinstance(location, Path)
         self.alias = None
+        self._connect()
         if self.is_sqlite:
             self.execute("PRAGMA synchronous = OFF")  # Or each commit waits for the disk.
 
+    def _connect(self):
+        if self.is_sqlite:
+            super().__init__(self.location)
+        else:
+            self.connection = psycopg.connect(self.location)
+
     def reopen(self):
         self.close()
-        Host.__init__(self, self.location)
+        self._connect()
+
+    def create_tables(self):
+        self.run_script(ddl("sqlite" if self.is_sqlite else "postgres"))
+
+    def run_script(self, script):
+        (self.connection.executescript if self.is_sqlite else self.connection.execute)(script)
+        self.connection.commit()
+
+    def execute(self, sql, params=()):
+        """Runs one statement, whose parameters are marked `%s`, and commits."""
+        cursor = self.run(sql, params)
+        rows = cursor.fetchall() if cursor.description else []
+        self.connection.commit()
+        return rows
+
+    def run(self, sql, params):
+        return super().run(sql, params) if self.is_sqlite else self.connection.execute(sql, params)
+
+    def write_rows(self, table, columns, rows):
+        if self.is_sqlite:
+            super().write_rows(table, columns, rows)
+            return
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+        with self.connection.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def stored(self, column, value):
+        if isinstance(value, Verbatim):
+            return str(value)
+        if isinstance(value, datetime) and not self.is_sqlite:
+            return value
+        return super().stored(column, value)
 
     def add_batch(self, *items, **batch):
         """Each item is a dict of what differs from the defaults. Returns the batch's id."""
@@ -65,7 +113,7 @@ class HostDatabase(Host):
         self.insert("subagent_batches", [row])
         template = ItemFactory(batch_id=row["id"], position=0)
         for name in ("created_at", "updated_at"):  # Formatted once, and not for each row.
-            template[name] = self._stored(name, template[name])
+            template[name] = self.stored(name, template[name])
         self.insert(
             "subagent_batch_items",
             (

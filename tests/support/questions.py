@@ -3,8 +3,8 @@
 import json
 from functools import cache
 
-from batch_reader.demo.host import Verbatim
 from batch_reader.demo.rows import hex_id, verdict
+from tests.support.hosts import Verbatim
 
 SIZE = 100_000
 LONG_POSITION = 73_210
