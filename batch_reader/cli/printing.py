@@ -10,6 +10,7 @@ from batch_reader.presentation.pages.batch import FindingsPanel
 from batch_reader.presentation.terminal import rendered_bars, rendered_table
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary, Table
+from batch_reader.service.causes.largest import ErrorGroup
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.summary.progress import Standing
 from batch_reader.service.table.notes import Notes
@@ -67,15 +68,20 @@ def summary(found: Summary) -> None:
         ("Why items failed", found.errors),
         ("Errors of unfinished items", found.unfinished_errors),
     ):
-        _groups(heading, [(it, abridge(it.error, _EXAMPLE_CHARS)) for it in errors])
+        _groups(heading, [(it, _example_of(it)) for it in errors])
     unmet = [
         (it, f"{words(it.outcome)}: {it.criterion} ({it.detail})") for it in found.unmet_criteria
     ]
     _groups("Unmet and UNVERIFIED criteria", unmet)
     if found.omitted:
-        print(f"\n{found.omitted:,} smaller groups are left out.")
+        print(f"\n{found.omitted:,} more groups are left out.")
     if found.ungrouped_items:
         print(f"\nTime ran out for grouping. Items in no group: {found.ungrouped_items:,}.")
+
+
+def _example_of(group: ErrorGroup) -> str:
+    example = abridge(group.error, _EXAMPLE_CHARS).strip() or "No error was recorded."
+    return f"consequence: {example}" if group.is_a_consequence else example
 
 
 def _findings(found: Summary) -> None:
@@ -158,7 +164,7 @@ def _groups(heading: str, groups: Sequence[tuple[Any, str]]) -> None:
     rows = [(it.items, it.variants, text, it.group) for it, text in groups[:_GROUPS_SHOWN]]
     _section(heading, ("items", "variants", "one example", "group"), rows)
     if len(groups) > _GROUPS_SHOWN:
-        print(f"--json has {len(groups) - _GROUPS_SHOWN:,} smaller groups too.")
+        print(f"--json has {len(groups) - _GROUPS_SHOWN:,} more groups.")
 
 
 def _section(heading: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

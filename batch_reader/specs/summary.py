@@ -1,10 +1,9 @@
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from batch_reader.service import Summary
-from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
+from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup, interleaved
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.text.shortening import abridge
 from batch_reader.specs import wording
@@ -38,9 +37,9 @@ def answer(call: ToolCall, batch_id: str) -> str:
 
 
 def fitted(call: ToolCall, summary: Summary, more: dict[str, Any]) -> str:
-    """The fields that do not lead go first, and then the smallest causes."""
+    """Fits the budget by dropping the fields that do not lead, and then the last causes."""
     width = max(_MIN_TEXT_CHARS, call.budget // _TEXTS_PER_BUDGET)
-    groups = sorted(_groups(summary), key=lambda pair: -pair[1].items)
+    groups = _groups(summary)
     most = min(len(groups), call.budget // _MIN_TEXT_CHARS)  # No group is shorter than that.
     leading, every = len(summary.leading), len(summary.report_fields)
 
@@ -67,9 +66,13 @@ def fitted(call: ToolCall, summary: Summary, more: dict[str, Any]) -> str:
     return largest_fitting(lambda less: present(len(_DISPENSABLE), less, 0), 0, width, call.budget)
 
 
-def _groups(summary: Summary) -> Iterator[tuple[str, ErrorGroup | CriterionGroup]]:
-    for name in ("errors", "unmet_criteria", "unfinished_errors"):
-        yield from ((name, group) for group in getattr(summary, name))
+def _groups(summary: Summary) -> list[tuple[str, ErrorGroup | CriterionGroup]]:
+    """Lists each group with the name of its list, the one to drop first at the end."""
+    lists = [
+        [(name, group) for group in getattr(summary, name)]
+        for name in ("errors", "unmet_criteria", "unfinished_errors")
+    ]
+    return list(interleaved(lists, size=lambda named: named[1].items))
 
 
 def _fields(

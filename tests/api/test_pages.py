@@ -79,7 +79,7 @@ def test_the_batch_page_folds_small_causes_and_notes_a_wrong_total(sqlite_host, 
     sqlite_host.add_batch(*(failed(f"exit code {n}", **ended) for n in range(11)), ended, id="b")
     sqlite_host.execute("UPDATE subagent_batches SET total_items = 20")
     shown = words(get(owner, "b/"))
-    for part in ("3 smaller groups", "has 20 items, but has stored 12", "UTC: 11, while 1 succ"):
+    for part in ("3 more groups", "has 20 items, but has stored 12", "UTC: 11, while 1 succ"):
         assert part in shown
 
 

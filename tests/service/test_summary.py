@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from hypothesis import given, strategies as st
 
+from batch_reader.cli import printing
 from batch_reader.demo.rows import verdict
 from batch_reader.service import BatchReader
 from batch_reader.service.causes import largest, ledger
@@ -13,6 +14,7 @@ from batches.verdicts import Outcome
 from tests.support import corpus as recorded
 from tests.support.factories import SCOPE
 from tests.support.hosts import all_pages, call, failed
+from tests.support.sites import HTML
 
 
 def summarize(batch_id, **options):
@@ -148,3 +150,46 @@ def test_a_small_budget_drops_the_smallest_groups_and_says_how_many(host, budget
     assert shown == list(sizes[: len(shown)])
     assert len(shown) + summary["omitted"] == 12
     assert len(shown) >= min(12, (budget - 700) // 400)
+
+
+PREREQUISITE = "A prerequisite did not complete successfully"
+
+
+def add_outnumbered_causes(host):
+    """What matters least has the most items, and comes first in the batch."""
+    return host.add_batch(
+        *[failed(PREREQUISITE)] * 9,
+        *[{"acceptance_verdict": verdict({"Cites a source": None})}] * 8,
+        *[failed("Timed out")] * 2,
+        {"acceptance_verdict": verdict({"Has a title": False})},
+        id="b",
+    )
+
+
+def test_a_consequence_and_an_unchecked_criterion_are_listed_last(host, owner, capsys):
+    summary = BatchReader().summarize(SCOPE, add_outnumbered_causes(host))
+    printing.summary(summary)
+    for text in (
+        capsys.readouterr().out,
+        owner.get("/api/batches/b/", headers=HTML).text,
+        owner.get("/api/batches/b/brief.html").text,
+    ):
+        assert text.index("Timed out") < text.index("consequence:")
+        assert text.index("Has a title") < text.index("Cites a source")
+    answer = summarize("b")
+    assert [group["items"] for group in answer["errors"] + answer["unmet_criteria"]] == [2, 9, 1, 8]
+    listed = call("list_batch_items", batch_id="b", group=answer["errors"][1]["group"])
+    assert len(listed["items"]) == 9
+
+
+def test_they_are_also_the_first_to_be_left_out(sqlite_host, monkeypatch):
+    add_outnumbered_causes(sqlite_host)
+    seen = set()
+    for budget in range(600, 1_400, 20):
+        answer = summarize("b", budget=budget)
+        seen.add(tuple(group["items"] for group in answer["errors"] + answer["unmet_criteria"]))
+    assert seen - {()} == {(2,), (2, 9), (2, 9, 1), (2, 9, 1, 8)}
+    monkeypatch.setattr(largest, "MAX_GROUPS_SHOWN", 1)
+    sqlite_host.update_item("b", 0, attempt=2)  # So that the summary is not remembered.
+    answer = summarize("b")
+    assert ([group["error"] for group in answer["errors"]], answer["omitted"]) == (["Timed out"], 3)

@@ -93,13 +93,13 @@ def _findings(summary: Summary) -> Iterator[tuple[Any, ...]]:
 def _causes(summary: Summary) -> Iterator[tuple[Any, ...]]:
     for kind, groups in (("failed", summary.errors), ("unfinished", summary.unfinished_errors)):
         for group in groups:
-            yield kind, group.items, group.error
+            yield "consequence" if group.is_a_consequence else kind, group.items, group.error
     for unmet in summary.unmet_criteria:
         yield words(unmet.outcome), unmet.items, unmet.criterion, unmet.detail
     if lost := summary.without_fields:
         yield "succeeded without the fields", lost.items, lost.example
     if summary.omitted:
-        yield f"{summary.omitted:,} smaller groups", summary.omitted_items
+        yield f"{summary.omitted:,} more groups", summary.omitted_items
     if summary.ungrouped_items:
         yield "not grouped in time", summary.ungrouped_items
 

@@ -1,9 +1,11 @@
 """The largest causes, each with its count and one real example."""
 
+import heapq
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from batch_reader.service.causes.joining import NO_GROUP
 from batch_reader.service.causes.ledger import Ledger, group_id, text_hash
@@ -21,6 +23,8 @@ MAX_GROUPS_SHOWN = 400  # More than fit in a tool response or are read on a page
 MAX_VARIANTS = 100
 SAMPLE_POSITIONS = 5
 
+_T = TypeVar("_T")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Cause:
@@ -33,6 +37,7 @@ class Cause:
 @dataclass(frozen=True, kw_only=True)
 class ErrorGroup(Cause):
     error: str
+    is_a_consequence: bool = field(default=False, repr=False)  # Of another item's failure.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,22 +67,37 @@ class _Sample:
 def largest_causes(ledger: Ledger) -> Causes:
     sizes = _items_by_group(ledger)
     ungrouped_items = sizes.pop(NO_GROUP, 0)
-    shown = dict(sizes.most_common(MAX_GROUPS_SHOWN))
-    samples = _samples(ledger, shown)
+    kinds = dict(zip(ledger.groups, ledger.kinds, strict=True))
+    by_kind = defaultdict[str, list[int]](list)
+    for group, _ in sizes.most_common():
+        by_kind[kinds[group]].append(group)
+    # A consequence follows what may have caused it, and a miss says more than a missing check.
+    errors = by_kind[ProblemKind.ERROR] + by_kind[ProblemKind.CONSEQUENCE]
+    criteria = by_kind[ProblemKind.DOES_NOT_HOLD] + by_kind[ProblemKind.UNVERIFIED]
+    unfinished = by_kind[ProblemKind.UNFINISHED]
+    ranked = interleaved([errors, criteria, unfinished], size=sizes.__getitem__)
+    samples = _samples(ledger, set(islice(ranked, MAX_GROUPS_SHOWN)))
     examples = _read_again(ledger, {sample.example for sample in samples.values()})
-    by_kind = defaultdict[str, list[Any]](list)
-    for group, items in shown.items():
-        example = examples[samples[group].example]
-        kind = example.kind if example.kind in ERROR_KINDS else "criterion"
-        by_kind[kind].append(_cause(group, items, samples[group], example))
+    shown: dict[int, Any] = {
+        group: _cause(group, sizes[group], sample, examples[sample.example])
+        for group, sample in samples.items()
+    }
     return Causes(
-        unmet_criteria=tuple(by_kind["criterion"]),
-        errors=tuple(by_kind[ProblemKind.ERROR]),
-        unfinished_errors=tuple(by_kind[ProblemKind.UNFINISHED]),
+        unmet_criteria=tuple(shown[group] for group in criteria if group in shown),
+        errors=tuple(shown[group] for group in errors if group in shown),
+        unfinished_errors=tuple(shown[group] for group in unfinished if group in shown),
         omitted=len(sizes) - len(shown),
-        omitted_items=sizes.total() - sum(shown.values()),
+        omitted_items=sizes.total() - sum(sizes[group] for group in shown),
         ungrouped_items=ungrouped_items,
     )
+
+
+def interleaved(lists: Iterable[Iterable[_T]], size: Callable[[_T], int]) -> Iterator[_T]:
+    """Yields the groups in the order in which they deserve room.
+
+    Each list keeps its own order, and the list whose next group is the largest goes next.
+    """
+    return heapq.merge(*lists, key=size, reverse=True)
 
 
 def _items_by_group(ledger: Ledger) -> Counter[int]:
@@ -124,7 +144,8 @@ def _cause(group: int, items: int, sample: _Sample, example: Problem) -> Cause:
         "positions": tuple(sample.positions),
     }
     if example.kind in ERROR_KINDS:
-        return ErrorGroup(**shared, error=example.text)
+        is_a_consequence = example.kind == ProblemKind.CONSEQUENCE
+        return ErrorGroup(**shared, error=example.text, is_a_consequence=is_a_consequence)
     return CriterionGroup(
         **shared, criterion=example.text, outcome=Outcome(example.kind), detail=example.detail
     )

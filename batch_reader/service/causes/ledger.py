@@ -27,7 +27,7 @@ def group_id(number: int) -> str:
 
 @dataclass
 class Ledger:
-    """Four numbers for each problem, and each different template once.
+    """Keeps a kind and four numbers for each problem, and each different template once.
 
     One that `may_stop_early` leaves items in no group when its call is nearly out of time. Any
     other groups them all, or fails at the deadline.
@@ -36,6 +36,7 @@ class Ledger:
     snapshot: Snapshot
     may_stop_early: bool = field(default=False, kw_only=True)
     positions: "array[int]" = field(default_factory=_numbers)
+    kinds: list[str] = field(default_factory=list)
     texts: "array[int]" = field(default_factory=_numbers)  # Hashes, to count variants by.
     template_digests: "array[int]" = field(default_factory=_numbers)
     _fallbacks: "array[int]" = field(default_factory=_numbers)
@@ -44,7 +45,7 @@ class Ledger:
     def add(self, chunk: Chunk) -> None:
         if self._is_out_of_time():
             for problem in problems_in(chunk):
-                self._record(problem.position, text_hash(problem), NO_GROUP, _NO_FALLBACK)
+                self._record(problem, text_hash(problem), NO_GROUP, _NO_FALLBACK)
             return
         seen: dict[tuple[int, int], tuple[int, int]] = {}  # Most texts repeat word for word.
         for problem in problems_in(chunk):
@@ -56,7 +57,7 @@ class Ledger:
                 if alike not in seen:
                     seen[alike] = self._digests(problem)
                 template, fallback = seen[alike]
-            self._record(problem.position, text, template, fallback)
+            self._record(problem, text, template, fallback)
 
     @cached_property
     def groups(self) -> "array[int]":
@@ -77,8 +78,9 @@ class Ledger:
         number = self._store.add(template, problem.rank)
         return number, digest(fallback) if fallback else _NO_FALLBACK
 
-    def _record(self, position: int, text: int, template: int, fallback: int) -> None:
-        self.positions.append(position)
+    def _record(self, problem: Problem, text: int, template: int, fallback: int) -> None:
+        self.positions.append(problem.position)
+        self.kinds.append(problem.kind)
         self.texts.append(text)
         self.template_digests.append(template)
         self._fallbacks.append(fallback)

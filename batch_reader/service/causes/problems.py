@@ -18,6 +18,8 @@ from batches.verdicts import Outcome, Verdict, leaves_of
 
 MAX_CRITERION_CHARS = 500  # The host's.
 
+# The host's error for an item that depends on one which failed or was capped.
+_PREREQUISITE_FAILED = "A prerequisite did not complete successfully"
 _SHORT_TRACEBACK_CHARS = 200
 _SHORT_KEY_CHARS = 3
 _FAILED, _SUCCEEDED = ItemStatus.FAILED.value, ItemStatus.SUCCEEDED.value
@@ -30,12 +32,13 @@ SOURCES = sources_of(_EVIDENCE)
 
 class ProblemKind(StrEnum):
     ERROR = "error"
+    CONSEQUENCE = "consequence"  # The item never ran, because of another one.
     UNFINISHED = "unfinished"  # The error of an item that has not ended.
     DOES_NOT_HOLD = "does_not_hold"
     UNVERIFIED = "unverified"
 
 
-ERROR_KINDS = frozenset({ProblemKind.ERROR, ProblemKind.UNFINISHED})
+ERROR_KINDS = frozenset({ProblemKind.ERROR, ProblemKind.CONSEQUENCE, ProblemKind.UNFINISHED})
 
 
 class Problem(msgspec.Struct, gc=False):
@@ -58,7 +61,9 @@ def problems_in(chunk: Chunk) -> Iterator[Problem]:
     for position, key, status, error, outcome, criteria, verdict in zip(
         chunk.positions, *evidence, strict=True
     ):
-        if status == _FAILED:
+        if status == _FAILED and error == _PREREQUISITE_FAILED:
+            yield Problem(position, key, ProblemKind.CONSEQUENCE, error)
+        elif status == _FAILED:
             yield Problem(position, key, ProblemKind.ERROR, error or "")
         elif error and status not in ENDED_ITEM:
             yield Problem(position, key, ProblemKind.UNFINISHED, error)
@@ -85,6 +90,8 @@ def templates(problem: Problem) -> tuple[str, str | None]:
     A template's first line must be equal throughout a group. Names are sought only after it.
     """
     key, kind, text, detail = problem.item_key, problem.kind, problem.text, problem.detail
+    if kind == ProblemKind.CONSEQUENCE:
+        return f"{kind}\n", None
     if kind in ERROR_KINDS:
         if (gist := folding.gist(text)) is None:
             return _of_frames(kind, tracebacks.frames(text[: 2 * folding.HOST_ERROR_CHARS]))
