@@ -11,14 +11,9 @@ from django.db import connections
 from batch_reader import environment
 from batch_reader.deerflow.roles import READING, role_may_read
 from batch_reader.service.errors import logger
+from batches.columns import readable_columns
 from batches.router import host_alias
 
-# Unlike information_schema, these also list the columns that the role may not read.
-_COLUMNS = {
-    "sqlite": "SELECT name, true FROM pragma_table_info(%s)",
-    "postgresql": "SELECT attname, has_column_privilege(attrelid, attnum, 'SELECT') "
-    "FROM pg_attribute WHERE attrelid = to_regclass(%s) AND attnum > 0",
-}
 _OF_A_USER = ("id", "email", "password_hash", "token_version", "created_at")
 _OF_A_TOKEN = ("id", "user_id", "token_digest", "scopes", "expires_at", "revoked_at")
 
@@ -70,8 +65,4 @@ def _deciding_columns() -> list[str]:
 
 
 def _readable(table: str) -> dict[str, bool]:
-    """For each of the table's columns, whether the role may read it."""
-    connection = connections[host_alias()]
-    with connection.cursor() as cursor:
-        cursor.execute(_COLUMNS[connection.vendor], [table])
-        return dict(cursor.fetchall())
+    return readable_columns(host_alias(), table)

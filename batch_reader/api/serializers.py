@@ -164,7 +164,7 @@ class ItemSerializer(Serializer):
         *_ITEM_BASICS,
         *("result", "error", "acceptance_criteria", "acceptance_verdict"),
         *("model_name", "token_usage", "started_at", "completed_at", "created_at", "updated_at"),
-        *("revision", "total_chars"),
+        *("revision", "total_chars", "excerpts"),
     )
 
     url = RouteUrl("item-detail", "batch_id", "position")

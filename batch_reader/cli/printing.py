@@ -8,7 +8,7 @@ from typing import Any
 
 from batch_reader.presentation.pages.batch import FindingsPanel
 from batch_reader.presentation.terminal import rendered_bars, rendered_table
-from batch_reader.presentation.wording import words
+from batch_reader.presentation.wording import source_of, words
 from batch_reader.service import Summary, Table
 from batch_reader.service.causes.largest import ErrorGroup
 from batch_reader.service.items.detail import ItemDetail
@@ -151,6 +151,11 @@ def item(found: ItemDetail) -> None:
     for heading, text in (("Error", found.error), ("Report", found.result)):
         if text:
             _say(f"\n{heading}\n{text}")
+    for excerpt in found.excerpts:
+        end = "…" if excerpt.truncated else ""
+        _say(f"\nExcerpt {excerpt.address}: {source_of(excerpt)}\n{excerpt.text}{end}")
+    if found.omitted_excerpts:
+        print(f"\nDeerFlow did not keep {counted(found.omitted_excerpts, 'more excerpt')}.")
 
 
 def as_json(serializer: str, value: object) -> None:

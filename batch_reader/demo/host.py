@@ -17,6 +17,7 @@ _JSON_COLUMNS = {
     "acceptance_criteria",
     "acceptance_verdict",
     "execution_spec",
+    "result_artifact",
     "scopes",
     "token_usage",
 }

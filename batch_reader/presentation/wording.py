@@ -2,6 +2,8 @@
 
 from batch_reader.service.query.spelling import as_label
 from batch_reader.service.summary.histograms import Bin
+from batch_reader.service.text.shortening import clipped
+from batches.excerpts import Excerpt
 
 _SIGNS_BEFORE = ("$", "€", "£", "¥", "₹", "₩")
 _WORDS = {
@@ -9,6 +11,7 @@ _WORDS = {
     "unverified": "UNVERIFIED",
     "no_criteria": "no criteria",
 }
+_NAME_CHARS = 200
 _LARGE = ((10**12, "T"), (10**9, "B"), (10**6, "M"))
 
 
@@ -20,6 +23,17 @@ def words(name: str) -> str:
 def label_of(column: str) -> str:
     """Returns a column or a total without the quotation marks that a query needs."""
     return as_label(column).replace('"', "")
+
+
+def source_of(excerpt: Excerpt) -> str:
+    """Says where an excerpt is from, as in: Handbook, pages 2, 7 (Policies)."""
+    source = clipped(excerpt.document_name or "An unnamed document", _NAME_CHARS)
+    if excerpt.pages:
+        noun = "page" if len(excerpt.pages) == 1 else "pages"
+        source += clipped(f", {noun} {', '.join(map(str, excerpt.pages))}", _NAME_CHARS)
+    if excerpt.dataset_name:
+        source += f" ({clipped(excerpt.dataset_name, _NAME_CHARS)})"
+    return source
 
 
 def rounded(number: float) -> float:

@@ -16,13 +16,14 @@ from django.utils.timesince import timesince
 
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
 from batch_reader.presentation.pages.previews import preview_of, readable
-from batch_reader.presentation.wording import label_of, rounded, words
+from batch_reader.presentation.wording import label_of, rounded, source_of, words
 from batch_reader.service.query.spelling import equal_to
 from batch_reader.service.text.shortening import abridge, counted
 
 register = template.Library()
 register.filter(words)
 register.filter(label_of)
+register.filter(source_of)
 register.filter(readable)
 register.filter(equal_to)
 register.filter(counted)

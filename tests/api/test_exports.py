@@ -27,8 +27,6 @@ def test_the_jsonl_parses_to_the_recorded_values(corpus, name):
         f"/api/batches/{batch['id']}/results.jsonl", headers=recorded.bearer(batch)
     )
     expected = recorded.json_lines((recorded.FOLDER / f"exports/{batch['id']}.jsonl").read_bytes())
-    for record in expected:
-        del record["result_artifact"]
     assert [json.loads(line) for line in body(response).decode().splitlines()] == expected
     assert response["Content-Type"] == "application/x-ndjson"
     assert response["Content-Disposition"] == f'attachment; filename="{batch["id"]}-results.jsonl"'

@@ -59,6 +59,14 @@ def test_a_role_with_only_the_documented_grants(server):
     postgres.sql(server.url, example("operators.md", "CREATE ROLE"))
     url = postgres.with_parts(server.url, login=READER)
     assert_everything_works(url)
+    with reading(url):
+        client, export = (
+            Client(headers=recorded.bearer(BATCH)),
+            f"/api/batches/{BATCH['id']}/results.jsonl",
+        )
+        assert b'"result_artifact"' not in body(client.get(export))
+        postgres.sql(server.url, example("operators.md", "(result_artifact)"))
+        assert b'"result_artifact"' in body(client.get(export))
     with pytest.raises(Exception, match="permission denied"):
         postgres.sql(url, "SELECT prompt FROM subagent_batch_items")
     postgres.sql(server.url, "REVOKE SELECT (error) ON subagent_batch_items FROM batch_reader")

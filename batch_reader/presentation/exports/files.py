@@ -14,6 +14,7 @@ from batch_reader.service.db.stored_item import PUBLIC_FIELDS
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import cell
 from batch_reader.service.values.kind import as_text
+from batches.excerpts import ARTIFACT
 from batches.verdicts import outcome_of, verdict_as_json
 
 # Neither JSON nor a row of the table, for clients that cannot tell a broken stream from its end.
@@ -22,7 +23,7 @@ FAILURE_MARK = b"EXPORT FAILED: this file is incomplete.\n"
 _TIMESTAMPS = ("started_at", "completed_at", "created_at", "updated_at")
 _LINE_BREAKS = "\x85\u2028\u2029"  # JSON allows them raw, and some line splitters cut there.
 _FIRST_COLUMNS = ("position", "item_key", "status", "acceptance")
-_CSV_COLUMNS = _FIRST_COLUMNS + tuple(name for name in PUBLIC_FIELDS if name not in _FIRST_COLUMNS)
+_CSV_COLUMNS = tuple(dict.fromkeys((*_FIRST_COLUMNS, *PUBLIC_FIELDS, ARTIFACT)))
 _json = msgspec.json.Encoder()
 
 _T = TypeVar("_T")

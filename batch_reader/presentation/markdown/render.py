@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -43,29 +43,37 @@ _cleaner = nh3.Cleaner(
 class Rendered:
     html: SafeString
     contents: list[ContentsEntry]  # Empty for a short report.
+    anchor_labels: dict[str, str]  # What the report calls each address of `anchors`.
 
 
 def render_report(
-    report: str, phrases: Sequence[Phrase] = (), hits: Hits | None = None
+    report: str,
+    phrases: Sequence[Phrase] = (),
+    hits: Hits | None = None,
+    anchors: Mapping[str, str] | None = None,
 ) -> Rendered:
-    """Without `hits` it shares its page with others, so it has no ids and no contents."""
+    """Without `hits` it shares its page with others, so it has no ids and no contents.
+
+    `anchors` leads the report's links to elements of the page, by their address and id.
+    """
     text, rest = unwrapped(report), ""
     contents: list[ContentsEntry] = []
+    labels: dict[str, str] = {}
     if json := _indented_json(text):
         pieces = [Piece("", _JSON), Piece(unescaped(json)), Piece("", "</pre>")]
     else:
         if len(text) > _MAX_RENDERED_CHARS:
             end = text.rfind("\n", 0, _MAX_RENDERED_CHARS) + 1
             text, rest = text[:end], text[end:]
-        writer = Writer(ShieldedText(text), with_ids=hits is not None)
+        writer = Writer(ShieldedText(text), with_ids=hits is not None, anchors=anchors or {})
         writer.write()
-        pieces = writer.pieces
+        pieces, labels = writer.pieces, writer.anchor_labels
         contents = [each for each in writer.headings.values() if each.level <= 3 and each.text]
     if rest:
         pieces += [Piece("", _THE_REST), Piece(rest), Piece("", "</p>")]
     html = _cleaner.clean(as_html(pieces, phrases, hits))
     is_long = len(text) >= _CONTENTS_FROM_CHARS and len(contents) >= _CONTENTS_FROM_HEADINGS
-    return Rendered(mark_safe(html), contents[:_MAX_CONTENTS] if is_long else [])  # noqa: S308
+    return Rendered(mark_safe(html), contents[:_MAX_CONTENTS] if is_long else [], labels)  # noqa: S308
 
 
 def _indented_json(text: str) -> str | None:

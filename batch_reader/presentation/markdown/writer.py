@@ -1,7 +1,7 @@
 """From the parser's events to pieces of HTML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -10,6 +10,7 @@ from django.utils.html import escape
 from django.utils.text import slugify
 
 from batch_reader.presentation.markdown.addresses import split_at_addresses
+from batch_reader.presentation.markdown.link_texts import keeps_its_brackets
 from batch_reader.presentation.markdown.marks import Piece
 from batch_reader.presentation.markdown.source import Event, ShieldedText, unpacked
 from batch_reader.service.text.folding import unescaped
@@ -51,11 +52,14 @@ class _Open:
 class Writer:
     """Each element's tags are settled at its end, when its text is known."""
 
-    def __init__(self, source: ShieldedText, *, with_ids: bool) -> None:
+    def __init__(self, source: ShieldedText, *, with_ids: bool, anchors: Mapping[str, str]) -> None:
+        """`anchors` has the id of an element on the page for some of the report's addresses."""
         self.pieces: list[Piece] = []
+        self.anchor_labels: dict[str, str] = {}  # The text of the first link to each of those.
         self.headings: dict[str, ContentsEntry] = {}
         self._source = source
         self._with_ids = with_ids
+        self._anchors = anchors
         self._open: list[_Open] = []
         self._text: list[str] = []
         self._inner_links: list[tuple[int, int, str]] = []
@@ -193,6 +197,8 @@ class Writer:
     def _inline_tags(self, element: _Open) -> tuple[str, str]:
         if tag := _INLINE.get(element.name):
             return f"<{tag}>", f"</{tag}>"
+        if element.name == "Link":
+            self._bracket_if_it_would_blend_in(element)
         opening, closing = self._link(element)
         if element.name == "Image":  # Merely fetching it would tell its server who read what.
             return f"{opening}[image: ", f"]{closing}"
@@ -201,6 +207,16 @@ class Writer:
         if element.data.get("cites"):
             return f'<span class="br-citation">{opening}', f"{closing}</span>"
         return opening, closing
+
+    def _bracket_if_it_would_blend_in(self, link: _Open) -> None:
+        if link.data["link_type"] not in ("Inline", "Reference", "ReferenceUnknown"):
+            return
+        start, end = link.span.start, link.span.stop
+        before = self._source.at(slice(max(start - 1, 0), start))
+        after = self._source.at(slice(end, end + 1))
+        if keeps_its_brackets(before, self._text_of(link), after):
+            self.pieces.insert(link.start + 1, Piece("["))
+            self.pieces.append(Piece("]"))
 
     def _link(self, element: _Open) -> tuple[str, str]:
         url = self._source.restored(element.data["dest_url"])
@@ -212,6 +228,9 @@ class Writer:
             if element.name == "Link" and not self._text_of(element):
                 self.pieces.append(Piece(url))
             return f'<a href="{escape(url)}">', "</a>"
+        if url in self._anchors and not is_nested:
+            self.anchor_labels.setdefault(url, self._text_of(element).strip("[]"))
+            return f'<a href="#{self._anchors[url]}">', "</a>"
         if not url.startswith("#"):  # A path is DeerFlow's, and would lead into our site.
             return "", f" <code>{escape(url)}</code>"
         if element.name == "Link" and not is_nested and not element.data.get("cites"):

@@ -20,6 +20,7 @@ from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.session import Session
 from batch_reader.service.table.neighbours import Neighbours, neighbours_of
 from batch_reader.service.text.passages import passage
+from batches.excerpts import Excerpt
 
 _OTHER_RUNS_SHOWN = 3
 
@@ -33,6 +34,13 @@ class Steps:
     has_lost_its_list: bool = False
 
 
+@dataclass(frozen=True)
+class ShownExcerpt:
+    excerpt: Excerpt
+    anchor: str
+    label: str  # What the report calls it, such as 1.
+
+
 @dataclass(frozen=True, kw_only=True)
 class ItemPage:
     steps: Steps
@@ -40,6 +48,7 @@ class ItemPage:
     cause: str
     error: SafeString
     report: Rendered | None
+    excerpts: list[ShownExcerpt]
     hits: Hits
     unmarked_passage: str  # One that the rendered report does not show, as in a link.
 
@@ -49,7 +58,10 @@ class ItemPage:
         phrases, hits = view.query.phrases, Hits()
         cause = cause_of(item.error or "")
         error = marked(item.error or "", phrases, hits)
-        report = render_report(item.result, phrases, hits) if item.result else None
+        # Numbered, since a stored id is untrusted.
+        anchors = {each.address: f"excerpt-{n}" for n, each in enumerate(item.excerpts, 1)}
+        report = render_report(item.result, phrases, hits, anchors) if item.result else None
+        labels = report.anchor_labels if report else {}
         unmarked = None if hits.count else passage(phrases, [item.result or ""])
         return cls(
             steps=_steps(session, links, item, view, ROW.parse(query.get(ROW.name))),
@@ -57,6 +69,10 @@ class ItemPage:
             cause=cause if cause != item.error else "",
             error=error,
             report=report,
+            excerpts=[
+                ShownExcerpt(each, anchors[each.address], labels.get(each.address, ""))
+                for each in item.excerpts
+            ],
             hits=hits,
             unmarked_passage=marked(unmarked or "", phrases),
         )

@@ -1,13 +1,19 @@
 """An item's own row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
+
+from batches.excerpts import ARTIFACT, artifact_column
+from batches.expressions import ByteLength
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredItem:
-    """All that is public of an item, in the order of the host's export."""
+    """What every host stores of an item and may be shown, in the order of the host's export."""
 
     id: str
     batch_id: str
@@ -31,3 +37,17 @@ class StoredItem:
 
 
 PUBLIC_FIELDS = tuple(field.name for field in fields(StoredItem))
+
+
+def exported_records(items: QuerySet[Any]) -> Iterable[dict[str, Any]]:
+    """Returns the items as the host exports them, with `result_artifact` where it can be read."""
+    column = artifact_column(items)
+    return items.values(*PUBLIC_FIELDS, **({ARTIFACT: column} if column else {}))
+
+
+def exported_sizes(items: QuerySet[Any]) -> dict[int, int]:
+    """Returns the bytes of each record's long texts, by its position."""
+    size = ByteLength("result") + ByteLength("error")
+    if column := artifact_column(items):
+        size += ByteLength(column)
+    return dict(items.values_list("position", size))

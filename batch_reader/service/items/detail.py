@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.lookup import fetch_item
@@ -11,6 +12,7 @@ from batch_reader.service.db.stored_item import PUBLIC_FIELDS, StoredItem
 from batch_reader.service.errors import NoSuchKey
 from batch_reader.service.items.document import Document
 from batch_reader.service.table.nearest import nearest_keys
+from batches.excerpts import Excerpt, artifact_column, excerpts_in, omitted_excerpts
 from batches.statuses import ENDED_ITEM
 from batches.verdicts import (
     Leaf,
@@ -35,6 +37,8 @@ class ItemDetail(StoredItem):
     total_chars: int
     previous_position: int | None
     next_position: int | None
+    excerpts: tuple[Excerpt, ...] = ()
+    omitted_excerpts: int = 0
 
     @property
     def has_ended(self) -> bool:
@@ -51,6 +55,7 @@ def get_item(snapshot: Snapshot, position: int) -> ItemDetail:
     item = fetch_item(snapshot.visible, snapshot.batch.id, position, PUBLIC_FIELDS)
     criteria, verdict = item["acceptance_criteria"], item["acceptance_verdict"]
     document = Document.of(item)
+    artifact = _artifact_at(snapshot, position)
     positions = snapshot.items.values_list("position", flat=True)
     return ItemDetail(
         **item | {"acceptance_verdict": verdict_as_json(verdict)},
@@ -61,12 +66,20 @@ def get_item(snapshot: Snapshot, position: int) -> ItemDetail:
         total_chars=len(document.text),
         previous_position=positions.filter(position__lt=position).last(),
         next_position=positions.filter(position__gt=position).first(),
+        excerpts=excerpts_in(artifact),
+        omitted_excerpts=omitted_excerpts(artifact),
         batch=snapshot.batch,
     )
 
 
+def _artifact_at(snapshot: Snapshot, position: int) -> Any:
+    item = snapshot.items_at([position])
+    column = artifact_column(item)
+    return item.values_list(column, flat=True).first() if column else None
+
+
 def position_of(snapshot: Snapshot, name: str) -> int:
-    """Of the item with this key, `#position`, position, id or key in another letter case."""
+    """Finds an item by its key, `#position`, position, id, or key in another letter case."""
     number = _NUMBER.fullmatch(name.strip())
     ways = [{"item_key": name}, {"item_key": name.strip()}, {"id": name.strip()}]
     if number:

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
 from batch_reader.service.db.snapshot import Snapshot
-from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.service.db.stored_item import exported_records, exported_sizes
 from batch_reader.service.query.query import Query
 from batch_reader.service.table.counting_notes import notes_on
 from batch_reader.service.table.lines import Line, lines_of
@@ -17,7 +17,6 @@ from batch_reader.service.table.notes import Notes
 from batch_reader.service.table.page import PageRequest, Table, page_of, shown_lines
 from batch_reader.service.table.replies import Replies
 from batch_reader.service.table.run import Result, load, run
-from batches.expressions import ByteLength
 
 # A page ends at whichever comes first, so memory is flat with the longest reports too.
 MAX_PAGE_ITEMS = 500
@@ -113,8 +112,7 @@ class _Pager:
     def records(self, snapshot: Snapshot) -> list[dict[str, Any]]:
         rows = self.result.rows[self.done : self.done + MAX_PAGE_ITEMS]
         positions = [self.result.batch.store.positions[row] for row in rows]
-        size = ByteLength("result") + ByteLength("error")
-        sizes = dict(snapshot.items_at(positions).values_list("position", size))
+        sizes = exported_sizes(snapshot.items_at(positions))
         before = accumulate((sizes.get(position, 0) for position in positions), initial=0)
         positions = [
             at for at, size in zip(positions, before, strict=False) if size < MAX_PAGE_BYTES
@@ -123,7 +121,7 @@ class _Pager:
         if self.result.query.conditions and any(line.is_stale for line in lines):
             self._catch_up(snapshot)
             return self.records(snapshot)
-        records = snapshot.items_at(positions).values(*PUBLIC_FIELDS)
+        records = exported_records(snapshot.items_at(positions))
         found = {record["position"]: record for record in records}
         self.done += len(positions)
         return [found[position] for position in positions if position in found]
