@@ -15,6 +15,7 @@ from batches.fields import HostTextField
 
 # printf stops at a NUL, and finds one several times faster than instr does.
 _SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
+_WHITE_SPACE = " \t\r\n\v\f\xa0\u3000"
 _MATCHED_BYTES = 65_536
 RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "  # Of the letters, in English.
 
@@ -65,6 +66,18 @@ class Start(_OfColumn):
 
     def postgresql(self, column: str) -> tuple[str, list[Any]]:
         return f"substr({column}, 1, %s)", [self.length]
+
+
+class Trimmed(_OfColumn):
+    """The text without the white space around it, and the empty text for NULL."""
+
+    output_field = HostTextField()
+
+    def sqlite(self, column: str) -> tuple[str, list[Any]]:
+        return f"trim(coalesce({column}, ''), %s)", [_WHITE_SPACE]
+
+    def postgresql(self, column: str) -> tuple[str, list[Any]]:
+        return f"btrim(coalesce({column}, ''), %s)", [_WHITE_SPACE]
 
 
 class MayContain(_OfColumn):

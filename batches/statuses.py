@@ -25,3 +25,6 @@ class ItemStatus(StrEnum):
 FINISHED_BATCH = frozenset({BatchStatus.COMPLETED, BatchStatus.FAILED, BatchStatus.CANCELLED})
 ENDED_ITEM = frozenset({ItemStatus.SUCCEEDED, ItemStatus.FAILED, ItemStatus.CANCELLED})
 ACTIVE_ITEM = frozenset(ItemStatus) - ENDED_ITEM
+
+# The `stop_reason` of a provider's reply that reached the limit on output tokens.
+LENGTH_LIMIT = "length"

@@ -247,7 +247,8 @@ def test_the_listed_public_names_exist():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    without_code = re.sub(r"`[^`\n]+`", "", page.read_text())
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", without_code):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:

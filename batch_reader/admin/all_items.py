@@ -16,6 +16,7 @@ from batch_reader.presentation.pages.view import ARGUMENTS
 from batch_reader.service import arguments
 from batch_reader.service.catalog.batches import get_batches
 from batch_reader.service.catalog.owners import addresses_of
+from batch_reader.service.catalog.pasted import words_in
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.items.across_batches import (
     BatchNeeded,
@@ -106,6 +107,10 @@ class AllItems:
         view = AcrossView.parse(query)
         try:
             listed = view.read()
+            words = words_in(view.text)
+            if not listed.items and len(words) == 1 and words != [view.text]:
+                view = replace(view, text=words[0])  # It was pasted with its punctuation.
+                listed = view.read()
             if view.text and not listed.items and not view.after:
                 return cls(view, [], problem=_why_none(view))
         except BatchNeeded:

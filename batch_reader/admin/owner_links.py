@@ -12,6 +12,7 @@ from batch_reader.models import OwnerLink
 from batch_reader.service import Unavailable
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batch_reader.service.catalog.owners import addresses_of, owners_with_address
+from batch_reader.service.catalog.pasted import words_in
 from batches.stored import is_storable
 
 
@@ -57,7 +58,8 @@ class OwnerLinkAdmin(ModelAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
-        """Also by the address that DeerFlow has for the owner."""
+        """Also searches the address that DeerFlow has for the owner."""
+        search_term = " ".join(words_in(search_term))
         found, may_repeat = super().get_search_results(request, queryset, search_term)
         if (part := search_term.strip()) and is_storable(part):
             with suppress(Unavailable):

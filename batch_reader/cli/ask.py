@@ -14,11 +14,13 @@ from batch_reader.cli.connecting import open_batches, progress
 from batch_reader.cli.models import chat_model, named_model
 from batch_reader.cli.tables import TableOutput
 from batch_reader.conf import get_settings
+from batch_reader.service.answers import sending
 from batch_reader.service.answers.asking import Asking
 from batch_reader.service.answers.questions import PutQuestion
 from batch_reader.service.answers.remembering import AnswerMemory
 from batch_reader.service.answers.respondent import Respondent
 from batch_reader.service.db.calls import patient
+from batch_reader.service.errors import Explained
 from batch_reader.site.home import home
 
 
@@ -75,6 +77,8 @@ def _ask(asking: Asking) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
+    sending.logger.disabled = True  # It would only repeat the command's own error.
+    kept_before = len(asking.replies.by_position)
     is_shown = sys.stderr.isatty() and bool(asking.pending)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     try:
@@ -85,7 +89,15 @@ def _ask(asking: Asking) -> None:
             ):
                 asyncio.run(asking.ask())
     except KeyboardInterrupt:
-        print(
-            "Stopped. The answers so far are kept, and the same command goes on.", file=sys.stderr
-        )
+        print(f"Stopped. {_how_to_go_on(kept_before + asking.sender.new_answers)}", file=sys.stderr)
         raise
+    except Explained as failure:
+        advice = _how_to_go_on(kept_before + asking.sender.new_answers)
+        raise Explained(f"{failure} {advice}") from None
+
+
+def _how_to_go_on(kept: int) -> str:
+    if not kept:
+        return "There is no answer yet. The same command tries again."
+    answers = "1 answer is" if kept == 1 else f"{kept:,} answers are"
+    return f"{answers} kept, and the same command goes on from there."

@@ -6,15 +6,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
-from batch_reader.presentation.pages.batch import FindingsPanel
+from batch_reader.presentation.pages.batch import FieldCard, FindingsPanel
+from batch_reader.presentation.run_wording import (
+    models_of,
+    replies_at_the_limit,
+    tokens_of,
+    why_incomplete,
+)
 from batch_reader.presentation.terminal import rendered_bars, rendered_table
 from batch_reader.presentation.wording import source_of, words
 from batch_reader.service import Summary, Table
 from batch_reader.service.causes.largest import ErrorGroup
 from batch_reader.service.items.detail import ItemDetail
+from batch_reader.service.summary.extremes import Extremes
 from batch_reader.service.summary.progress import Standing
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.text.shortening import abridge, counted, printable
+from batches.statuses import LENGTH_LIMIT
+from batches.verdicts import Outcome
 
 _GROUPS_SHOWN = 15
 _EXAMPLE_CHARS = 200
@@ -23,7 +32,7 @@ _TEXT_WIDTH = 100
 
 
 def batches(standings: Sequence[Standing], next_before: str | None) -> None:
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             each.batch.id[-_SHORT_ID_CHARS:],
             each.batch.title,
@@ -35,26 +44,41 @@ def batches(standings: Sequence[Standing], next_before: str | None) -> None:
         )
         for each in standings
     ]
-    headings = ("id", "title", "status", "items", "failed", "created (UTC)", "user")
+    headings: tuple[str, ...] = (
+        "id",
+        "title",
+        "status",
+        "items",
+        "failed",
+        "created (UTC)",
+        "user",
+    )
+    if all(each.batch.is_a_file for each in standings):  # A file has no user.
+        headings, rows = headings[:-1], [row[:-1] for row in rows]
     print(rendered_table(headings, rows) if rows else "No batches.")
     if next_before:
         _say(f"For older ones, add --before {next_before}")
 
 
-def summary(found: Summary) -> None:
-    tokens = found.token_usage["total_tokens"]
+def summary(found: Summary, extremes: Extremes | None = None) -> None:
+    other_stops = {name: n for name, n in found.stop_reasons.items() if name != LENGTH_LIMIT}
+    also = {
+        "retried": found.retried,
+        "truncated when stored": found.truncated_when_stored,
+        "empty": found.empty_reports,
+    }
     facts = {
-        "Batch": found.batch_id,
+        "Batch": None if found.batch.is_a_file else found.batch_id,
         "Status": f"{found.batch_status}, {found.total_items:,} items",
         "Gaps": found.gaps,
         "Execution": _counts(found.counts),
-        "Acceptance": _counts(found.acceptance),
-        "…of succeeded": _counts(found.acceptance_of_succeeded),
-        "Stopped early": _counts(found.stop_reasons),
-        "Also": _counts(
-            {"retried": found.retried, "truncated": found.truncated, "empty": found.empty_reports}
-        ),
-        "Tokens": f"{tokens:,}, in each item's last attempt" if tokens else None,
+        "Acceptance": _counts(found.acceptance) if found.has_criteria else None,
+        "…of succeeded": _counts(found.acceptance_of_succeeded) if found.has_criteria else None,
+        "Stopped early": _counts(other_stops),
+        "Cut off": replies_at_the_limit(found),
+        "Also": _counts(also),
+        "Models" if len(found.models) > 1 else "Model": models_of(found),
+        "Tokens": tokens_of(found),
     }
     if moving := found.progress:
         stalled = ": STALLED" if moving.stalled else ""
@@ -63,7 +87,7 @@ def summary(found: Summary) -> None:
             facts["May finish"] = f"{moving.estimated_finish:%Y-%m-%d %H:%M} UTC"
     _say(found.title)
     _facts(facts)
-    _findings(found)
+    _findings(found, extremes or {})
     for heading, errors in (
         ("Why items failed", found.errors),
         ("Errors of unfinished items", found.unfinished_errors),
@@ -84,18 +108,13 @@ def _example_of(group: ErrorGroup) -> str:
     return f"consequence: {example}" if group.is_a_consequence else example
 
 
-def _findings(found: Summary) -> None:
+def _findings(found: Summary, extremes: Extremes) -> None:
     reports = found.counted_reports
     if found.leading or found.sources:
         sample = f", an even sample of {found.sampled_from:,}" if found.sampled_from else ""
         print(f"\nWhat {counted(reports, 'report')} found{sample}")
-    for card in FindingsPanel(found).cards:
-        lacking = f" (missing or unclear in {card.lacking.items:,})" if card.lacking.items else ""
-        _say(f"\n{card.field.column}{lacking}")
-        if card.statistics:
-            _say("  " + ", ".join(f"{said.name.lower()} {said.value}" for said in card.statistics))
-        _bars({bar.label: bar.items for bar in (*card.choices, *card.bins)})
-        _facts({f"  {said.name.lower()}": ", ".join(said.keys) for said in card.statistics})
+    for card in FindingsPanel(found, extremes).cards:
+        _card(card)
     if found.scorecard:
         print("\nScores that most reports have: means")
         _bars(found.scorecard, found.top_score)
@@ -110,6 +129,22 @@ def _findings(found: Summary) -> None:
     if others := [field.column for field in found.report_fields if field.reports is None]:
         heading = "Other fields" if found.leading else "Nothing to count. Fields for table --column"
         _say("\n" + fill(f"{heading}: {', '.join(others)}", _TEXT_WIDTH, subsequent_indent="  "))
+
+
+def _card(card: FieldCard) -> None:
+    lacking = f" (missing or unclear in {card.lacking.items:,})" if card.lacking.items else ""
+    _say(f"\n{card.field.column}{lacking}")
+    if card.statistics:
+        _say("  " + ", ".join(f"{each.name.lower()} {each.value}" for each in card.statistics))
+    _bars({bar.label: bar.items for bar in card.bars})
+    if card.rarer_values:
+        reports = counted(int(card.rarer.items), "report")
+        print(f"  and {counted(card.rarer_values, 'rarer value')}, in {reports}")
+    for label, items in card.extremes.items():
+        print(f"  {label.lower()}:")
+        width = max(len(each.value) for each in items)
+        for each in items:
+            _say(f"    {each.value:>{width}}  {each.key}  {each.heading}".rstrip())
 
 
 def _bars(counts: Mapping[str, float], most: float = 0) -> None:
@@ -136,13 +171,18 @@ def notes(found: Notes) -> None:
 
 def item(found: ItemDetail) -> None:
     _say(f"#{found.position} {found.item_key}")
+    has_criteria = found.acceptance != Outcome.NO_CRITERIA
+    has_attempts = found.attempt > 1 or not found.batch.is_a_file
+    incomplete = " ".join(why_incomplete(found))
     _facts(
         {
             "Execution": found.status,
-            "Acceptance": words(found.acceptance),
-            "Attempts": str(found.attempt),
-            "Stopped early": found.stop_reason,
-            "Truncated": "yes" if found.result_truncated else None,
+            "Acceptance": words(found.acceptance) if has_criteria else None,
+            "Attempts": str(found.attempt) if has_attempts else None,
+            "Incomplete": incomplete,
+            "Stopped early": None if incomplete else found.stop_reason,
+            "Model": found.model_name,
+            "Tokens": _tokens(found.token_usage),
             "Took": str(found.duration or ""),
         }
     )
@@ -150,12 +190,18 @@ def item(found: ItemDetail) -> None:
     _section("Criteria", ("acceptance", "criterion", "detail"), leaves)
     for heading, text in (("Error", found.error), ("Report", found.result)):
         if text:
-            _say(f"\n{heading}\n{text}")
+            _say(f"\n{heading}\n{'(only white space)' if text.isspace() else text}")
     for excerpt in found.excerpts:
         end = "…" if excerpt.truncated else ""
         _say(f"\nExcerpt {excerpt.address}: {source_of(excerpt)}\n{excerpt.text}{end}")
     if found.omitted_excerpts:
         print(f"\nDeerFlow did not keep {counted(found.omitted_excerpts, 'more excerpt')}.")
+
+
+def _tokens(usage: Any) -> str:
+    usage = usage if isinstance(usage, dict) else {}
+    counts = {"in": usage.get("input_tokens"), "out": usage.get("output_tokens")}
+    return _counts({name: count for name, count in counts.items() if type(count) is int})
 
 
 def as_json(serializer: str, value: object) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from batch_reader.cli import export, printing
 from batch_reader.cli.connecting import connect, files_read_for, open_batches, progress
+from batch_reader.cli.first_look import first_look
 from batch_reader.cli.output import OutputFile
 from batch_reader.cli.tables import TableOutput
 from batch_reader.presentation.exports.briefs import BRIEFS, brief
@@ -13,6 +14,7 @@ from batch_reader.service.catalog.batches import BatchFilter, list_batches
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.items.detail import get_item, position_of
 from batch_reader.service.query.query import Query
+from batch_reader.service.summary.extremes import extremes_of
 from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.progress import standings_of
 from batch_reader.service.summary.ranking import MAX_LEADING
@@ -53,7 +55,9 @@ def summary(batch: str, json: bool, output: str | None, force: bool) -> None:
     if json:
         printing.as_json("SummarySerializer", found)
     else:
-        printing.summary(found)
+        with progress("Reading the batch"):
+            extremes = session.read_batch(named.id, extremes_of, found)
+        printing.summary(found, extremes)
 
 
 def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> None:
@@ -68,7 +72,10 @@ def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> Non
         output.put(export.found(session, found, query))
         return
     with progress("Reading the batch"):
-        page = session.read_batch(found.id, tabulate, query, output.request)
+        if output.as_json or query.is_grouped or "columns" in query.given:
+            page = session.read_batch(found.id, tabulate, query, output.request)
+        else:
+            page = first_look(session, found.id, query, output.request)
     output.show(page)
 
 

@@ -59,6 +59,10 @@ def figure(number: float, unit: str) -> str:
 
 def label_of_bin(counted: Bin, unit: str) -> str:
     unit = "" if unit.startswith("/") else unit
-    bounds = {"from": counted.start, "under": counted.end}
-    given = [f"{word} {figure(bound, unit)}" for word, bound in bounds.items() if bound is not None]
-    return " to ".join(given) or "all values"
+    if counted.start is None:
+        return "all values" if counted.end is None else f"under {figure(counted.end, unit)}"
+    if counted.end is None:
+        return f"{figure(counted.start, unit)} or more"
+    # A word such as "seconds" is said once.
+    first_unit = unit if unit in (*_SIGNS_BEFORE, "%") else ""
+    return f"{figure(counted.start, first_unit)} to under {figure(counted.end, unit)}"

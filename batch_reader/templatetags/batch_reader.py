@@ -16,6 +16,12 @@ from django.utils.timesince import timesince
 
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
 from batch_reader.presentation.pages.previews import preview_of, readable
+from batch_reader.presentation.run_wording import (
+    models_of,
+    replies_at_the_limit,
+    tokens_of,
+    why_incomplete,
+)
 from batch_reader.presentation.wording import label_of, rounded, source_of, words
 from batch_reader.service.query.spelling import equal_to
 from batch_reader.service.text.shortening import abridge, counted
@@ -24,6 +30,10 @@ register = template.Library()
 register.filter(words)
 register.filter(label_of)
 register.filter(source_of)
+register.filter(models_of)
+register.filter(tokens_of)
+register.filter(replies_at_the_limit)
+register.filter(why_incomplete)
 register.filter(readable)
 register.filter(equal_to)
 register.filter(counted)

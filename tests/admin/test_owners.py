@@ -71,5 +71,5 @@ def test_staff_without_a_link_land_in_the_admin(sqlite_host, our_database):
 def test_a_link_is_found_by_its_owners_address(owned, root):
     for name, owner in (("anna", "user-1"), ("bert", "user-2")):
         OwnerLink.objects.create(user=User.objects.create_user(name), host_user_id=owner)
-    response = root.get("/admin/batch_reader/ownerlink/", {"q": "OWNER@example.com"})
+    response = root.get("/admin/batch_reader/ownerlink/", {"q": "(OWNER@example.com)."})
     assert [link.user.username for link in response.context["cl"].result_list] == ["anna"]

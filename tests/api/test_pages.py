@@ -76,10 +76,13 @@ def test_previews_are_prose_and_a_hit_in_a_link_is_shown(sqlite_host, owner):
 
 def test_the_batch_page_folds_small_causes_and_notes_a_wrong_total(sqlite_host, owner):
     ended = {"completed_at": datetime(2026, 3, 1, 12, tzinfo=UTC)}
-    sqlite_host.add_batch(*(failed(f"exit code {n}", **ended) for n in range(11)), ended, id="b")
+    later = {"completed_at": datetime(2026, 3, 1, 13, tzinfo=UTC)}
+    sqlite_host.add_batch(
+        *(failed(f"exit code {n}", **ended) for n in range(11)), ended, later, id="b"
+    )
     sqlite_host.execute("UPDATE subagent_batches SET total_items = 20")
     shown = words(get(owner, "b/"))
-    for part in ("3 more groups", "has 20 items, but has stored 12", "UTC: 11, while 1 succ"):
+    for part in ("3 more groups", "has 20 items, but has stored 13", "UTC: 11, while 1 succ"):
         assert part in shown
 
 

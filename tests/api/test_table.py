@@ -30,7 +30,10 @@ def test_the_exports_are_whole_in_order_and_not_bounded(host, owner, monkeypatch
     assert list(csv.reader(io.StringIO(body(get("table.csv")).decode("utf-8-sig")))) == expected
     assert [list(it.values()) for it in json_lines(body(get("table.jsonl")))] == expected[1:]
     cells = [[cell.value for cell in row] for row in sheet(get("table.xlsx"))]
-    assert cells == [expected[0], *([key, int(n)] for key, n in expected[1:])]
+    assert cells == [
+        [*expected[0], "N, as written"],
+        *([key, int(n), n] for key, n in expected[1:]),
+    ]
     assert [it["position"] for it in json_lines(body(get("results.jsonl")))] == [*range(11, 1, -1)]
 
 

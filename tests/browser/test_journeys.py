@@ -31,7 +31,7 @@ def test_an_owner_follows_a_failure_searches_reads_and_downloads(page, demo_site
     page.get_by_role("link", name="Electric night buses").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download 24 items as CSV").click()
-    assert download.value.suggested_filename == "electric-night-buses-in-24-cities-table.csv"
+    assert download.value.suggested_filename.startswith("electric-night-buses-in-24-cities-")
     assert '"23","malmo","pending"' in download.value.path().read_text("utf-8-sig")
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

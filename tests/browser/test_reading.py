@@ -77,7 +77,7 @@ def test_a_running_batch_refreshes_around_its_reader(page, batches, host):
     page.clock.install()
     sign_in(page, f"{batches}/running/", logins.OWNER_EMAIL)
     page.get_by_label("Search reports").fill("half a thou")
-    page.mouse.wheel(0, 150)
+    page.evaluate("scrollTo(0, 150)")
     host.update_item("running", 2, status="succeeded", **report(2))
     wait_a_minute()
     expect(page.locator("#found")).to_contain_text("What 3 reports found")
@@ -89,3 +89,19 @@ def test_a_running_batch_refreshes_around_its_reader(page, batches, host):
     host.update_item("running", 3, status="succeeded", **report(3))
     wait_a_minute()
     assert page.evaluate("getSelection().toString()") == "What 3 reports found"
+
+
+def test_on_a_phone_bars_and_downloads_are_large_enough_for_a_finger(page, batches):
+    page.set_viewport_size({"width": 360, "height": 700})
+    sign_in(page, f"{batches}/b/", logins.OWNER_EMAIL)
+    links = page.locator(".br-choice[href], #downloads a")
+    heights = [link.bounding_box()["height"] for link in links.all()]
+    page.goto(f"{batches}/b/items/?group_by=status")
+    heights += [link.bounding_box()["height"] for link in page.locator(".br-listed nav a").all()]
+    assert (len(heights) > 10, min(heights)) == (True, 44)
+
+
+def test_the_admin_greets_an_owner_by_address(page, batches):
+    sign_in(page, f"{batches}/", logins.OWNER_EMAIL)
+    page.goto(batches.replace("api/batches", "admin/"))
+    expect(page.locator(".errornote")).to_contain_text(f"authenticated as {logins.OWNER_EMAIL}")

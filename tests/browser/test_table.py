@@ -71,7 +71,7 @@ def test_the_table_is_grouped_filtered_sorted_compared_and_downloaded(listed):
         click(page, "Download 10 items as CSV")
     saved = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
     assert [row["Cost"] for row in saved] == [f"${n}M" for n in range(178, 150, -3)]
-    assert download.value.suggested_filename == "ports-table.csv"
+    assert download.value.suggested_filename.startswith("ports-grade-b-cost-150m-")
 
     click(page, "Reset")
     page.get_by_label("Compare with").select_option("old")

@@ -6,6 +6,7 @@ import signal
 import stat
 from contextlib import closing
 
+import openpyxl
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -76,6 +77,20 @@ def test_it_fills_a_field_and_lists_many_answers(server, variables, tmp_path):
     assert ([row[1] for row in themes["rows"]], themes["themes"]) == ([None, ["Yes"]], ["Yes"])
 
 
+def test_a_workbook_of_filled_answers_has_numbers_and_keeps_to_its_limit(
+    server, variables, tmp_path
+):
+    reports = ("Cost: $2M, audited", saying("Answer: about $5M\nQuote: none"), "Cost: $1M")
+    file, book = write_export(tmp_path / "a.jsonl", *reports), tmp_path / "a.xlsx"
+    ask(file, "--fill", "Cost", "--column=answer", "--limit=2", "--output", book, **variables)
+    assert list(openpyxl.load_workbook(book).active.values) == [
+        ("answer", "answer, as written"),
+        (2_000_000, "$2M, audited"),
+        (5_000_000, "about $5M"),
+    ]
+    assert server.count == 1
+
+
 def test_above_the_limit_it_shows_the_cost_and_asks(server, variables, sqlite_host):
     sqlite_host.add_batch(*({"result": f"Report {n}"} for n in range(3)), id="b")
     variables |= {"DATABASE_URL": sqlite_host.url, "ASK_MAX_REPORTS": 2}
@@ -100,11 +115,23 @@ def test_stopped_it_goes_on_where_it_was(server, variables, sqlite_host, tmp_pat
     assert process.wait() == (130 if stop == signal.SIGINT else -stop)
     if stop == signal.SIGINT:
         said = (tmp_path / "log").read_text().strip()
-        assert said.startswith("Stopped. The answers so far are kept")
+        assert said.startswith("Stopped. 2 answers are kept")
     modes = {stat.S_IMODE(path.stat().st_mode) for path in variables["HOME"].iterdir()}
     server.go_on.set()
     again = json.loads(ask("b", "Q?", "--json", **variables).stdout)
     assert (modes, again["asked"], len(again["rows"])) == ({0o600}, 1, 3)
+
+
+def test_a_failure_is_said_once_with_what_is_kept(server, variables, tmp_path):
+    file = write_export(tmp_path / "a.jsonl", "One", "Two", "@refuse", "Four")
+    for kept in (2, 3):  # A failed request is retried last.
+        done = ask(file, "Q?", ASK_AT_ONCE=1, **variables)
+        assert (done.returncode, done.stderr.count("401")) == (1, 1)
+        assert done.stderr.endswith(
+            f"{kept} answers are kept, and the same command goes on from there.\n"
+        )
+    server.has_faults = False
+    assert json.loads(ask(file, "Q?", "--json", **variables).stdout)["asked"] == 1
 
 
 def test_a_missing_extra_model_or_key_is_named(server, tmp_path, monkeypatch):

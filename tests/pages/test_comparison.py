@@ -27,7 +27,7 @@ def test_a_comparison_counts_what_changed_and_shows_it_side_by_side(sqlite_host,
     ]
     tab.click("low then, High now")
     assert tab.headings[2:] == [
-        *("baseline.statusin Spring", "status", "acceptance"),
+        *("baseline.statusin Spring", "status"),
         *("baseline.Riskin Spring", "Risk"),
     ]
     assert [row[-2:] for row in tab.rows] == [["low", "🔴 High"]]

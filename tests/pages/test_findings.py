@@ -5,6 +5,8 @@ from django.contrib.auth.models import Permission, User
 from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
+from batch_reader.presentation.pages import batch
+from batch_reader.service.errors import StillReading
 from batch_reader.service.summary import findings
 from tests.pages.reviews import add_reviews
 from tests.support.hosts import reports
@@ -34,7 +36,7 @@ def test_each_bar_and_each_lack_leads_to_exactly_its_items(host, tab):
     host.add_batch(*reports(*texts * 3, "Shift: -"), id="b")
     counts = []
     for card in tab.open_batch("b").all("br-finding"):
-        links = [link for link in card.iter("a") if "sort=" not in link.get("href")]
+        links = [link for link in card.iter("a") if "where=" in link.get("href", "")]
         for link in links:
             total = tab.client.get(link.get("href").replace("/items/", "/table/")).json()["total"]
             assert str(total) in name_of(link).split()
@@ -59,7 +61,7 @@ def test_the_first_view_takes_one_scan_of_the_reports_and_the_second_none(sqlite
 
     text = "".join(f"{name}: ${{0}}\n" for name in ("Cost", "Staff", "Age", "Size", "Debt", "Rank"))
     sqlite_host.add_batch(*reports(*map(text.format, range(1, 9))), id="b")
-    of_reports = [sql for sql in reads_of_items() if '"result" AS' in sql]
+    of_reports = [sql for sql in reads_of_items() if 'AS TEXT) AS "result"' in sql]
     assert len(of_reports) == 2  # The sample, and the scan.
     assert reads_of_items() == []
 
@@ -96,22 +98,73 @@ def test_a_counts_only_admin_sees_no_finding(sqlite_host, our_database):
 def test_the_table_starts_with_the_leading_fields_and_its_workbook_agrees(sqlite_host, admins_tab):
     add_reviews(sqlite_host)
     tab = admins_tab.open_items("b")
-    assert tab.headings == ["#", "item_key", "status", "acceptance", "Risk", "Cost"]
-    assert tab.rows[3][4:] == ["medium - two lawsuits", "about $4M"]
+    assert tab.headings == ["#", "item_key", "status", "Risk", "Cost"]
+    assert tab.rows[3][3:] == ["medium - two lawsuits", "about $4M"]
     tab.submit("Show columns", columns=["Risk", "number(Cost)"])
     book = openpyxl.load_workbook(io.BytesIO(tab.download("Download 22 items as Excel")))
     headings, *rows = book.active.values
-    assert list(headings) == ["position", *tab.headings[1:], "error"]
-    assert sum(row[5] or 0 for row in rows) == 210_000_000
+    *headings, as_written = headings
+    assert (headings, as_written) == (["position", *tab.headings[1:], "error"], "Risk, as written")
+    assert sum(row[4] or 0 for row in rows) == 210_000_000
     first_line = tab.download("Download 22 items as CSV").decode("utf-8-sig").splitlines()[0]
     assert first_line.replace('"', "").split(",") == list(headings)
     assert b'"item_key"' in tab.download("Download 22 items as JSONL")
 
 
-def test_a_groups_bar_is_its_share_of_the_whole(sqlite_host, tab):
+def test_a_groups_share_is_the_same_as_on_the_batchs_page(sqlite_host, tab):
     add_reviews(sqlite_host)
-    largest = tab.open_items("b", group_by="Risk").all("br-share")[0]
-    assert (words_in(largest), largest.find(".//rect").get("width")) == ("55%", "54.55%")
+    assert "low 12 57% medium 4 19%" in tab.open_batch("b").text
+    shares = tab.open_items("b", group_by="Risk").all("br-share")
+    assert (list(map(words_in, shares)), tab.headings[-1]) == (
+        ["57%", "19%", "19%", ""],
+        "Share of 21 reports",
+    )
+    assert shares[0].find(".//rect").get("width") == "57.14%"
+    assert words_in(tab.open_items("b", group_by="status").all("br-share")[0]) == "95%"
+
+
+def test_a_histogram_has_its_counts_and_an_extreme_its_value_heading_and_link(host, tab):
+    host.add_batch(*reports(*(f"# Site {n}\n\nCost: about ${n}M" for n in range(1, 21))), id="b")
+    (card,) = tab.open_batch("b").all("br-finding")
+    assert "under $2M 1 5% $2M to under $4M 2 10%" in words_in(card)
+    assert "Greatest $20M key-19 Site 20 $19M key-18 Site 19" in words_in(card)
+    assert b"$2M to under $4M" in (brief := tab.download("Download a brief"))
+    assert b"Site 19" in brief
+    assert tab.click("$2M key-1 Site 2").url.endswith("/b/items/1/")
+
+
+def test_values_that_one_report_has_do_not_crowd_a_card(sqlite_host, tab):
+    rare = [f"{first}{second}" for first in ("Ab", "Be", "Co") for second in "dgklmnp"]
+    towns = [*["Leeds"] * 90, *["York"] * 60, *rare]
+    sqlite_host.add_batch(*reports(*(f"Category: {town}" for town in towns)), id="b")
+    assert len(tab.open_batch("b").all("br-choice")) == 2
+    assert "Not shown: 21 rarer values, in 21 reports." in tab.text
+    assert len(tab.click("21 rarer values").rows) == 23
+
+
+def test_a_list_shows_what_it_is_sorted_and_filtered_by(sqlite_host, tab, monkeypatch):
+    monkeypatch.setattr(findings, "MAX_COUNTED_CHARS", 500)  # So it has no first columns.
+    add_reviews(sqlite_host)
+    tab.open_items("b", sort="-Cost", where="Risk = high")
+    assert tab.rows[0][3:] == ["about $20M", "High"]
+    assert b'"Cost","Risk"' in tab.download("Download 4 items as CSV")
+    tab.open_items("b", columns="Risk", sort="attempt", where="Cost > 1M")
+    assert tab.headings[3:] == ["Risk", "attempt"]
+    sqlite_host.add_batch(*reports("Known as brand: yes", "Known as brand: no"), id="brands")
+    assert tab.open_items("brands", where="Known as brand = no").rows[0][-1] == "no"
+
+
+def test_the_downloads_have_the_findings_columns_while_the_page_fills(
+    sqlite_host, tab, monkeypatch
+):
+    def still_reading(snapshot):
+        raise StillReading(1, 21)
+
+    monkeypatch.setattr(batch, "findings_of", still_reading)
+    add_reviews(sqlite_host)
+    assert "1 of 21" in tab.open_batch("b").text
+    assert b'"Risk","Cost"' in tab.download("Download 22 items as CSV")
+    assert "data-refreshes" in tab.part("downloads").attrib
 
 
 def test_a_section_is_shown_rendered_and_whole_with_the_name_that_others_have(sqlite_host, tab):

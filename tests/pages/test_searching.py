@@ -5,6 +5,15 @@ from tests.support.hosts import failed, reports, table
 from tests.support.tabs import words_in
 
 BATCHES, ITEMS = "/admin/batches/batch/", "/admin/batches/batchitem/"
+PASTED = (
+    *(
+        "owner@example.com.",
+        "(owner@example.com)",
+        "mailto:owner@example.com",
+        "“owner@example.com”?",
+    ),
+    *("[owner@example.com](mailto:owner@example.com)", "owner@example.com。", "`user-1`."),
+)
 
 
 def test_a_links_address_is_no_gap_in_a_phrase(sqlite_host, tab):
@@ -37,6 +46,14 @@ def test_the_admins_search_keeps_to_its_status_and_says_so(sqlite_host, admins_t
     assert tab.open(f"{ITEMS}?status=failed").submit("Search", q="batch-1234").total == 1
 
 
+def test_an_items_key_is_found_with_punctuation_around_it(sqlite_host, admins_tab):
+    sqlite_host.add_batch({"item_key": "acme"}, {"item_key": "acme."})
+    for typed, position in (("(acme).", "0"), ("acme.", "1")):
+        assert [row[0] for row in admins_tab.open(ITEMS).submit("Search", q=typed).rows] == [
+            position
+        ]
+
+
 @pytest.mark.parametrize("title", ["", " \n"])
 def test_a_batch_without_a_title_goes_by_its_id(sqlite_host, either_tab, title):
     sqlite_host.add_batch({}, id="batch-1234", title=title)
@@ -57,8 +74,10 @@ def test_batches_are_found_by_what_people_paste(host, admins_tab, tab):
     host.add_batch(title="Canal dues", user_id="user-2")
     both = ["Port dues, again", "Port dues"]
     assert found("port DUES") == both[::-1]
-    for text in ("owner dues", "owner@example.com,", "<owner@example.com>"):
+    for text in ("owner dues", "owner@example.com,", "<owner@example.com>", *PASTED):
         assert found(text) == both, text
+    host.add_batch(title="Lock dues", user_id="0b6f3c1e-5a2d-4e8b")
+    assert found("0b6f3c1e") == ["Lock dues"]
     assert found("Ann Lee <owner@example.com>") == both
     assert "No batch fits all the words" in admins_tab.text
     assert found("again <owner@example.com>") == both[:1]

@@ -42,6 +42,33 @@ def test_a_note_has_its_mend_as_a_link(sqlite_host, tab):
     assert tab.click("Use Cost").total == 5
 
 
+def test_a_misspelt_name_that_a_heading_has_is_met_with_the_field(sqlite_host, tab):
+    texts = (f"Overall score: {n}\n\n## Scoring method\n\nWe asked around." for n in range(1, 9))
+    sqlite_host.add_batch(*reports(*texts), id="b")
+    assert tab.open_items("b", where="Scor > 4").total == 0
+    assert tab.click("Use Overall score").total == 4
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [{"value": "Cost > 15M"}, {"column": "Cost > 15M"}, {"column": "cost", "value": "Cost > 15M"}],
+)
+def test_a_whole_condition_in_one_field_of_the_form_is_that_condition(sqlite_host, tab, typed):
+    add_reviews(sqlite_host)
+    assert tab.open_items("b").submit("Add", **typed).total == 5
+
+
+def test_a_search_that_finds_nothing_offers_what_may_have_been_meant(sqlite_host, either_tab):
+    add_reviews(sqlite_host)
+    tab = either_tab.open_items("b", q="Cost > 15M")
+    assert tab.click("Use it as a condition").total == 5
+    assert (
+        "searched for as one phrase" in tab.open_items("b").submit("Add", value="dry lawsuits").text
+    )
+    assert tab.click("Find these words in any order").total == 4
+    assert "searched for" not in tab.open_items("b", q="is dry").text
+
+
 def test_a_total_without_a_grouping_is_said_and_can_be_had(sqlite_host, tab):
     add_reviews(sqlite_host)
     tab.open_items("b", columns=["Cost", "sum(Cost)"])
@@ -105,7 +132,7 @@ def test_batches_are_found_by_words_in_any_order_and_an_address(host, tab, admin
 def test_a_key_is_found_in_any_case_and_its_row_names_batch_owner_and_date(host, admins_tab):
     logins.write_owner(host, "", "user-1")
     created = datetime(2026, 3, 1, 12, tzinfo=UTC)
-    keys = ({"item_key": key} for key in ("McAdam-Öl", "McAdam-Öl-2", "acme"))
+    keys = ({"item_key": key, "status": "pending"} for key in ("McAdam-Öl", "McAdam-Öl-2", "acme"))
     host.add_batch(*keys, title="Ports", created_at=created)
     for typed, key in (("mcadam-öl", "McAdam-Öl"), ("ACME", "acme")):
         ((_, item, _, _, batch),) = admins_tab.open(f"{ITEMS}?q={typed}").rows

@@ -198,7 +198,8 @@ def the_routes():
     assert get("new/").json()["table_url"].endswith("/new/table/")
     assert json.loads(get("new/table.jsonl", **ASKED).text.splitlines()[0])["Cost"] == "$1.2B"
     assert get("new/table.csv", **ASKED).text.splitlines()[1] == '"cedar","$1.2B"'
-    book = openpyxl.load_workbook(io.BytesIO(get("new/table.xlsx", **ASKED).content))
+    as_written = ASKED | {"columns": ["item_key", "text(Cost)"]}
+    book = openpyxl.load_workbook(io.BytesIO(get("new/table.xlsx", **as_written).content))
     assert [list(row) for row in book.active.values][1:] == ROWS
     assert get("new/items/0/report.md").text.startswith("Risk: high")
     assert get("new/items/0/window/", section="Cost").json()["content"] == "$5M"

@@ -8,27 +8,31 @@ from typing import Any
 from django.template import Context, Engine
 
 from batch_reader.presentation.exports.files import XLSX, Writing, excel_rows
+from batch_reader.presentation.exports.meanings import TypedTable
 from batch_reader.presentation.exports.spreadsheets import Worksheet, workbook
-from batch_reader.presentation.pages.batch import BatchOverview, FindingsPanel
+from batch_reader.presentation.pages.batch import BatchOverview, FindingsPanel, columns_on_the_run
+from batch_reader.presentation.run_wording import models_of, replies_at_the_limit, tokens_of
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary
 from batch_reader.service.db.calls import patient
 from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
+from batch_reader.service.summary.extremes import extremes_of
 from batch_reader.service.summary.report_fields import ReportField
 
 BRIEFS = {"brief.html": "text/html; charset=utf-8", "brief.xlsx": XLSX}
 
 _PACKAGE = Path(__file__).parents[2]
-_BUILT_IN = ("position", "item_key", "status", "acceptance")
 
 
 def brief(session: Session, summary: Summary, name: str) -> Iterator[bytes]:
     """`name` is a key of `BRIEFS`."""
-    return _workbook(session, summary) if name == "brief.xlsx" else iter([_page(summary)])
+    return _workbook(session, summary) if name == "brief.xlsx" else iter([_page(session, summary)])
 
 
-def _page(summary: Summary) -> bytes:
+def _page(session: Session, summary: Summary) -> bytes:
+    with patient():
+        extremes = session.read_batch(summary.batch_id, extremes_of, summary)
     # An engine of its own, since commands and tools run without Django's template settings.
     engine = Engine(
         dirs=[str(_PACKAGE / "templates")],
@@ -38,7 +42,7 @@ def _page(summary: Summary) -> bytes:
     context = {
         "is_a_brief": True,
         "links": None,
-        "page": BatchOverview(summary, periods=[], findings=FindingsPanel(summary)),
+        "page": BatchOverview(summary, periods=[], findings=FindingsPanel(summary, extremes)),
         "summary": summary,
         "batch": summary.batch,
         "progress": summary.progress,
@@ -49,27 +53,34 @@ def _page(summary: Summary) -> bytes:
 
 
 def _workbook(session: Session, summary: Summary) -> Iterator[bytes]:
-    texts = ["error"] if summary.leading else ["error", "report"]
-    columns = [*_BUILT_IN, *map(_typed, summary.leading), *texts]
+    """Has no sheet and no column that would be empty."""
+    first = ["position", "item_key", "status"]
+    if summary.has_criteria:
+        first.append("acceptance")
+    last = [name for name in columns_on_the_run(summary) if name != "report" or not summary.leading]
+    columns = [*first, *(field.plain_column for field in summary.leading), *last]
     with patient():
         export = session.export(summary.batch_id, Query.parse({"columns": columns}))
-    headings = [*_BUILT_IN, *map(_heading, summary.leading), *texts]
-    return workbook(
-        Worksheet("Findings", ("field", "value", "reports", "figure"), _findings(summary)),
-        Worksheet("Items", headings, excel_rows(Writing(export))),
-        Worksheet("Causes", ("kind", "items", "one example", "detail"), _causes(summary)),
-        Worksheet("Notes", (), [*_notes(summary), *export.notes.sentences()]),
-    )
+    table = TypedTable.of(export, [*first, *map(_name, summary.leading), *last])
+    for index, field in enumerate(summary.leading, len(first)):
+        table.headings[index] = _heading(field)
+    sheets = [
+        Worksheet("Findings", ("field", "value", "reports", "figure"), list(_findings(summary))),
+        Worksheet("Items", table.headings, excel_rows(Writing(export), table)),
+        Worksheet("Causes", ("kind", "items", "one example", "detail"), list(_causes(summary))),
+        Worksheet("Notes", (), [*_notes(summary), *table.notes]),
+    ]
+    return workbook(*(sheet for sheet in sheets if sheet.rows))
 
 
-def _typed(field: ReportField) -> str:
-    is_plain = field.column == field.plain_column and field.kind in ("number", "choice", "date")
-    return f"{field.kind}({field.column})" if is_plain else field.column
+def _name(field: ReportField) -> str:
+    """A field that is named like a built-in column, such as `status`, keeps its prefix."""
+    return f"report.{field.name}" if field.plain_column.startswith("report.") else field.name
 
 
 def _heading(field: ReportField) -> str:
     unit = field.numbers.get("unit")
-    return f"{field.name} ({unit})" if unit else field.name
+    return f"{_name(field)} ({unit})" if unit else _name(field)
 
 
 def _findings(summary: Summary) -> Iterator[tuple[Any, ...]]:
@@ -108,8 +119,16 @@ def _notes(summary: Summary) -> Iterator[tuple[str, Any]]:
     yield from (("batch", summary.title), ("batch_id", summary.batch_id))
     yield "batch_status", summary.batch_status
     yield "written", datetime.now(UTC)
-    for kind, counts in (("status", summary.counts), ("acceptance", summary.acceptance)):
+    acceptance = summary.acceptance if summary.has_criteria else {}
+    for kind, counts in (("status", summary.counts), ("acceptance", acceptance)):
         yield from ((f"{kind}: {words(name)}", count) for name, count in counts.items() if count)
+    for name, text in (
+        ("models", models_of(summary)),
+        ("tokens", tokens_of(summary)),
+        ("cut off", replies_at_the_limit(summary)),
+    ):
+        if text:
+            yield name, text
     if not summary.leading:
         yield "findings", "No number or choice stands in most reports. Items has their texts."
     if summary.sampled_from:

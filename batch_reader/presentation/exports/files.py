@@ -1,16 +1,19 @@
 """The files that an export can be: whole items (`results`), or the rows of a query (`table`)."""
 
 import codecs
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any, TypeVar
 
 import msgspec
 
 from batch_reader.presentation.exports import spreadsheets
+from batch_reader.presentation.exports.meanings import TypedTable
 from batch_reader.presentation.exports.spreadsheets import Worksheet, csv_rows, csv_text
+from batch_reader.service.causes.membership import membership_of
+from batch_reader.service.db.calls import patient
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.service.query import built_in
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import cell
 from batch_reader.service.values.kind import as_text
@@ -121,31 +124,43 @@ def _table_csv(writing: Writing) -> Iterator[bytes]:
 
 
 def _table_xlsx(writing: Writing) -> Iterator[bytes]:
+    table = TypedTable.of(writing.export, writing.export.query.headings)
     return spreadsheets.workbook(
-        Worksheet("Batch", writing.export.query.headings, excel_rows(writing)),
-        Worksheet("Notes", (), _about(writing)),
+        Worksheet("Batch", table.headings, excel_rows(writing, table)),
+        Worksheet("Notes", (), _about(writing, table)),
     )
 
 
-def excel_rows(writing: Writing) -> Iterator[list[Any]]:
-    export, query = writing.export, writing.export.query
-    from_reports = [bool(column.names) or column.needs_an_answer for column in query.shown]
+def excel_rows(writing: Writing, table: TypedTable) -> Iterator[list[Any]]:
+    # In a field of texts, such as `text(Staff)`, a bare 350 is still of more use as a number.
+    may_be_a_number = {
+        index
+        for index, column in enumerate(writing.export.query.shown)
+        if column.names or column.needs_an_answer
+    }
 
-    def cells(row: Sequence[Any]) -> Iterator[Any]:
-        for value, is_from_a_report in zip_longest(row, from_reports):
-            if isinstance(value, str | list):
-                text = writing.for_excel(as_text(value), value, "table.jsonl")
-                yield spreadsheets.as_excel_number(text) if is_from_a_report else text
-            else:
-                yield value
+    def in_excel(index: int, value: Any) -> Any:
+        if not isinstance(value, str | list):
+            return value
+        text = as_text(value)
+        if index in table.group_labels:
+            text = table.group_labels[index](text)
+        text = writing.for_excel(text, value, "table.jsonl")
+        return spreadsheets.as_excel_number(text) if index in may_be_a_number else text
 
-    return (list(cells(row)) for page in writing.counting(export.row_pages()) for row in page)
+    for page in writing.counting(table.export.row_pages()):
+        for row in page:
+            yield [in_excel(index, value) for index, value in enumerate(row)]
 
 
-def _about(writing: Writing) -> Iterator[tuple[str, Any]]:
+def _about(writing: Writing, table: TypedTable) -> Iterator[tuple[str, Any]]:
     """A workbook travels without its address, so it says what was asked and what is left out."""
     export = writing.export
     yield from (("batch", export.batch.title), ("batch_id", export.batch.id))
+    if baseline_id := export.query.baseline_batch_id:
+        yield "baseline", export.read_batch(lambda snapshot: snapshot.of(baseline_id).batch.name)
+    for example in causes_of(export):
+        yield "cause", example
     for name, given in export.query.given.items():
         yield from ((name, entry) for entry in (given if isinstance(given, tuple) else [given]))
     if export.rows_left_out:
@@ -153,7 +168,22 @@ def _about(writing: Writing) -> Iterator[tuple[str, Any]]:
         yield "limit", f"Partial: only the first {export.row_count:,} of {total:,} rows are here."
     if writing.cut_cells:
         yield "cut_cells", f"Cut to Excel's limit: {writing.cut_cells:,}. CSV and JSONL are whole."
-    yield from export.notes.sentences()
+    yield from table.notes
+
+
+def causes_of(export: Export) -> list[str]:
+    """Returns an example of each cause that the export's conditions name by its id."""
+    ids = [
+        value
+        for comparison in export.query.comparisons
+        if comparison.subjects[0].built_in is built_in.GROUP
+        for value in comparison.values
+    ]
+    if not ids:
+        return []
+    with patient():
+        membership = export.read_batch(membership_of)
+    return [example for example in map(membership.example_of, ids) if example]
 
 
 _JSONL, _CSV = "application/x-ndjson", "text/csv; charset=utf-8"

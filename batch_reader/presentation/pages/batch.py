@@ -1,5 +1,6 @@
 """A batch's page: what its reports found, and how it ran. The brief shows the same."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -14,19 +15,21 @@ from batch_reader.presentation.pages.view import View
 from batch_reader.presentation.wording import figure, label_of_bin
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
-from batch_reader.service.items.survey import TELLING
 from batch_reader.service.query.spelling import as_column_name, equal_to
 from batch_reader.service.session import Session
-from batch_reader.service.summary.findings import DOMAINS, Findings, findings_of
+from batch_reader.service.summary.extremes import Extremes, extremes_of
+from batch_reader.service.summary.findings import DOMAINS, Findings, findings_of, outline_of
 from batch_reader.service.summary.histograms import Bin
 from batch_reader.service.summary.report_fields import ReportField
 from batch_reader.service.summary.summary import Summary, summarize_the_run
 from batch_reader.service.summary.timeline import Period, timeline
+from batches.statuses import LENGTH_LIMIT
 
 # How long the page waits for the counting: at first, and when its script asks for the rest.
 FIRST_SECONDS, LATER_SECONDS = 1, 10
 CAUSES_SHOWN = 8  # Of each list. The rest are folded away.
 
+_MOST_BARS = 10  # Of a choice.
 _HAS_A_REPORT = 'report != ""'
 
 
@@ -42,7 +45,14 @@ class Statistic:
     name: str
     value: str
     url: str = ""
-    keys: tuple[str, ...] = ()  # Of the items that have the least, or the greatest.
+
+
+@dataclass(frozen=True)
+class ExtremeItem:
+    value: str
+    key: str
+    heading: str
+    url: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,16 +61,25 @@ class FieldCard:
     choices: list[Bar]
     statistics: list[Statistic]
     bins: list[Bar]
+    extremes: dict[str, list[ExtremeItem]]  # Under Least and Greatest.
+    rarer_values: int  # Of a choice. They have no bar.
+    rarer: Bar  # The reports that have those.
     lacking: Bar
 
     @property
-    def tallest(self) -> float:
-        return max(bar.items for bar in self.bins)
+    def bars(self) -> list[Bar]:
+        return [*self.choices, *self.bins]
+
+    @property
+    def longest(self) -> float | None:
+        """Returns the count that fills a histogram's width. A choice's bars are shares of all."""
+        return max((bar.items for bar in self.bins), default=None)
 
 
 @dataclass(frozen=True)
 class FindingsPanel:
     found: Findings
+    extremes: Extremes
     links: Links | None = None
     batch_id: str = ""
 
@@ -99,11 +118,16 @@ class FindingsPanel:
         lacking_url = self._url(
             where=[equal_to(field.column, None), _HAS_A_REPORT], columns=field.plain_column
         )
+        values = _worth_a_bar(field.values)
+        in_rarer = (field.reports or 0) - sum(values.values())
         return FieldCard(
             field=field,
-            choices=self._bars(field.column, field.values),
-            statistics=self._statistics(field) if field.numbers else [],
-            bins=[self._bar_of_bin(field, each) for each in field.bins],
+            choices=self._bars(field.column, values),
+            statistics=self._statistics(field),
+            extremes=self._extremes(field),
+            rarer_values=len(field.values) - len(values) + (field.other_values or 0),
+            rarer=Bar("", in_rarer, self._url(group_by=field.column)),
+            bins=[self._bar_of_bin(field, each) for each in field.bins if each.items],
             lacking=Bar("", lacking, lacking_url),
         )
 
@@ -114,15 +138,26 @@ class FindingsPanel:
         ]
 
     def _statistics(self, field: ReportField) -> list[Statistic]:
-        def shown(name: str) -> str:
-            return figure(field.numbers[name], field.numbers["unit"] or "")
-
         return [
-            Statistic("Least", shown("min"), self._url(sort=field.column), field.lowest),
-            Statistic("Median", shown("median")),
-            Statistic("Mean", shown("mean")),
-            Statistic("Greatest", shown("max"), self._url(sort=f"-{field.column}"), field.highest),
+            Statistic(label, figure(field.numbers[name], _unit_of(field)), url)
+            for name, label, url in (
+                ("min", "Least", self._url(sort=field.column)),
+                ("median", "Median", ""),
+                ("mean", "Mean", ""),
+                ("max", "Greatest", self._url(sort=f"-{field.column}")),
+            )
+            if field.numbers.get(name) is not None
         ]
+
+    def _extremes(self, field: ReportField) -> dict[str, list[ExtremeItem]]:
+        listed = defaultdict(list)
+        for label, keys in (("Least", field.lowest), ("Greatest", field.highest)):
+            for key in keys:
+                if item := self.extremes.get((field.column, key)):
+                    value = figure(item.number, _unit_of(field))
+                    url = self.links.item(self.batch_id, item.position) if self.links else ""
+                    listed[label].append(ExtremeItem(value, key, item.heading, url))
+        return dict(listed)
 
     def _bar_of_bin(self, field: ReportField, counted: Bin) -> Bar:
         conditions = [
@@ -131,7 +166,20 @@ class FindingsPanel:
             if bound is not None
         ]
         url = self._url(where=conditions or [f'{field.column} != ""'])
-        return Bar(label_of_bin(counted, field.numbers["unit"] or ""), counted.items, url)
+        return Bar(label_of_bin(counted, _unit_of(field)), counted.items, url)
+
+
+def _unit_of(field: ReportField) -> str:
+    return field.numbers.get("unit") or ""
+
+
+def _worth_a_bar(counts: dict[str, int]) -> dict[str, int]:
+    """Of many values, keeps the commonest that more than one report has, in their order."""
+    if len(counts) <= _MOST_BARS:
+        return counts
+    commonest = sorted(counts, key=lambda value: -counts[value])[:_MOST_BARS]
+    kept = [value for value in commonest if counts[value] > 1] or commonest
+    return {value: items for value, items in counts.items() if value in kept}
 
 
 @dataclass(frozen=True)
@@ -153,23 +201,45 @@ class BatchOverview:
         page = cls(summary, session.read_batch(batch_id, timeline))
         if links is None:
             return page
-        columns = list[str]()
         try:
             with patient(LATER_SECONDS if "Prefer" in request.headers else FIRST_SECONDS):
                 found = session.read_batch(batch_id, findings_of)
+                extremes = session.read_batch(batch_id, extremes_of, found)
         except StillReading as reading:
             page = replace(page, reading=reading)
+            leading = list(session.read_batch(batch_id, outline_of).leading)
         else:
-            panel = FindingsPanel(found, links, batch_id)
+            panel = FindingsPanel(found, extremes, links, batch_id)
             page = replace(page, summary=replace(summary, **vars(found)), findings=panel)
-            columns = [field.column for field in found.leading]
-        table = View({}, (), {}).starting_with(columns)
-        downloads = download_links(links, batch_id, table, TELLING)
+            leading = found.leading
+        table = View({"columns": [field.column for field in leading]}, (), {}, summary.has_criteria)
+        downloads = download_links(links, batch_id, table, columns_on_the_run(summary))
         return replace(page, baselines=other_batches(session, summary.batch), downloads=downloads)
 
     @property
     def stop_reasons(self) -> list[tuple[str, int]]:
-        return list(self.summary.stop_reasons.items())
+        """Leaves out the limit on output tokens, which has a sentence of its own."""
+        reasons = self.summary.stop_reasons
+        return [(reason, items) for reason, items in reasons.items() if reason != LENGTH_LIMIT]
+
+    @property
+    def has_several_statuses(self) -> bool:
+        return sum(items > 0 for items in self.summary.counts.values()) > 1
+
+    @property
+    def has_run(self) -> bool:
+        """Says whether anything is known of how it ran. Of a folder of reports, nothing is."""
+        summary = self.summary
+        return bool(
+            not summary.batch.is_a_file
+            or summary.counts["succeeded"] < self.rows
+            or summary.has_criteria
+            or summary.models
+            or summary.stop_reasons
+            or any(summary.token_usage.values())
+            or any((summary.retried, summary.truncated, summary.empty_reports))
+            or summary.batch.completed_at
+        )
 
     @property
     def rows(self) -> int:
@@ -187,3 +257,11 @@ class BatchOverview:
     @property
     def worst(self) -> Period | None:
         return max(self.periods, key=lambda each: each.failed, default=None)
+
+
+def columns_on_the_run(summary: Summary) -> list[str]:
+    """Lists the columns that follow the findings in a file, without those that are empty."""
+    columns = ["stop_reason", "truncated"] if summary.stop_reasons or summary.truncated else []
+    if summary.counts["succeeded"] < sum(summary.counts.values()):
+        columns.append("error")
+    return [*columns, "report"]

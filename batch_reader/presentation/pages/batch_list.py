@@ -1,6 +1,5 @@
 """The list of batches."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
@@ -11,17 +10,16 @@ from django.utils import timezone
 from batch_reader.presentation.pages.links import Pager
 from batch_reader.presentation.pages.view import SEARCH
 from batch_reader.service import arguments
-from batch_reader.service.arguments.splitting import split, unquoted
+from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.catalog.batches import BatchFilter, counted_batches
 from batch_reader.service.catalog.owners import addresses_of
+from batch_reader.service.catalog.pasted import words_in
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.session import Session
 from batch_reader.service.summary.progress import Standing, standings_of
 
 PAGE_BATCHES = 25  # Each batch shown costs a count of its items.
 
-_NAME_AND_ADDRESS = re.compile(r"[^<]+<([^<>@]+@[^<>]+)>\W*")
-_LABEL_OF_AN_ID = re.compile(r"\bthread (?=\S*[\d…])")  # As the list prints it.
 
 CREATED = arguments.Choice("created", ("today", "past_7_days", "past_30_days", "earlier"))
 _UNFINISHED = arguments.Choice("unfinished", ("true", "false"))
@@ -51,7 +49,7 @@ class BatchList:
     standings: list[Standing]
     addresses: dict[str, str]  # Of their owners, for an admin.
     pager: Pager
-    only_address: str  # It was searched for alone, since the words before it fit nothing.
+    only_address: str  # It was searched for alone, since the words beside it fit nothing.
 
     choices = (("Status", arguments.BATCH_STATUS), ("Created", CREATED), ("Order", _ORDER))
 
@@ -60,7 +58,7 @@ class BatchList:
         given = arguments.from_a_url(ARGUMENTS, query)
         text = " ".join((given["q"] or "").split())
         only = BatchFilter(
-            words=_words(text),
+            words=words_in(text),
             first_title=unquoted(text),
             title=given["title"],
             status=given["status"],
@@ -71,8 +69,9 @@ class BatchList:
         order, offset = _ORDERS[given["order"] or "newest"], given["offset"]
         total, batches = session.read(counted_batches, only, order, offset, PAGE_BATCHES)
         only_address = ""
-        if not total and (pasted := _NAME_AND_ADDRESS.fullmatch(text)):
-            only_address = pasted[1]
+        pasted = [word for word in only.words if "@" in word]
+        if not total and len(pasted) == 1 and len(only.words) > 1:  # Such as: Ann Lee <ann@…>
+            only_address = pasted[0]
             only = replace(only, words=[only_address])
             total, batches = session.read(counted_batches, only, order, offset, PAGE_BATCHES)
         addresses = session.read(addresses_of, {batch.user_id for batch in batches})
@@ -83,12 +82,6 @@ class BatchList:
     @property
     def is_filtered(self) -> bool:
         return any(value for name, value in self.given.items() if name != "offset")
-
-
-def _words(text: str) -> list[str]:
-    """Words in quotation marks stay together."""
-    words = split(_LABEL_OF_AN_ID.sub("", text), " ")
-    return [bare for word in words if (bare := unquoted(word.strip(",;<>·")))]
 
 
 def _period(name: str | None) -> dict[str, Any]:

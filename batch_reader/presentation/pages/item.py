@@ -21,6 +21,7 @@ from batch_reader.service.session import Session
 from batch_reader.service.table.neighbours import Neighbours, neighbours_of
 from batch_reader.service.text.passages import passage
 from batches.excerpts import Excerpt
+from batches.statuses import ItemStatus
 
 _OTHER_RUNS_SHOWN = 3
 
@@ -51,6 +52,7 @@ class ItemPage:
     excerpts: list[ShownExcerpt]
     hits: Hits
     unmarked_passage: str  # One that the rendered report does not show, as in a link.
+    figures_may_be_earlier: bool  # Its model, tokens and stop reason may be an earlier attempt's.
 
     @classmethod
     def read(cls, session: Session, links: Links, item: ItemDetail, query: QueryDict) -> Self:
@@ -60,7 +62,7 @@ class ItemPage:
         error = marked(item.error or "", phrases, hits)
         # Numbered, since a stored id is untrusted.
         anchors = {each.address: f"excerpt-{n}" for n, each in enumerate(item.excerpts, 1)}
-        report = render_report(item.result, phrases, hits, anchors) if item.result else None
+        report = render_report(item.result or "", phrases, hits, anchors) if item.has_text else None
         labels = report.anchor_labels if report else {}
         unmarked = None if hits.count else passage(phrases, [item.result or ""])
         return cls(
@@ -75,7 +77,14 @@ class ItemPage:
             ],
             hits=hits,
             unmarked_passage=marked(unmarked or "", phrases),
+            figures_may_be_earlier=_may_have_earlier_figures(item),
         )
+
+
+def _may_have_earlier_figures(item: ItemDetail) -> bool:
+    if item.result or item.status == ItemStatus.SUCCEEDED:
+        return False
+    return not item.batch.is_a_file or item.attempt != 1
 
 
 def _steps(session: Session, links: Links, item: ItemDetail, view: View, was_at: int) -> Steps:

@@ -1,11 +1,12 @@
 """The page of a batch's items: a form, a comparison with another batch, and the table."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from django.http import QueryDict
 
+from batch_reader.presentation.pages import suggestions
 from batch_reader.presentation.pages.links import Link, Links
 from batch_reader.presentation.pages.notices import ARGUMENTS_IN_WORDS, Notice, in_words
 from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches, short_title
@@ -19,6 +20,7 @@ from batch_reader.presentation.pages.view import (
     first_columns,
 )
 from batch_reader.service import InvalidRequest, NotFound, arguments
+from batch_reader.service.catalog.traits import Traits, traits_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import NoSuchKey, StillReading
@@ -47,9 +49,11 @@ PARAMETERS = (
 
 _BUILT_IN = tuple(column.name for column in BUILT_IN)
 _FEW_VALUES = ("status", "acceptance", "stop_reason", "attempt", "model_name")
-_USUAL_TOTALS = ("mean(total_tokens)", "mean(seconds)")
+_OUTCOMES = ("status", "acceptance")
+_USUALLY_AVERAGED = ("total_tokens", "seconds")
 _NO_COLUMNS = ("item_key",)  # Every row has it anyway. With none, the first columns would return.
 _POSITION = re.compile(r"#\s?[0-9][0-9,]*")
+_SIGN = re.compile("[=<>≠≤≥]")
 _QUOTED_CHARS = 60  # A refusal quotes at least so much of the entry that it is about.
 
 
@@ -59,10 +63,24 @@ class Controls:
 
     view: View
     outline: Outline
+    traits: Traits
     baselines: Sequence[OtherBatch]
 
     operators = tuple(operator.name for operator in OPERATORS)
-    choices = (("Status", arguments.STATUS), ("Acceptance", arguments.ACCEPTANCE))
+
+    @property
+    def choices(self) -> list[tuple[str, str, Sequence[str]]]:
+        """Lists the label, the name and the values of each filter that can narrow this batch."""
+        given = self.view.parameters
+        choices: list[tuple[str, str, Sequence[str]]] = []
+        if len(self.traits.statuses) > 1 or "status" in given:
+            choices.append(("Status", "status", self.traits.statuses))
+        if self.traits.has_criteria or "acceptance" in given:
+            choices.append(("Acceptance", "acceptance", arguments.ACCEPTANCE.values))
+        return choices
+
+    def _used(self, columns: Iterable[str]) -> list[str]:
+        return [name for name in columns if name not in self.traits.unused_columns]
 
     @property
     def _fields(self) -> list[str]:
@@ -72,7 +90,7 @@ class Controls:
     def _of_the_baseline(self) -> list[str]:
         if not self.view.baseline_id:
             return []
-        return [f"baseline.{column}" for column in ("status", "acceptance", *self._fields)]
+        return [f"baseline.{column}" for column in (*self._used(_OUTCOMES), *self._fields)]
 
     @property
     def ticked(self) -> tuple[str, ...]:
@@ -84,13 +102,14 @@ class Controls:
     def column_sets(self) -> list[tuple[str, list[str]]]:
         numbers = [field.column for field in self.outline.fields if field.kind == "number"]
         totals = [f"{total}({name})" for name in numbers for total in ("sum", "mean", "median")]
+        totals += [f"mean({name})" for name in self._used(_USUALLY_AVERAGED)]
         is_grouped = bool(self.view.group_by)
         offered = {
-            "Totals": [*totals, *_USUAL_TOTALS] if is_grouped else [],
+            "Totals": totals if is_grouped else [],
             "From the reports": self._fields,
             "As numbers": [] if is_grouped else [f"number({name})" for name in numbers],
             "From the other batch": self._of_the_baseline,
-            "Built in": [name for name in _BUILT_IN if name not in IDENTIFYING],
+            "Built in": [name for name in self._used(_BUILT_IN) if name not in IDENTIFYING],
         }
         listed = {*IDENTIFYING, *(name for names in offered.values() for name in names)}
         offered["Yours"] = [name for name in dict.fromkeys(self.ticked) if name not in listed]
@@ -98,7 +117,7 @@ class Controls:
 
     @property
     def names(self) -> list[str]:
-        return [*self._fields, *_BUILT_IN, *self._of_the_baseline]
+        return [*self._fields, *self._used(_BUILT_IN), *self._of_the_baseline]
 
     @property
     def group_by(self) -> str:
@@ -106,7 +125,7 @@ class Controls:
 
     @property
     def groupings(self) -> list[str]:
-        offered = (*self._fields, *_FEW_VALUES, *self._of_the_baseline, self.group_by)
+        offered = (*self._fields, *self._used(_FEW_VALUES), *self._of_the_baseline, self.group_by)
         return [name for name in dict.fromkeys(offered) if name]
 
     @property
@@ -213,6 +232,8 @@ class ItemList:
                 f"A total needs groups, so this list does not show {', '.join(view.totals)}.",
                 [Link("Total these items as one group", view.url(columns=view.totals))],
             )
+        if self.listing and not self.listing.table.total and not self.listing.table.hint:
+            yield from suggestions.for_an_empty_list(view, self.controls.outline.fields)
 
     @property
     def without_comparing_url(self) -> str:
@@ -229,7 +250,9 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
     outline = session.read_batch(batch.id, outline_of)
     if "operator" in query:  # Only the form sends this.
         return links.items(batch.id, _submitted_view(view, outline, query).parameters)
-    controls = Controls(view, outline, other_batches(session, batch, view.baseline_id))
+    traits = session.read_batch(batch.id, traits_of)
+    view = replace(view, has_criteria=traits.has_criteria)
+    controls = Controls(view, outline, traits, other_batches(session, batch, view.baseline_id))
     page = ItemList(view, controls, problems=[destination] if destination else [])
     try:
         with patient(PAGE_SECONDS):
@@ -286,6 +309,11 @@ def _submitted_view(view: View, outline: Outline, query: QueryDict) -> View:
 
 
 def _new_condition(column: str, operator: str, value: str) -> str:
+    """Joins the form's three fields. A whole condition in one of them is taken as it is."""
+    whole = value or column
+    is_alone = not (column and value) or value.casefold().startswith(column.casefold())
+    if is_alone and operator == "=" and _SIGN.search(whole) and suggestions.is_a_condition(whole):
+        return whole
     if not column:  # Nobody means a report that is equal to a word.
         operator = {"=": "contains", "!=": "not contains"}.get(operator, operator)
     return f"{column or 'text'} {operator} {value or as_value('')}"

@@ -3,10 +3,12 @@
 import re
 
 from batch_reader.presentation.markdown.link_texts import keeps_its_brackets
+from batch_reader.presentation.run_wording import cut_at_the_limit
 from batch_reader.service.causes.problems import cause_of
 from batch_reader.service.items.listing import ItemRow
 from batch_reader.service.text.folding import as_shown
 from batch_reader.service.text.shortening import clipped
+from batches.statuses import LENGTH_LIMIT, ItemStatus
 
 PREVIEW_CHARS = 160  # Two lines of a table.
 FETCHED_CHARS = 400
@@ -38,7 +40,20 @@ def _with_brackets_if_needed(link: re.Match[str]) -> str:
 
 
 def preview_of(item: ItemRow) -> str:
-    if not item.has_a_report:
-        error = " ".join(cause_of(item.error or "", PREVIEW_CHARS).split())
-        return error or ("No error was recorded." if item.status == "failed" else "")
-    return readable(item.preview + "…" * (len(item.preview) >= FETCHED_CHARS), PREVIEW_CHARS)
+    """Returns the start of the item's report or error, or else says why it has neither."""
+    if item.has_a_report and item.preview.strip():
+        is_cut = len(item.preview) >= FETCHED_CHARS
+        return readable(f"{item.preview}…" if is_cut else item.preview, PREVIEW_CHARS)
+    if error := " ".join(cause_of(item.error or "", PREVIEW_CHARS).split()):
+        return error
+    if item.status == ItemStatus.FAILED:
+        return "No error was recorded."
+    if item.status != ItemStatus.SUCCEEDED:
+        return ""
+    if item.stop_reason == LENGTH_LIMIT:
+        return cut_at_the_limit(has_text=False)
+    return f"No report: stopped early ({item.stop_reason})." if item.stop_reason else _blank(item)
+
+
+def _blank(item: ItemRow) -> str:
+    return "…" if len(item.preview) >= FETCHED_CHARS else "The report is empty."

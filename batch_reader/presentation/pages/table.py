@@ -1,6 +1,5 @@
 """One page of the table as a browser shows it: headings, rows, notes and downloads."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,12 +7,13 @@ from typing import Any, Literal
 
 from batch_reader.presentation.markdown.marks import FIRST_MARK_ID, marked
 from batch_reader.presentation.markdown.render import render_report
+from batch_reader.presentation.pages import suggestions
 from batch_reader.presentation.pages.links import Link, Links, Pager
 from batch_reader.presentation.pages.notices import Notice
-from batch_reader.presentation.pages.previews import FETCHED_CHARS, readable
-from batch_reader.presentation.pages.view import PAGE_ROWS, ROW_NAMES, View
+from batch_reader.presentation.pages.previews import FETCHED_CHARS, preview_of, readable
+from batch_reader.presentation.pages.view import PAGE_ROWS, ROW_NAMES, View, columns_asked_about
 from batch_reader.presentation.wording import label_of
-from batch_reader.service import InvalidRequest, Table
+from batch_reader.service import Table
 from batch_reader.service.items.listing import ItemRow, items_at
 from batch_reader.service.items.survey import Survey, surveyed_page
 from batch_reader.service.query import built_in
@@ -23,7 +23,7 @@ from batch_reader.service.query.spelling import equal_to
 from batch_reader.service.session import Session
 from batch_reader.service.table.page import PageRequest
 from batch_reader.service.text.phrases import Phrase
-from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.shortening import clipped, counted
 from batch_reader.service.text.wrapping import bare
 from batch_reader.service.values.kind import as_text
 from batch_reader.service.values.stored import TIME
@@ -35,7 +35,6 @@ _LINE_CHARS = 100  # A longer value is prose.
 _GLANCE_CHARS = 60
 _FOLDED_CHARS = 900
 _FOLDED_LINES = 14
-_SUGGESTION_CHARS = 80
 _MARKUP = ("\n", "](", "**")
 _YEARS = range(1000, 2200)  # A report's number that may be a year gets no comma.
 _IS_PARTIAL = ('stop_reason != "" or truncated = true', 'report != ""')
@@ -71,6 +70,15 @@ class TableRow:
     item: ItemRow | None = None
     passage: str = ""
     items: int = 0  # Of a group.
+    whole: int = 0  # The number of which those are a share. Without one, no share is shown.
+
+    @property
+    def lacks_a_report(self) -> bool:
+        """Says whether the item has an error or an explanation where others have a report."""
+        item = self.item
+        if item is None or (item.has_a_report and item.preview.strip() and item.status != "failed"):
+            return False
+        return bool(preview_of(item))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +96,11 @@ class Listing:
     @property
     def has_folds(self) -> bool:
         return any(cell.folded_chars for row in self.rows for cell in row.cells)
+
+    @property
+    def share_of(self) -> str:
+        reports = _reports_in_groups(self.shown.query, self.table)
+        return counted(reports, "report") if reports else counted(self.table.total, "item")
 
 
 def read_listing(
@@ -139,11 +152,14 @@ def _completed(view: View, first: Sequence[str], matches: Survey) -> View:
     """Adds the order and the columns that suit what the view matches."""
     if matches.groups_have_an_order and "sort" not in view.table_arguments:
         return view.changed(sort=view.query.spellings[0])
+    if view.is_grouped:
+        return view
+    has_chosen = bool(view.chosen)
     if "report" in matches.telling or view.baseline_id:  # Or the first columns would be empty.
         view = view.starting_with(first)
-    if matches.is_of_unmet_criteria and not view.is_grouped:
-        return view.changed(columns=(built_in.UNMET.name, *view.chosen))
-    return view
+    unmet = [built_in.UNMET.name] if matches.is_of_unmet_criteria else []
+    asked_about = columns_asked_about(view.query, with_conditions=not has_chosen)
+    return view.changed(columns=(*unmet, *view.chosen, *asked_about))
 
 
 def _headings(view: View, query: Query, table: Table) -> Iterator[ColumnHeading]:
@@ -193,9 +209,20 @@ def _rows_of_groups(
             query.shown, query.spellings, table.are_texts, strict=False
         )
     ]
+    reports = _reports_in_groups(query, table)
     for row in table.rows:
         url = view.url_of_items(*map(equal_to, grouped_by, row))
-        yield TableRow(url, _cells(view, headings, row), items=row[len(grouped_by)])
+        whole = reports or table.total
+        labels = [label for column, label in zip(query.shown, row, strict=False) if column.names]
+        if reports and all(label is None for label in labels):
+            whole = 0  # This group also has the items without a report.
+        yield TableRow(url, _cells(view, headings, row), items=row[len(grouped_by)], whole=whole)
+
+
+def _reports_in_groups(query: Query, table: Table) -> int | None:
+    """Groups of a field are shares of the reports, as on the batch's page, and not of the items."""
+    is_by_a_field = any(column.names and not column.in_baseline for column in query.shown)
+    return table.total - table.no_report if is_by_a_field and table.no_report else None
 
 
 def _cells(view: View, headings: Sequence[ColumnHeading], row: Sequence[Any]) -> list[TableCell]:
@@ -241,7 +268,7 @@ def _notes(view: View, table: Table) -> Iterator[Notice]:
     for name, said in table.sentences():
         sentence = said if name in ("hint", "nearest", "values") else said.replace('"', "")
         if name == "hint":
-            yield Notice(sentence, _links_to_a_suggestion(view, *table.mend) if table.mend else [])
+            yield Notice(sentence, suggestions.replacing(view, *table.mend) if table.mend else [])
         elif name == "cut_short_items" and can_be_narrowed:
             cut_short = view.url(
                 where=_IS_PARTIAL, q=None, group_by=None, sort=None, columns=view.plain_columns
@@ -249,35 +276,3 @@ def _notes(view: View, table: Table) -> Iterator[Notice]:
             yield Notice(sentence, [Link("List all such items", cut_short)])
         elif name != "only_in_baseline":  # The comparison shows that.
             yield Notice(sentence)
-
-
-def _links_to_a_suggestion(view: View, old: str, new: str) -> list[Link]:
-    """Returns a link to the view with `new` in place of `old`, unless that changes nothing."""
-    suggested = _replaced(view, old, new)
-    if suggested.parameters == view.parameters:  # Then it is about the search box's condition.
-        suggested = _replaced(view.changed(q=None, where=(*view.search, *view.where)), old, new)
-    try:
-        is_changed = suggested.query.given != view.query.given
-    except InvalidRequest:
-        return []
-    return [Link(f"Use {clipped(new, _SUGGESTION_CHARS)}", suggested.url())] if is_changed else []
-
-
-def _replaced(view: View, old: str, new: str) -> View:
-    """Replaces `old` where it is a whole column, and else wherever it stands as a word."""
-    lists = {
-        "columns": view.chosen,
-        "group_by": view.group_by,
-        "where": view.where,
-        "sort": (view.parameters.get("sort", ""),),
-    }
-    text = re.escape(old)
-    pattern = re.compile(rf"(?:^|(?<=^-)){text}$")
-    if not any(pattern.search(entry) for entries in lists.values() for entry in entries):
-        pattern = re.compile(rf'"{text}"|(?<!\w){text}(?!\w)')
-    changed = {
-        name: tuple(pattern.sub(lambda _: new, entry) for entry in entries)
-        for name, entries in lists.items()
-    }
-    (sort,) = changed.pop("sort")
-    return view.changed(**changed, sort=sort)

@@ -14,10 +14,10 @@ from batch_reader.service.arguments.splitting import unquoted
 from batch_reader.service.items.across_batches import locate
 from batch_reader.service.query import built_in
 from batch_reader.service.query.aggregates import is_a_total
-from batch_reader.service.query.columns import names_the_baseline
+from batch_reader.service.query.columns import Column, names_the_baseline
 from batch_reader.service.query.operators import CONTAINS, HAS_WORD
 from batch_reader.service.query.query import Query, can_sort
-from batch_reader.service.query.spelling import as_value
+from batch_reader.service.query.spelling import as_column_name, as_value
 from batch_reader.service.session import Session
 from batch_reader.service.summary.findings import Outline
 
@@ -37,7 +37,7 @@ PAGE_SECONDS = 8  # Of reading, after which a page shows how far it is, and relo
 _COMPARED_AT_FIRST = 2  # Fields, each of which takes two columns.
 
 IDENTIFYING = tuple(column.name for column in built_in.IDENTIFYING)
-ROW_NAMES, _OUTCOMES = IDENTIFYING[:2], IDENTIFYING[2:]
+ROW_NAMES = IDENTIFYING[:2]
 THEIR_STATUS = "baseline.status"
 _ALWAYS_FIT = {*(it.name for it in built_in.BUILT_IN), THEIR_STATUS, "baseline.acceptance"}
 
@@ -47,6 +47,7 @@ class View:
     parameters: dict[str, Any]  # Those that are given.
     search: tuple[str, ...]  # The condition that the search box stands for.
     address: dict[str, str]  # What else a link to the same list needs: in the admin, the batch.
+    has_criteria: bool = True  # Without any, the rows have no column for acceptance.
 
     @classmethod
     def of(cls, session: Session, batch_id: str, query: QueryDict) -> Self:
@@ -158,7 +159,8 @@ class View:
         given["where"] = (*self.search, *self.where)
         given["columns"] = self.columns
         if not self.is_grouped:
-            given["columns"] = (*ROW_NAMES, *_side_by_side((*_OUTCOMES, *self.columns)))
+            outcomes = ("status", "acceptance") if self.has_criteria else ("status",)
+            given["columns"] = (*ROW_NAMES, *_side_by_side((*outcomes, *self.columns)))
         if "sort" in given and not can_sort(given["sort"], self.group_by, grouped=self.is_grouped):
             del given["sort"]  # The form keeps it when the rows become groups, or the reverse.
         return without_empty_values(given)
@@ -182,8 +184,31 @@ def first_columns(outline: Outline, *, compared: bool) -> tuple[str, ...]:
     return (*(f"baseline.{column}" for column in ("status", *ours)), *ours)
 
 
+def columns_asked_about(query: Query, *, with_conditions: bool = True) -> list[str]:
+    """Lists what the rows are sorted by, and the fields of the conditions, unless it is shown."""
+    asked = [query.sort] if isinstance(query.sort, Column) else []
+    if with_conditions:
+        asked += [column for column in query.counted if column.names]
+    # A column that shows `Cost` also shows `number(Cost)`.
+    shown = {(column.sources, column.in_baseline) for column in query.shown}
+    missing = []
+    for column in asked:
+        if (column.sources, column.in_baseline) not in shown:
+            shown.add((column.sources, column.in_baseline))
+            missing.append(_as_a_column(column))
+    return missing[: arguments.COLUMNS.most]
+
+
+def _as_a_column(column: Column) -> str:
+    """A condition can name `Known as brand` bare, but among columns that needs its quotes."""
+    if column.function or len(column.sources) > 1 or not column.names:
+        return column.spelling
+    name = as_column_name(column.names[0].text)
+    return f"baseline.{name}" if column.in_baseline else name
+
+
 def _side_by_side(columns: Sequence[str]) -> Iterator[str]:
-    """Each of the other batch's columns stands just before the same of this batch."""
+    """Puts each of the other batch's columns just before the same of this batch."""
     twins = {f"baseline.{it}" for it in columns}
     for column in columns:
         if (theirs := f"baseline.{column}") in columns:

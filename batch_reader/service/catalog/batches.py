@@ -39,7 +39,7 @@ class BatchFilter:
     status: str | None = None
     title: str | None = None  # A part of it, in any letter case.
     text: str | None = None  # A part of the title or the id, or a whole thread or user id.
-    # Each has to fit as a `text` would, or start a thread's id, or be in an owner's address.
+    # Each has to fit as a `text` would, start a thread or user id, or be in an owner's address.
     words: Sequence[str] = ()
     first_title: str = ""  # Batches with just this title, in any letter case, come first.
     unfinished: bool = False
@@ -63,11 +63,10 @@ class BatchFilter:
         if self.text:
             batches = batches.filter(_named_by(self.text))
         for word in self.words:
-            of_a_thread = (
-                Q(thread_id__startswith=word.rstrip("….")) if _is_an_id_part(word) else Q()
-            )
-            of_an_owner = of_owners_with_address(visible, word)
-            batches = batches.filter(_named_by(word) | of_a_thread | of_an_owner)
+            fits = _named_by(word) | of_owners_with_address(visible, word)
+            if _is_an_id_part(word):
+                fits |= Q(thread_id__startswith=word) | Q(user_id__startswith=word)
+            batches = batches.filter(fits)
         return batches.exclude(status__in=FINISHED_BATCH) if self.unfinished else batches
 
 

@@ -45,6 +45,10 @@ class ItemDetail(StoredItem):
         return self.status in ENDED_ITEM
 
     @property
+    def has_text(self) -> bool:
+        return bool(self.result and not self.result.isspace())
+
+    @property
     def duration(self) -> timedelta | None:
         if self.started_at and self.completed_at:
             return timedelta(seconds=round((self.completed_at - self.started_at).total_seconds()))

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import compress
 
-from django.db.models import Case, Q, When
+from django.db.models import Case, When
+from django.db.models.lookups import GreaterThan, In
 
 from batch_reader.service.causes import problems
 from batch_reader.service.causes.largest import Causes
@@ -18,11 +18,21 @@ from batch_reader.service.query.stored import sources_of
 from batch_reader.service.reading.sample import EMPTY_ANSWER
 from batch_reader.service.summary.findings import Findings, findings_of
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
-from batches.statuses import ACTIVE_ITEM, ItemStatus
+from batches.expressions import ByteLength, Trimmed
+from batches.statuses import ACTIVE_ITEM, LENGTH_LIMIT, ItemStatus
 from batches.verdicts import Outcome
 
 _SUCCEEDED = ItemStatus.SUCCEEDED.value
-_IS_EMPTY = Source(Case(When(Q(result=None) | Q(result__in=("", EMPTY_ANSWER)), then=1), default=0))
+_MAX_BLANK_BYTES = 1_000  # A longer report is not trimmed, so that PostgreSQL need not read it.
+_IS_EMPTY = Source(
+    Case(
+        When(GreaterThan(ByteLength("result"), _MAX_BLANK_BYTES), then=0),
+        When(In(Trimmed("result"), ["", EMPTY_ANSWER]), then=1),
+        default=0,
+    )
+)
+_MAX_MODELS = 100
+_MODEL = Source("model_name")
 _COUNTED = (built_in.ATTEMPT, built_in.TRUNCATED, built_in.STOP_REASON, *built_in.TOKENS)
 
 
@@ -42,7 +52,24 @@ class Summary(Findings, Causes):
     empty_reports: int
     token_usage: dict[str, int]  # Of each item's last attempt, which is all that the host keeps.
     progress: Progress | None = None
+    # The rest is for people, and in no answer.
     batch: BatchInfo = field(repr=False)
+    models: dict[str, int] = field(repr=False)  # With their items, the commonest first.
+    empty_at_the_limit: int = field(repr=False)  # Empty replies that reached their length limit.
+
+    @property
+    def has_criteria(self) -> bool:
+        return self.acceptance[Outcome.NO_CRITERIA] < sum(self.acceptance.values())
+
+    @property
+    def at_the_limit(self) -> int:
+        """Counts the replies that reached their limit on output tokens."""
+        return self.stop_reasons.get(LENGTH_LIMIT, 0)
+
+    @property
+    def truncated_when_stored(self) -> int:
+        """Counts the truncated reports whose end was written, but was not kept."""
+        return max(self.truncated - self.at_the_limit, 0)
 
 
 class _Counts:
@@ -50,18 +77,25 @@ class _Counts:
         self.endings = Counter[tuple[str, str]]()  # By status and acceptance.
         self.stop_reasons = Counter[str]()
         self.tokens = {column.name: 0 for column in built_in.TOKENS}
-        self.retried = self.truncated = self.empty = 0
+        self.models = Counter[str]()
+        self.empty = Counter[str | None]()  # By stop reason.
+        self.retried = self.truncated = 0
 
     def add(self, chunk: Chunk) -> None:
         statuses = built_in.STATUS.values(chunk)
         self.endings.update(zip(statuses, built_in.ACCEPTANCE.values(chunk), strict=True))
-        self.stop_reasons.update(filter(None, built_in.STOP_REASON.values(chunk)))
+        reasons = built_in.STOP_REASON.values(chunk)
+        self.stop_reasons.update(filter(None, reasons))
+        self.models.update(filter(None, chunk.columns[_MODEL]))
         for column in built_in.TOKENS:
             self.tokens[column.name] += sum(filter(None, column.values(chunk)))
         self.retried += sum(attempt > 1 for attempt in built_in.ATTEMPT.values(chunk))
         self.truncated += sum(built_in.TRUNCATED.values(chunk))
-        succeeded = [status == _SUCCEEDED for status in statuses]
-        self.empty += sum(compress(chunk.columns[_IS_EMPTY], succeeded))
+        for status, reason, is_empty in zip(
+            statuses, reasons, chunk.columns[_IS_EMPTY], strict=True
+        ):
+            if is_empty and status == _SUCCEEDED:
+                self.empty[reason] += 1
 
 
 def summarize(snapshot: Snapshot) -> Summary:
@@ -70,7 +104,7 @@ def summarize(snapshot: Snapshot) -> Summary:
 
 
 def summarize_the_run(snapshot: Snapshot) -> Summary:
-    """Without the findings."""
+    """Returns the summary without its findings, for which no report is read."""
 
     def may_shift(summary: Summary) -> bool:
         is_running = any(summary.counts[status] for status in ACTIVE_ITEM)
@@ -82,7 +116,7 @@ def summarize_the_run(snapshot: Snapshot) -> Summary:
 def _summarize(snapshot: Snapshot) -> Summary:
     snapshot.scan_if_large()
     counted, ledger, batch = _Counts(), Ledger(snapshot, may_stop_early=True), snapshot.batch
-    sources = [*problems.SOURCES, *sources_of(_COUNTED), _IS_EMPTY]
+    sources = [*problems.SOURCES, *sources_of(_COUNTED), _IS_EMPTY, _MODEL]
     for chunk in snapshot.scan.chunks(snapshot.items, sources):
         counted.add(chunk)
         ledger.add(chunk)
@@ -105,8 +139,10 @@ def _summarize(snapshot: Snapshot) -> Summary:
         retried=counted.retried,
         truncated=counted.truncated,
         stop_reasons=dict(counted.stop_reasons.most_common()),
-        empty_reports=counted.empty,
+        empty_reports=counted.empty.total(),
         token_usage=counted.tokens,
         progress=progress_of(snapshot, counts),
         batch=batch,
+        models=dict(counted.models.most_common(_MAX_MODELS)),
+        empty_at_the_limit=counted.empty[LENGTH_LIMIT],
     )
