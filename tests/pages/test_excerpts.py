@@ -66,6 +66,8 @@ def test_exports_keep_the_artifact_as_the_hosts_own_export_does(citing, owner):
     content = body(owner.get("/api/batches/b/results.csv")).decode("utf-8-sig")
     (row,) = csv.DictReader(io.StringIO(content))
     assert json.loads(row["result_artifact"]) == ARTIFACT
+    citing.add_batch({"result_artifact": None}, id="plain")
+    assert b"result_artifact" not in body(owner.get("/api/batches/plain/results.csv"))
 
 
 def test_excerpts_count_toward_the_size_of_an_exports_page(host, owner, monkeypatch):

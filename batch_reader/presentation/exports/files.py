@@ -13,6 +13,7 @@ from batch_reader.presentation.exports.spreadsheets import Worksheet, csv_rows, 
 from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.db.calls import patient
 from batch_reader.service.db.stored_item import PUBLIC_FIELDS
+from batch_reader.service.items.detail import has_artifacts
 from batch_reader.service.query import built_in
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import cell
@@ -26,7 +27,7 @@ FAILURE_MARK = b"EXPORT FAILED: this file is incomplete.\n"
 _TIMESTAMPS = ("started_at", "completed_at", "created_at", "updated_at")
 _LINE_BREAKS = "\x85\u2028\u2029"  # JSON allows them raw, and some line splitters cut there.
 _FIRST_COLUMNS = ("position", "item_key", "status", "acceptance")
-_CSV_COLUMNS = tuple(dict.fromkeys((*_FIRST_COLUMNS, *PUBLIC_FIELDS, ARTIFACT)))
+_CSV_COLUMNS = tuple(dict.fromkeys((*_FIRST_COLUMNS, *PUBLIC_FIELDS)))
 _json = msgspec.json.Encoder()
 
 _T = TypeVar("_T")
@@ -102,13 +103,17 @@ def _results_jsonl(writing: Writing) -> Iterator[bytes]:
 
 
 def _results_csv(writing: Writing) -> Iterator[bytes]:
+    columns = _CSV_COLUMNS
+    if writing.export.read_batch(has_artifacts):
+        columns += (ARTIFACT,)
+
     def row(record: dict[str, Any]) -> list[str]:
         outcome = outcome_of(record["acceptance_criteria"], record["acceptance_verdict"])
-        values = map((_as_host_writes(record) | {"acceptance": outcome}).get, _CSV_COLUMNS)
+        values = map((_as_host_writes(record) | {"acceptance": outcome}).get, columns)
         return [writing.for_excel(csv_text(value), value, "results.jsonl") for value in values]
 
     pages = writing.counting(writing.export.record_pages())
-    return _csv(_CSV_COLUMNS, (map(row, records) for records in pages))
+    return _csv(columns, (map(row, records) for records in pages))
 
 
 def _table_jsonl(writing: Writing) -> Iterator[bytes]:

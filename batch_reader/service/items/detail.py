@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.lookup import fetch_item
 from batch_reader.service.db.snapshot import Snapshot
@@ -80,6 +83,15 @@ def _artifact_at(snapshot: Snapshot, position: int) -> Any:
     item = snapshot.items_at([position])
     column = artifact_column(item)
     return item.values_list(column, flat=True).first() if column else None
+
+
+def has_artifacts(snapshot: Snapshot) -> bool:
+    column = artifact_column(snapshot.items)
+    if column is None:
+        return False
+    snapshot.scan_if_large()
+    items = snapshot.counted_items.alias(artifact=Cast(column, TextField()))
+    return items.filter(artifact__isnull=False).exclude(artifact="null").exists()
 
 
 def position_of(snapshot: Snapshot, name: str) -> int:
