@@ -94,6 +94,7 @@ class ReportFieldSerializer(Serializer):
         "numbers": "min, median, mean, max and unit.",
         "lowest": "Keys.",
         "highest": "Keys.",
+        "notes": "The table's notes on it, such as `repeated`.",
     }
 
     kind = ChoiceField(["number", "choice", "list", "date", "text"])
@@ -107,6 +108,7 @@ class SummarySerializer(Serializer):
         "sampled_from": "If the findings are of a sample.",
         "scorecard": "Means, lowest first.",
         "sources": "The reports that cite each domain.",
+        "hint": "The way on, where no field leads.",
     }
 
     report_fields = ReportFieldSerializer(many=True)

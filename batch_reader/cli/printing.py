@@ -123,11 +123,11 @@ def _findings(found: Summary, extremes: Extremes) -> None:
         _bars(found.sources)
     if lost := found.without_fields:
         positions = ", ".join(f"#{position}" for position in lost.positions)
-        _say(
-            f"\nSucceeded, but without these fields: {lost.items:,} ({positions})\n  {lost.example}"
-        )
+        _say(f"\nShort, and without these fields: {lost.items:,} ({positions})\n  {lost.example}")
+    if found.hint:
+        _say("\n" + fill(found.hint, _TEXT_WIDTH))
     if others := [field.column for field in found.report_fields if field.reports is None]:
-        heading = "Other fields" if found.leading else "Nothing to count. Fields for table --column"
+        heading = "Other fields" if found.leading else "Fields"
         _say("\n" + fill(f"{heading}: {', '.join(others)}", _TEXT_WIDTH, subsequent_indent="  "))
 
 
@@ -140,6 +140,8 @@ def _card(card: FieldCard) -> None:
     if card.rarer_values:
         reports = counted(int(card.rarer.items), "report")
         print(f"  and {counted(card.rarer_values, 'rarer value')}, in {reports}")
+    for sentence in card.field.note_sentences:
+        _say(f"  {sentence}")
     for label, items in card.extremes.items():
         print(f"  {label.lower()}:")
         width = max(len(each.value) for each in items)

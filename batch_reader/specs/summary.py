@@ -22,6 +22,7 @@ _DISPENSABLE = (
     "scorecard",
     "report_fields",
     "without_fields",
+    "hint",
     "acceptance_of_succeeded",
     "progress",
     "stop_reasons",
@@ -86,7 +87,8 @@ def _fields(
         "sampled_from": summary.sampled_from,
         "scorecard": summary.scorecard,
         "sources": summary.sources,
-        "without_fields": summary.without_fields and vars(summary.without_fields),
+        "without_fields": summary.without_fields and summary.without_fields.given,
+        "hint": summary.hint,
     }
     return {
         "batch_id": summary.batch_id,
@@ -139,7 +141,7 @@ SPEC = Spec(
         "reports hold, the main result first; one with `reports` is counted in all of them "
         "(lowest, highest: keys), unless it has sampled_from. scorecard: means of the other scores "
         "that most reports have; rarer scores are in report_fields. sources: reports citing each "
-        "domain. without_fields: succeeded, but often "
+        "domain. without_fields: succeeded, but short and often "
         "an error or a refusal. Errors and unmet criteria are grouped by cause, each with one "
         f"example. Tokens cover last attempts only. {wording.NOT_ACCEPTANCE}"
     ),

@@ -65,15 +65,15 @@ def test_the_day_a_file_was_saved_is_not_the_day_its_batch_ran(tmp_path):
     assert not re.search("Created|Completed", words_of((tmp_path / "b.html").read_bytes()))
 
 
-def test_a_brief_says_that_it_is_partial(sqlite_host, tab, monkeypatch):
+def test_a_brief_counts_all_reports_and_says_that_the_batch_goes_on(sqlite_host, tab, monkeypatch):
     monkeypatch.setattr(findings, "MAX_COUNTED_CHARS", 100)
     items = reports(*["Grade: A", "Grade: B"] * 20)
     sqlite_host.add_batch(*items, {"status": "pending"}, id="b", status="running")
     words = words_of(tab.client.get("/api/batches/b/brief.html").content)
     assert "had not ended" in words
-    assert "an even sample of all 40 reports" in words
+    assert "What 40 reports found" in words
     notes = dict(sheets_of(tab.client.get("/api/batches/b/brief.xlsx").content)["Notes"])
-    assert {"sampled_from", "unfinished"} <= notes.keys()
+    assert "unfinished" in notes
 
 
 @pytest.mark.parametrize("text", HOSTILE)

@@ -19,8 +19,8 @@ def test_a_batch_opens_with_one_line_and_then_what_was_found(sqlite_host, either
     text = either_tab.open_batch("b").text
     assert (
         "22 items: 21 succeeded, 1 failed. What 21 reports found "
-        "None of these fields stands in 1 succeeded report, which often means an error or a "
-        "refusal. #20 says: Nothing to say. Risk low 12 57% medium 4 19% High 4 19% "
+        "None of these fields stands in 1 short report that succeeded, which often means an "
+        "error or a refusal. #20 says: Nothing to say. Risk low 12 57% medium 4 19% High 4 19% "
         "Missing or unclear in 1 report. "
         "Cost Least$1MMedian$10.5MMean$10.5MGreatest$20M"
     ) in text
@@ -50,7 +50,7 @@ def test_the_least_and_the_greatest_and_the_reports_without_fields_lead_to_their
     add_reviews(sqlite_host)
     assert tab.open_batch("b").click("Least: $1M").rows[0][1] == "key-0"
     assert tab.open_batch("b").click("Greatest: $20M").rows[0][1] == "key-19"
-    assert [row[1] for row in tab.open_batch("b").click("1 succeeded report").rows] == ["key-20"]
+    assert [row[1] for row in tab.open_batch("b").click("1 short report").rows] == ["key-20"]
 
 
 def test_the_first_view_takes_one_scan_of_the_reports_and_the_second_none(sqlite_host, tab):
@@ -59,8 +59,9 @@ def test_the_first_view_takes_one_scan_of_the_reports_and_the_second_none(sqlite
             assert len(tab.open_batch("b").all("br-finding")) == 5
         return [each["sql"] for each in queries if "subagent_batch_items" in each["sql"]]
 
-    text = "".join(f"{name}: ${{0}}\n" for name in ("Cost", "Staff", "Age", "Size", "Debt", "Rank"))
-    sqlite_host.add_batch(*reports(*map(text.format, range(1, 9))), id="b")
+    names = dict(enumerate(("Cost", "Staff", "Age", "Size", "Debt", "Rank"), 1))
+    texts = ("".join(f"{name}: ${n}{i}\n" for i, name in names.items()) for n in range(1, 9))
+    sqlite_host.add_batch(*reports(*texts), id="b")
     of_reports = [sql for sql in reads_of_items() if 'AS TEXT) AS "result"' in sql]
     assert len(of_reports) == 2  # The sample, and the scan.
     assert reads_of_items() == []
@@ -168,13 +169,22 @@ def test_the_downloads_have_the_findings_columns_while_the_page_fills(
 
 
 def test_a_section_is_shown_rendered_and_whole_with_the_name_that_others_have(sqlite_host, tab):
-    body = "It **holds**.\n\n" + "More words. " * 90 + "\n\nThe end <b>here</b>."
+    body = (
+        "It **holds** in all of the cases that we could find.\n\n"
+        + "More words. " * 90
+        + "\n\nThe end <b>here</b>."
+    )
     english = f"## Method\n\n{'We looked. ' * 900}\n\n## Conclusion\n\n{body}"
-    chinese = f"## 方法\n\n{'我们查看了。' * 20}\n\n## 结论\n\n成立。"
+    chinese = (
+        f"## 方法\n\n{'我们查看了。' * 20}\n\n## 结论\n\n{'在我们找到的所有情形下都成立' * 3}。"
+    )
     sqlite_host.add_batch(*reports(*[english] * 6, *[chinese] * 4), id="b")
     assert "Conclusion or 结论 in 100%" in tab.open_batch("b").text
     cell = tab.click("Conclusion").all("br-folds")[0]
     first, _, last = map(words_in, cell.iter("p"))
-    assert (first, last) == ("It holds.", "The end <b>here</b>.")
+    assert (first, last) == (
+        "It holds in all of the cases that we could find.",
+        "The end <b>here</b>.",
+    )
     assert cell.find(".//strong").text == "holds"
-    assert tab.rows[-1][-1] == "成立。"
+    assert tab.rows[-1][-1].endswith("都成立。")

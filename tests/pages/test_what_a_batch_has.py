@@ -6,9 +6,9 @@ import re
 
 import openpyxl
 import pytest
-from batch_reader.loader.tables import OWNER
 from django.contrib.auth.models import User
 
+from batch_reader.loader.database import OWNER
 from batch_reader.loader.load import load
 from batch_reader.models import OwnerLink
 from tests.pages.reviews import add_reviews

@@ -1,7 +1,11 @@
 """What one summary says that a batch found."""
 
+import json
+
 import pytest
 
+from batch_reader.service import BatchReader, Operator
+from batch_reader.service.db.calls import patient
 from batch_reader.service.summary import findings
 from tests.support.hosts import call, failed, reports, table
 
@@ -171,3 +175,101 @@ def test_a_score_that_only_some_reports_have_follows_the_leading_fields(sqlite_h
     summary = summary_of(sqlite_host, *texts)
     assert list(summary["scorecard"]) == ["Security", "Style"]
     assert summary["report_fields"][2]["name"] == "Coverage score"
+
+
+@pytest.mark.parametrize(
+    ("replies", "column", "counts"),
+    [
+        (["B", "A", "B.", "(b)", "**A**"], "choice(report)", {"A": 2, "B": 3}),
+        (["spam", "Spam", "ham", "spam\n"], "choice(report)", {"spam": 3, "ham": 1}),
+        (["正面", "负面", "正面。", "正面"], "choice(report)", {"负面": 1, "正面": 3}),
+        (["3", "4", "5", "3"], "number(report)", None),
+    ],
+)
+def test_a_reply_that_is_only_its_value_leads(sqlite_host, replies, column, counts):
+    (field,) = summary_of(sqlite_host, *replies * 3)["report_fields"]
+    assert (field["name"], field["column"]) == ("report", column)
+    assert field["reports"] == 3 * len(replies)
+    assert field.get("values") == (counts and {value: 3 * n for value, n in counts.items()})
+
+
+def test_what_a_judge_puts_into_double_brackets_leads(sqlite_host):
+    texts = (f"The first reply is thin in {n} ways. So: [[{'AB'[n % 3 // 2]}]]" for n in range(9))
+    assert summary_of(sqlite_host, *texts)["report_fields"][0]["values"] == {"A": 6, "B": 3}
+
+
+def test_a_verdict_leads_although_its_reasons_follow_it(sqlite_host):
+    texts = (
+        f"License: {('MIT', 'GPL')[n % 2]}\nSpeed: {('high', 'low')[n % 4 // 3]}\n\n## Verdict\n\n"
+        f"**{('SKIP', 'SKIP', 'ADOPT')[n % 3]}** because {n} other tools do the same.\n\nMore."
+        for n in range(12)
+    )
+    first = summary_of(sqlite_host, *texts)["report_fields"][0]
+    assert (first["name"], first["values"]) == ("Verdict", {"SKIP": 8, "ADOPT": 4})
+
+
+def test_the_score_of_the_whole_leads_before_those_of_its_parts(sqlite_host):
+    names = ("Clarity", "Novelty", "OverallAssessment", "Rigour")
+    texts = (
+        json.dumps({name: {"score": (n * i) % 7 + 1} for i, name in enumerate(names, 2)})
+        for n in range(14)
+    )
+    summary = summary_of(sqlite_host, *texts)
+    assert summary["report_fields"][0]["column"] == "OverallAssessment.score"
+    assert "Clarity.score" in summary["scorecard"]
+
+
+def test_where_nothing_leads_the_summary_names_the_way_on(sqlite_host):
+    texts = (f"The quay was built in {n} stages, and each of them took a year." for n in range(9))
+    hint = summary_of(sqlite_host, *texts)["hint"]
+    assert all(way in hint for way in ("--field", "extract(", "ask"))
+    assert "hint" not in summary_of(sqlite_host, *REVIEWS)
+
+
+def test_a_field_that_does_not_lead_has_no_counts(sqlite_host):
+    texts = (f"Score: {n % 5}/10\nModel: {('a', 'b')[n % 2]}" for n in range(12))
+    _, model = summary_of(sqlite_host, *texts)["report_fields"]
+    assert (model["name"], model["kind"], "values" in model) == ("Model", "choice", False)
+
+
+def test_a_sample_gives_no_extremes_and_a_call_without_a_time_limit_counts_all(
+    sqlite_host, monkeypatch
+):
+    monkeypatch.setattr(findings, "MAX_COUNTED_CHARS", 10 * len("Score: 10/100"))
+    batch_id = sqlite_host.add_batch(*reports(*(f"Score: {n}/100" for n in range(10, 100))))
+    (sampled,) = call("summarize_batch", batch_id=batch_id)["report_fields"]
+    assert (sampled["numbers"]["min"], sampled["numbers"]["max"]) == (None, None)
+    assert not sampled.keys() & {"lowest", "highest"}
+    with patient():
+        (whole,) = BatchReader().summarize(Operator(), batch_id).leading
+    assert (whole.reports, whole.numbers["min"], whole.numbers["max"]) == (90, 10, 99)
+
+
+def test_a_leading_field_has_the_tables_notes(sqlite_host):
+    texts = [*(f"Score: {n}/10" for n in range(9)), "Score: 3/10\n\nScore: 8/10"]
+    batch_id = sqlite_host.add_batch(*reports(*texts))
+    (field,) = call("summarize_batch", batch_id=batch_id)["report_fields"]
+    of_the_table = table(batch_id, columns=["mean(Score)"])
+    assert of_the_table["repeated"] == {"Score": 1}
+    assert field["notes"] == {name: of_the_table[name]["Score"] for name in field["notes"]}
+    assert "repeated" in field["notes"]
+
+
+def test_a_long_report_without_the_fields_is_not_called_an_error(sqlite_host):
+    whole = "# Review\n\n" + "It is a fine repository, and we found no fault in it. " * 20
+    assert summary_of(sqlite_host, *REVIEWS, whole)["without_fields"]["positions"] == [12]
+
+
+def test_an_address_is_no_choice_and_stray_words_make_a_choice_unordered(sqlite_host):
+    advice = ["buy", "hold", "steer clear", "buy", "walk away", "sell"]
+    texts = (f"Advice: {it}\nSite: https://{n % 2}.example/" for n, it in enumerate(advice * 3))
+    by_name = {field["name"]: field for field in summary_of(sqlite_host, *texts)["report_fields"]}
+    assert (by_name["Advice"]["ordered"], by_name["Site"]["kind"]) == (False, "text")
+
+
+def test_stars_and_alerts_are_no_part_of_a_name(sqlite_host):
+    texts = (
+        f"> [!NOTE]\n> Read {n}.\n\n- {'⭐' * (1 + n % 5)} 新颖性: 第{n}种方法" for n in range(10)
+    )
+    names = [field["name"] for field in summary_of(sqlite_host, *texts)["report_fields"]]
+    assert names == ["新颖性"]

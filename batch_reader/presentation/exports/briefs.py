@@ -131,6 +131,8 @@ def _notes(summary: Summary) -> Iterator[tuple[str, Any]]:
             yield name, text
     if not summary.leading:
         yield "findings", "No number or choice stands in most reports. Items has their texts."
+    for field in summary.leading:
+        yield from ((field.name, sentence) for sentence in field.note_sentences)
     if summary.sampled_from:
         sample = f"{summary.counted_reports:,} of {summary.sampled_from:,} reports"
         yield "sampled_from", f"The findings are of an even sample: {sample}. Items has them all."

@@ -15,7 +15,7 @@ from batch_reader.presentation.pages.view import View
 from batch_reader.presentation.wording import figure, label_of_bin
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
-from batch_reader.service.query.spelling import as_column_name, equal_to
+from batch_reader.service.query.spelling import as_label, equal_to
 from batch_reader.service.session import Session
 from batch_reader.service.summary.extremes import Extremes, extremes_of
 from batch_reader.service.summary.findings import DOMAINS, Findings, findings_of, outline_of
@@ -91,8 +91,8 @@ class FindingsPanel:
     def scores(self) -> list[Bar]:
         bars = []
         for name, mean in self.found.scorecard.items():
-            column = as_column_name(name)
-            bars.append(Bar(name, mean, self._url(columns=column, sort=column)))
+            column = self.found.score_columns[name]
+            bars.append(Bar(as_label(column), mean, self._url(columns=column, sort=column)))
         return bars
 
     @property
@@ -102,7 +102,13 @@ class FindingsPanel:
     @property
     def without_fields_url(self) -> str:
         lacking = [equal_to(f"text({field.plain_column})", None) for field in self.found.leading]
+        if lost := self.found.without_fields:
+            lacking.append(f"report_chars < {lost.shorter_than}")
         return self._url(where=[*lacking, _HAS_A_REPORT, "status = succeeded"], columns="report")
+
+    @property
+    def reports_url(self) -> str:
+        return self._url(columns="report")
 
     @property
     def others(self) -> list[tuple[ReportField, str]]:

@@ -76,6 +76,10 @@ class Call:
         )
 
     @property
+    def has_no_time_limit(self) -> bool:
+        return self._client.seconds_allowed == math.inf
+
+    @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 

@@ -18,7 +18,7 @@ _A_SENTENCE = re.compile(
     r"""^(?: let|here|below|based|given|to|so|now|therefore|thus|first|next|then|using|we|i|it|this
         | these|the|if|for|from|since|in|after|before|however|considering|step\ \d++ ) (?:[\ ,']|$)
     | \b(?:is|are|was|were|be|have|has|get|follows|following|includes?|we|that|as|of|to|by|with)$
-    | [。！？"] | [a-z]{3}[.!?]\  | [,，].*[,，] | ^[/{<] | ^[a-z]$ | https?$ | \]\(
+    | [。！？"] | [a-z]{3}[.!?]\  | [,，].*[,，] | ^[/{<!'] | ^[a-z]$ | https?$ | \]\(
     | ^[a-z]\)|^\([a-z\d]\) | 如下|以下|包括|[是为]$""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -22,7 +22,7 @@ _LINE_REACH = 250  # On either side of a value, since a whole report may be one 
 _MAX_OVERLAP = 8  # Values can lie inside one another. Together they hold so many reports at most.
 _PARTS = 3  # So many list items with one name and differing values are about parts.
 _FILLED_LINE = re.compile(r"\n[^\n]++")
-_BEFORE_A_NAME = re.compile(r"^[\s*_`•◦▪–—]+")
+_BEFORE_A_NAME = re.compile(r"^[\s*_`•◦▪–—\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+")
 _TEMPLATE = re.compile(
     r"""< (?!https?:|[\ =]?[\d.]++\ ?>) [^<>\n]{1,80}+ > (?:\ ?/\ ?\d++)?
     | \[ (?: (?:insert|your|enter)\ [^\[\]\n]{1,80}+ | \d++\ ?(?:-|to)\ ?\d++ | x++ ) \]

@@ -1,5 +1,6 @@
 """The fields that a sample of the reports suggests, under all their names."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,9 @@ from functools import cached_property
 from statistics import median, mode
 
 from batch_reader.service.db.calls import with_checkpoints
+from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column, Extraction
+from batch_reader.service.query.plan import as_mentions
 from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reports.common_names import names_of
 from batch_reader.service.reports.entries import SECTIONS, Place
@@ -14,17 +18,30 @@ from batch_reader.service.reports.names import Name, name_key
 from batch_reader.service.reports.scanner import Report
 from batch_reader.service.table.cells import Cell, Cells
 from batch_reader.service.table.deciding import decide
+from batch_reader.service.text.patterns import Pattern
 from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.fields import mentions_in
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.mentions import Mention
+from batch_reader.service.values.numbers.kind import Amounts
 
+CONCLUDES = re.compile(
+    r"\b(?:overall|final|total (?:score|points|rating)|total$|verdict|decision|recommend\w*"
+    r"|conclusion|answer|winner|result|outcome|judge?ment|prediction|signal|action)\b"
+    r"|综合|总[分体评]|整体|最终|结论|推荐|建议|答案|结果|决策|総合"
+)
 MIN_SHARE = 0.1
 MAX_NAMES = 4  # Of one field.
 
 _CANDIDATES = 90
 _RARE_SHARE = 0.05  # Enough for another name of a field.
 _STATED_NAMES = ("answer", "答案")  # Models give these in a sentence more often than as a label.
+_REPLY_CHARS = 40
+_NO_REPLY = re.compile(r"^(?:[#{<|]|```|---)|[:：]")  # A heading, data or a label.
+_IN_DOUBLE_BRACKETS = Extraction(
+    Column.of(built_in.REPORT), Pattern.compile(r"\[\[([^\[\]]{1,20})\]\]")
+)
+_IN_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLACED = 9  # Reports, from which a field's place is judged.
 _AGREEMENT = 0.8
 _MAX_OVERLAP = 0.1  # Of the reports with another name, which may have both.
@@ -33,8 +50,11 @@ _MAX_DISTANCE = 0.25  # Between where two names stand, as a part of their report
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """A field of the sampled reports."""
+
     names: tuple[Name, ...]
     reports: Sequence[Report]
+    is_a_whole_reply = False
 
     @property
     def name(self) -> str:
@@ -45,11 +65,33 @@ class Candidate:
         return "|".join(as_column_name(name.text) for name in self.names)
 
     @cached_property
-    def cells(self) -> Cells:
+    def words(self) -> str:
+        """Its name in lower case, with `OverallScore` as two words."""
+        return name_key(_IN_CAMEL_CASE.sub(" ", self.name))
+
+    def is_named_like(self, other: "Candidate") -> bool:
+        """Whether one name is a part of the other, as `Tier` of `Risk tier`."""
+        shorter, longer = sorted((self.words, other.words), key=len)
+        return f" {shorter} " in f" {longer} " or (not shorter.isascii() and shorter in longer)
+
+    def mentions_in(self, report: Report) -> tuple[Mention, ...]:
         # Searching sentences for each name would take most of a summary's time.
-        with_doubtful = self.names[0].key in _STATED_NAMES
-        reports = with_checkpoints(self.reports, every=5)
-        return decide([mentions_in(it, self.names, with_doubtful=with_doubtful) for it in reports])
+        return mentions_in(report, self.names, with_doubtful=self.names[0].key in _STATED_NAMES)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return decide(list(map(self.mentions_in, with_checkpoints(self.reports, every=5))))
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        filled = filter(None, self.cells.values) if isinstance(self.kind, Amounts) else ()
+        return [number for number, _ in filled]
+
+    @cached_property
+    def unit(self) -> str:
+        """The commonest unit of its numbers."""
+        filled = filter(None, self.cells.values) if isinstance(self.kind, Amounts) else ()
+        return str(mode([unit for _, unit in filled] or [""]))
 
     @property
     def kind(self) -> Kind:
@@ -57,13 +99,13 @@ class Candidate:
 
     @cached_property
     def having(self) -> dict[int, Mention]:
-        """By the report's index."""
+        """The mention that counts, by the report's index."""
         cells: Sequence[Cell] = self.cells.cells or ()
         return {index: cell.mention for index, cell in enumerate(cells) if cell.mention}
 
     @cached_property
     def keys(self) -> dict[int, Hashable]:
-        """Of its values, by the report's index."""
+        """What each value is grouped by, by the report's index."""
         filled = ((index, value) for index, value in enumerate(self.cells.values) if value)
         return {index: next(iter(self.kind.keys(value)))[0] for index, value in filled}
 
@@ -86,7 +128,7 @@ class Candidate:
 
     @cached_property
     def section(self) -> str:
-        """The usual one."""
+        """The section in which it usually stands."""
         return mode(mention.where.section for mention in self.having.values())
 
     @property
@@ -97,13 +139,45 @@ class Candidate:
         return 2 * sections > len(self.having)
 
 
+@dataclass(frozen=True, eq=False)
+class WholeReply(Candidate):
+    """A reply that is only a letter, a word or a number, as a classifier's is."""
+
+    is_a_whole_reply = True
+
+    @property
+    def column(self) -> str:
+        return "number(report)" if isinstance(self.kind, Amounts) else "choice(report)"
+
+    def mentions_in(self, report: Report) -> tuple[Mention, ...]:
+        (mention,) = mentions = as_mentions(report.text)
+        is_short = len(mention.line) <= _REPLY_CHARS and not _NO_REPLY.search(mention.line)
+        return mentions if is_short or len(mention.choice) == 1 else ()
+
+
+@dataclass(frozen=True, eq=False)
+class SingledOut(Candidate):
+    """What a reply puts into double brackets, as a judge does with `[[A]]`."""
+
+    is_a_whole_reply = True
+
+    @property
+    def column(self) -> str:
+        return f'extract(report, "{_IN_DOUBLE_BRACKETS.pattern.text}")'
+
+    def mentions_in(self, report: Report) -> tuple[Mention, ...]:
+        return _IN_DOUBLE_BRACKETS(report.text) if "[[" in report.text else ()
+
+
 def candidates_in(reports: Sequence[Report]) -> list[Candidate]:
-    """The commonest first."""
+    """Every field that more than a few of the reports have, the commonest first."""
     counts = names_of(with_checkpoints(reports, every=1))
     rare = max(_RARE_SHARE * len(reports), min(2, len(reports)))
     spellings = [name for name, count in counts.items() if count >= rare][:_CANDIDATES]
     stated = [name for name in _STATED_NAMES if name not in map(name_key, spellings)]
-    candidates = (Candidate((Name(spelling),), reports) for spelling in (*spellings, *stated))
+    candidates = [Candidate((Name(spelling),), reports) for spelling in (*spellings, *stated)]
+    unnamed = WholeReply((Name("report"),), reports), SingledOut((Name("marked answer"),), reports)
+    candidates += (candidate for candidate in unnamed if 2 * len(candidate.keys) > len(reports))
     found = [candidate for candidate in candidates if len(candidate.having) >= max(rare, 1)]
     return sorted(found, key=lambda candidate: -len(candidate.having))
 
@@ -125,28 +199,30 @@ def joined(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _is_the_same(field: Candidate, other: Candidate) -> bool:
+    """Only names that are alike, that both conclude, or that are in two scripts can be."""
+    ours, theirs = field.names[0].spelling.core, other.names[0].spelling.core
+    are_related = ours == theirs or field.is_named_like(other)
+    is_a_translation = ours.isascii() != theirs.isascii()
+    both_conclude = CONCLUDES.search(field.words) and CONCLUDES.search(other.words)
+    if field.is_a_whole_reply or other.is_a_whole_reply:
+        return False
+    if not (are_related or is_a_translation or both_conclude):
+        return False
     are_prose = all(one.are_sections and not one.kind.is_checked for one in (field, other))
     are_alike = field.kind.is_like(other.kind) and field.kind.description == other.kind.description
     if not (are_prose or are_alike):
         return False
     both = field.keys.keys() & other.keys.keys()
-    ours, theirs = field.names[0].spelling.core, other.names[0].spelling.core
-    are_related = (
-        field.names[0].starts_a_word_of(theirs)
-        or other.names[0].starts_a_word_of(ours)
-        or ours == theirs
-    )
     if len(both) > _MAX_OVERLAP * len(other.keys):
         agreeing = sum(field.keys[index] == other.keys[index] for index in both)
-        is_a_translation = ours.isascii() != theirs.isascii() and field.kind.is_checked
-        return (are_related or is_a_translation) and agreeing >= _AGREEMENT * len(both)
-    # Reports in another language differ in every name, so it has to stand in a like place.
+        return (are_related or field.kind.is_checked) and agreeing >= _AGREEMENT * len(both)
+    # No report has both, so they must stand in like places.
     if field.are_sections != other.are_sections or abs(field.place - other.place) > _MAX_DISTANCE:
         return False
-    shares_values = are_related and field.counts.keys() & other.counts.keys()
-    if isinstance(field.kind, Words) and (field.kind.scale or shares_values):
+    shares_values = field.counts.keys() & other.counts.keys()
+    if isinstance(field.kind, Words) and (shares_values or field.kind.scale):
         return True
-    return ours == theirs or (_is_last(field) and _is_last(other) and not field.kind.is_checked)
+    return ours == theirs or bool(both_conclude and _is_last(field) and _is_last(other))
 
 
 def _is_last(candidate: Candidate) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.items.listing import items_at
+from batch_reader.service.query.columns import Namer
 from batch_reader.service.query.query import Query
 from batch_reader.service.summary.findings import Findings
 from batch_reader.service.summary.report_fields import ReportField
@@ -70,8 +71,8 @@ def _extremes(snapshot: Snapshot, fields: list[ReportField]) -> Extremes:
 
 
 def _as_a_number(field: ReportField) -> str:
-    is_typed = field.column != field.plain_column
-    return field.column if is_typed else f"number({field.column})"
+    column = Namer().column(field.column, "fields")
+    return field.column if column.function or column.built_in else f"number({field.column})"
 
 
 def _first_heading(report: str) -> str:

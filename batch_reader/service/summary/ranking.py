@@ -1,40 +1,40 @@
-"""Which fields a reader wants first."""
+"""Which fields a reader wants first.
+
+A batch's result stands in nearly every report, varies, and is set off from the rest. It stands
+alone, where its parts come as a run of like fields. Its name is only one more piece of evidence.
+"""
 
 import re
 from collections.abc import Sequence
-from enum import IntEnum
+from statistics import fmean
 
-from batch_reader.service.summary.discovering import Candidate
+from batch_reader.service.summary.discovering import CONCLUDES, Candidate
 from batch_reader.service.text.folding import loosely
 from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.lists import entries_of
 from batch_reader.service.values.numbers.kind import Amounts
 from batch_reader.service.values.numbers.units import CURRENCIES, top_of
-from batch_reader.service.values.texts import UNREAD_LIST
 
 MAX_LEADING = 5
 MAX_SCORECARD = 40
-
 MOST = 0.5  # Of the reports.
+
 _SOME = 0.25
+_FEW = 0.1
 _LEAST_RUN = 3
 _HARDLY_VARIES = 0.97
 _LOPSIDED = 0.8
+_SAME_FIELD = 0.9  # Of the reports in which two names have one value.
 _MAX_CHOICES = 12
 _LARGEST_SCORE = 100
 _EDGE = 0.12  # Of a report, at its start or its end.
-
 _STARTS_A_FORM = re.compile(r"\S++ (?:\[.\]|[^\n:：]{1,80}+[:：])")
-_OVERALL = re.compile(
-    r"\b(?:overall|final|total (?:score|points|rating)|total$|verdict|decision|recommend\w*"
-    r"|conclusion|answer|winner|result|outcome|judge?ment|prediction|signal|action)\b"
-    r"|综合|总[分体评]|整体|最终|结论|推荐|建议|答案|结果|决策|総合"
-)
 _JUDGES = re.compile(
     r"\b(?:scores?|rating|grade|risk|tier|view|stance|sentiment|label|class\w*|category|severity"
     r"|priority|quality|relevan\w*|assessment|impression|probability|status|level|correct\w*)\b"
     r"|评[分级价]|得分|分数|等级|星级|观点|风险|相关|指数|評価"
 )
+_OF_THE_WHOLE = re.compile(r"\b(?:overall|final)\b|综合|总体|整体|最终|総合")
 _SETS_A_SCALE = re.compile(r"\bmax(?:imum)?(?: score| points)?$|\bweight$|满分|权重")
 _QUALIFIES = re.compile(r"\b(?:confidence|certainty|max\w*|weight)\b|置信|信心|满分|权重")
 _DESCRIBES = re.compile(
@@ -43,128 +43,223 @@ _DESCRIBES = re.compile(
 )
 
 
-class Tier(IntEnum):
-    VERDICT = 0
-    AMOUNT = 1
-    LIST = 2
-    CHOICE = 3
-    TEXT = 4
-    DETAIL = 5  # Dates, ids, plain counts, and whatever hardly varies.
-
-
-def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
-    def rank(candidate: Candidate) -> tuple[float, ...]:
-        tier = tier_of(candidate)
-        return tier, -(_prominence(candidate) if tier is Tier.VERDICT else candidate.share)
-
-    return sorted(candidates, key=rank)
+def ranked(fields: Sequence[Candidate]) -> list[Candidate]:
+    """Those that are worth counting come first, and in each part the likeliest result."""
+    weights = {field: _weight(field, fields) for field in fields}
+    return sorted(fields, key=lambda field: (not is_worth_counting(field), -weights[field]))
 
 
 def leading_among(fields: Sequence[Candidate]) -> list[Candidate]:
     """Of ranked fields. None is better than a rare or a meaningless one."""
     scorecard = scorecard_among(fields)
-    worthy = (
-        field
-        for field in fields
-        if tier_of(field) < Tier.TEXT and field.counts.total() >= MOST * len(field.reports)
-    )
-    leading = [field for field in worthy if field not in scorecard][:MAX_LEADING]
-    # Where nothing is marked as a result, a report's only number is one.
+    leading = _once_each([it for it in fields if is_worth_counting(it) and it not in scorecard])
+    # Where nothing else is worth counting, a report's only number is its result.
     numbers = [field for field in fields if isinstance(field.kind, Amounts) and field.share >= MOST]
     numbers = [field for field in numbers if len(field.counts) > 1 and not _says(_DESCRIBES, field)]
-    return leading or (numbers if len(numbers) == 1 else [])
+    return leading[:MAX_LEADING] or (numbers if len(numbers) == 1 else [])
 
 
 def scorecard_among(fields: Sequence[Candidate]) -> list[Candidate]:
     """The further scores on the first one's scale."""
-    numbers = [field for field in fields if isinstance(field.kind, Amounts) and field.counts]
-    first = next((field for field in numbers if tier_of(field) is Tier.VERDICT), None)
-    if first is None or first not in fields[:MAX_LEADING] or not _is_a_score(first):
+    scores = (field for field in fields[:MAX_LEADING] if is_worth_counting(field))
+    first = next(filter(_is_a_score, scores), None)
+    if first is None:
         return []
     others = [
         field
-        for field in numbers
+        for field in fields
         if field is not first and field.share >= _SOME and not _says(_QUALIFIES, field)
-        if _is_on_the_scale_of(first, field)
+        if _is_on_the_scale_of(first, field) and not _are_one(first, field)
     ]
     # A bare number under any name is one if it stands in a run of them, beside the first.
     beside = [field for field in others if field.section == first.section and _is_small(field)]
     beside = [field for field in beside if field.share >= MOST]
     run = beside if len(beside) >= _LEAST_RUN else []
-    return [field for field in others if _is_a_score(field) or field in run][:MAX_SCORECARD]
+    return _once_each([it for it in others if _is_a_score(it) or it in run])[:MAX_SCORECARD]
+
+
+def is_worth_counting(field: Candidate) -> bool:
+    counts, concludes = field.counts, _concludes(field)
+    is_marked = concludes or _says(_JUDGES, field)
+    # Some batches hold stubs beside their reports, so a plain verdict may be in few.
+    is_a_verdict = concludes and _has_a_scale(field)
+    if not counts or counts.total() < (_FEW if is_a_verdict else MOST) * len(field.reports):
+        return False
+    if field.kind.name == "list":
+        return _entries_repeat(field)
+    if _says(_SETS_A_SCALE, field) or (_says(_DESCRIBES, field) and not is_marked):
+        return False
+    is_a_judgement = concludes or (_has_a_scale(field) and _is_set_off(field))
+    if _commonest_share(field) > _HARDLY_VARIES and not is_a_judgement:
+        return False
+    if isinstance(field.kind, Words):
+        return _is_a_choice_of_few(field, is_marked=is_marked)
+    if isinstance(field.kind, Amounts):
+        return is_marked or _is_a_score(field) or _is_an_amount(field)
+    return False
+
+
+def _is_a_choice_of_few(field: Candidate, *, is_marked: bool) -> bool:
+    counts, has_a_scale = field.counts, _has_a_scale(field)
+    commonest = sum(count for _, count in counts.most_common(_MAX_CHOICES))
+    repeats = has_a_scale or len(counts) <= counts.total() / 2
+    if not repeats or commonest < _LOPSIDED * counts.total():
+        return False
+    if is_marked or has_a_scale:
+        return True
+    if field.are_sections:  # Such as the titles of appendices.
+        return False
+    return _commonest_share(field) <= _LOPSIDED and len(counts) <= _MAX_CHOICES
+
+
+def _has_a_scale(field: Candidate) -> bool:
+    return isinstance(field.kind, Words) and field.kind.is_checked
+
+
+def _weight(field: Candidate, fields: Sequence[Candidate]) -> float:
+    concludes = _concludes(field)
+    weight = 4 * (len(field.keys) / len(field.reports))
+    weight += 2.5 * min(1 - _commonest_share(field), 0.4)
+
+    if concludes:
+        weight += 3
+    if _says(_OF_THE_WHOLE, field):
+        weight += 1
+    if _says(_JUDGES, field):
+        weight += 1.5
+    if _says(_QUALIFIES, field) or (_says(_DESCRIBES, field) and not concludes):
+        weight -= 3
+
+    if field.is_a_whole_reply:
+        weight += 2
+    if _is_set_off(field):
+        weight += 1
+    if not _EDGE < field.place < 1 - _EDGE:
+        weight += 0.5
+    if any(other is not field and field.is_named_like(other) for other in fields):
+        weight += 0.5  # A report comes back to its result.
+    if not _says(CONCLUDES, field) and _is_one_of_a_run(field, fields):
+        weight -= 1.5
+
+    return weight + _weight_of_its_kind(field)
+
+
+def _weight_of_its_kind(field: Candidate) -> float:
+    kind = field.kind
+    if isinstance(kind, Amounts):
+        if _is_a_score(field):
+            return 1.5
+        return 1.25 if _is_an_amount(field) else -1
+    if _has_a_scale(field):
+        is_a_flag = field.counts.keys() <= {"true", "false"}
+        return 0 if is_a_flag else 1.5
+    return -1 if kind.name == "date" else 0
+
+
+def _is_set_off(field: Candidate) -> bool:
+    """Whether it is a choice or a number with a heading of its own, or written in capitals."""
+    if not isinstance(field.kind, Words | Amounts):
+        return False
+    in_capitals = sum(len(it.choice) > 2 and it.choice.isupper() for it in field.having.values())
+    is_a_choice = isinstance(field.kind, Words)
+    return field.are_sections or (is_a_choice and 2 * in_capitals > len(field.having))
+
+
+def _is_one_of_a_run(field: Candidate, fields: Sequence[Candidate]) -> bool:
+    """Whether several common fields in its section take the same values, as a checklist's do."""
+    if not isinstance(field.kind, Words | Amounts) or not field.counts:
+        return False
+    alike = [
+        other
+        for other in fields
+        if other.share >= MOST and other.kind.description == field.kind.description
+        if other.section == field.section and other.counts.keys() & field.counts.keys()
+    ]
+    return len(alike) >= _LEAST_RUN and field is not _their_mean(alike)
+
+
+def _their_mean(run: Sequence[Candidate]) -> Candidate | None:
+    """The number of a run that is the mean of the others in each report, if there is one."""
+    if not isinstance(run[0].kind, Amounts):
+        return None
+    columns = (field.cells.values for field in run)
+    rows = [[value[0] for value in row] for row in zip(*columns, strict=True) if all(row)]
+    for index, field in enumerate(run if len(rows) >= _LEAST_RUN else ()):
+        errors = [abs(row[index] - fmean(row)) for row in rows]
+        spread = fmean(max(row) - min(row) for row in rows)
+        if fmean(errors) < _FEW * spread:
+            return field
+    return None
+
+
+def _once_each(fields: Sequence[Candidate]) -> list[Candidate]:
+    kept = list[Candidate]()
+    for field in fields:
+        if not any(_are_one(field, other) for other in kept):
+            kept.append(field)
+    return kept
+
+
+def _are_one(field: Candidate, other: Candidate) -> bool:
+    """Whether two names stand for one field, since they agree too often for chance."""
+    is_its_path = field.words.endswith(f".{other.words}") or other.words.endswith(f".{field.words}")
+    if is_its_path and field.kind.name == other.kind.name == "list":
+        return True
+    both = field.keys.keys() & other.keys.keys()
+    agreeing = sum(field.keys[index] == other.keys[index] for index in both)
+    could_differ = _commonest_share(field) < _LOPSIDED and len(both) >= 2 * _LEAST_RUN
+    is_telling = could_differ or field.is_named_like(other)
+    return bool(both) and is_telling and agreeing >= _SAME_FIELD * len(both)
 
 
 def _is_on_the_scale_of(first: Candidate, score: Candidate) -> bool:
     """A bare number is, if none is too large."""
-    (_, ours), (_, theirs) = (next(filter(None, field.cells.values)) for field in (first, score))
-    top = top_of(ours) if not theirs else None
-    return ours == theirs or all(top and value[0] <= top for value in score.cells.values if value)
-
-
-def tier_of(field: Candidate) -> Tier:
-    kind, counts = field.kind, field.counts
-    if kind is UNREAD_LIST:
-        return Tier.LIST if _entries_repeat(field) else Tier.TEXT
-    if not isinstance(kind, Amounts | Words):
-        return Tier.TEXT if kind.name == "text" else Tier.DETAIL
-    is_marked = _says(_OVERALL, field) or _says(_JUDGES, field)
-    if not counts or (
-        max(counts.values()) > _HARDLY_VARIES * counts.total() and not _says(_OVERALL, field)
-    ):
-        return Tier.DETAIL
-    if _says(_SETS_A_SCALE, field) or (_says(_DESCRIBES, field) and not is_marked):
-        return Tier.DETAIL
-    is_common = counts.total() >= MOST * len(field.reports)
-    if isinstance(kind, Words):
-        commonest = sum(count for _, count in counts.most_common(_MAX_CHOICES))
-        repeats = len(counts) <= counts.total() / 2 or kind.is_checked
-        is_prose = field.are_sections and not kind.is_checked
-        if is_prose or not repeats or commonest < 0.8 * counts.total():
-            return Tier.TEXT
-        if is_common and (is_marked or kind.is_checked):
-            return Tier.VERDICT
-        is_lopsided = max(counts.values()) > _LOPSIDED * counts.total()
-        return Tier.TEXT if is_lopsided or len(counts) > _MAX_CHOICES else Tier.CHOICE
-    if is_common and (_is_a_score(field) or (_says(_OVERALL, field) and not _is_money(kind))):
-        return Tier.VERDICT
-    return Tier.AMOUNT if _is_money(kind) or (is_marked and is_common) else Tier.DETAIL
-
-
-def _prominence(field: Candidate) -> float:
-    """How clearly its name and its place mark it as the overall one."""
-    by_name = (
-        3 * _says(_OVERALL, field) + 1.5 * _says(_JUDGES, field) - 3 * _says(_QUALIFIES, field)
-    )
-    at_the_top = sum(not mention.where.section for mention in field.having.values())
-    by_place = (not _EDGE < field.place < 1 - _EDGE) + at_the_top / len(field.having)
-    varies = 1 - max(field.counts.values()) / field.counts.total()
-    return by_name + by_place / 2 + 4 * field.share + min(varies, 0.3)
+    if not isinstance(score.kind, Amounts) or not score.counts:
+        return False
+    if score.unit == first.unit:
+        return True
+    top = top_of(first.unit)
+    return not score.unit and top is not None and max(score.numbers) <= top
 
 
 def _is_a_score(field: Candidate) -> bool:
     kind = field.kind
     if not isinstance(kind, Amounts) or not field.counts:
         return False
-    is_marked = _says(_JUDGES, field) or _says(_OVERALL, field) or _JUDGES.search(field.section)
+    is_marked = _says(_JUDGES, field) or _concludes(field) or _JUDGES.search(field.section)
     return bool(top_of(kind.only or "") or (is_marked and _is_small(field)))
 
 
 def _is_small(field: Candidate) -> bool:
-    values = filter(None, field.cells.values)
-    return all(abs(number) <= _LARGEST_SCORE and unit in ("", "%") for number, unit in values)
+    return field.unit in ("", "%") and all(abs(it) <= _LARGEST_SCORE for it in field.numbers)
 
 
-def _is_money(kind: Amounts) -> bool:
-    return not kind.are_counts and bool(kind.targets) and kind.targets[0] in CURRENCIES.values()
+def _is_an_amount(field: Candidate) -> bool:
+    """Whether it is money, or a total that is measured and not counted."""
+    if field.unit in CURRENCIES.values():
+        return True
+    is_measured = any(number != int(number) for number in field.numbers)
+    return field.is_a_whole_reply or (is_measured and "total" in field.words.split())
+
+
+def _commonest_share(field: Candidate) -> float:
+    return max(field.counts.values()) / field.counts.total() if field.counts else 1
 
 
 def _entries_repeat(field: Candidate) -> bool:
     """Whether counting them says anything. Bullets that are labels are a form, and no findings."""
-    texts = [mention.text for mention in field.having.values()]
-    entries = [loosely(entry) for text in texts for entry in entries_of(text)]
-    is_a_form = 2 * sum(bool(_STARTS_A_FORM.match(text)) for text in texts) > len(texts)
-    return len(set(entries)) <= len(entries) / 2 and not is_a_form
+    mentions = field.having.values()
+    entries = [loosely(entry) for it in mentions for entry in it.entries or entries_of(it.text)]
+    is_a_form = 2 * sum(bool(_STARTS_A_FORM.match(it.text)) for it in mentions) > len(mentions)
+    return 0 < len(set(entries)) <= len(entries) / 2 and not is_a_form
+
+
+def _concludes(field: Candidate) -> bool:
+    """By its own name, or for a score by what it is nested in, as `overall.score`."""
+    outer, _, _ = field.words.rpartition(".")
+    is_of_the_whole = CONCLUDES.search(outer) and _says(_JUDGES, field)
+    return _says(CONCLUDES, field) or bool(is_of_the_whole)
 
 
 def _says(words: re.Pattern[str], field: Candidate) -> bool:
-    return bool(words.search(field.names[0].key.rpartition(".")[2]))
+    return bool(words.search(field.words.rpartition(".")[2]))

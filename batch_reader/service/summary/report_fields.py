@@ -9,21 +9,25 @@ from typing import Any
 from batch_reader.service.query import built_in
 from batch_reader.service.query.aggregates import function_named
 from batch_reader.service.query.columns import Column, Namer
-from batch_reader.service.summary.discovering import Candidate
+from batch_reader.service.summary.discovering import Candidate, WholeReply
 from batch_reader.service.summary.histograms import Bin, histogram
-from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.batch_cells import BatchCells, shown
 from batch_reader.service.table.cells import Cells
+from batch_reader.service.table.counting_notes import notes_on_a_column
 from batch_reader.service.table.groups import groups_of, in_order
 from batch_reader.service.text.shortening import clipped
 from batch_reader.service.text.wrapping import first_line
 from batch_reader.service.values.choices.kind import Words
+from batch_reader.service.values.kind import as_text
 from batch_reader.service.values.lists import ENTRIES
 from batch_reader.service.values.numbers.kind import Amounts
+from batch_reader.service.values.stored import Numbers
 
 MAX_VALUES = 30  # Of a choice. It has more only where stray texts stand among its values.
 MAX_ENTRIES = 8
 
-_OFFERED_VALUES = 8
+_STRAY_SHARE = 0.1
+_UNTOLD = ("read_as", "missing")  # `kind` and `reports` say these.
 _EXAMPLE_CHARS = 40
 _EXTREMES = 3
 _FIGURES = ("min", "median", "mean", "max")
@@ -36,7 +40,7 @@ class ReportField:
     kind: str
     share: float
     example: str
-    values: dict[str, int] = field(default_factory=dict)  # Of a choice or a list.
+    values: dict[str, int] = field(default_factory=dict)  # Of a choice or a list that leads.
     ordered: bool = False
     sampled_from: int | None = None  # The number of reports, if a sample of them was counted.
     # The rest is only for one that leads.
@@ -45,6 +49,8 @@ class ReportField:
     numbers: dict[str, Any] = field(default_factory=dict)
     lowest: tuple[str, ...] = ()  # Keys.
     highest: tuple[str, ...] = ()
+    notes: dict[str, Any] = field(default_factory=dict)  # The table's, such as `repeated`.
+    note_sentences: tuple[str, ...] = field(default=(), repr=False)
     bins: tuple[Bin, ...] = field(default=(), repr=False)
     plain_column: str = field(default="", repr=False)  # Where `column` keeps to one unit.
 
@@ -57,54 +63,81 @@ class ReportField:
         }
 
 
-def offered(candidate: Candidate, sampled_from: int | None) -> ReportField:
-    kind, cells = candidate.kind, candidate.cells
+def offered(candidate: Candidate) -> ReportField:
+    """As the sample suggests it. It has no counts, since those would be the sample's."""
     filled = [mention for index, mention in candidate.having.items() if index in candidate.keys]
-    is_few = isinstance(kind, Words) and len(candidate.counts) <= min(
-        _OFFERED_VALUES, len(filled) / 2
-    )
+    example = next(iter(filled or candidate.having.values())).text
     return ReportField(
         name=candidate.name,
         column=candidate.column,
-        plain_column=candidate.column,
-        kind=kind.name,
+        plain_column="report" if isinstance(candidate, WholeReply) else candidate.column,
+        kind=candidate.kind.name,
         share=round(candidate.share, 2),
-        example=clipped(
-            first_line(next(iter(filled or candidate.having.values())).text), _EXAMPLE_CHARS
-        ),
-        values=values_of(cells, range(len(cells.values))) if is_few else {},
-        ordered=isinstance(kind, Words) and kind.scale is not None,
-        sampled_from=sampled_from if is_few else None,
+        example=clipped(first_line(example), _EXAMPLE_CHARS),
+        ordered=is_ordered(candidate.cells),
     )
 
 
-def counted(
-    offer: ReportField, batch: BatchCells, column: Column, rows: Sequence[int]
-) -> ReportField:
-    """Over these reports, which also decide its kind."""
+def named_by_the_caller(column: Column) -> ReportField:
+    spelling = column.spelling
+    return ReportField(
+        name=column.name, column=spelling, plain_column=spelling, kind="", share=0, example=""
+    )
+
+
+def counted(offer: ReportField, batch: BatchCells, column: Column) -> ReportField:
+    """Over all of the store's rows, which also decide its kind."""
     cells = batch.counted(column)
     if isinstance(cells.kind, Amounts) and cells.kind.only is None and cells.kind.targets:
-        offer = replace(offer, column=f"number({offer.column}, {cells.kind.targets[0]})")
-        cells = batch.cells(Namer().column(offer.column, "columns"))
-    filled = [row for row in rows if cells.values[row] is not None]
+        unit = cells.kind.targets[0]
+        inner = offer.column[len("number(") : -1] if column.function else offer.column
+        offer = replace(offer, column=f"number({inner}, {unit})")
+        column = Namer().column(offer.column, "fields")
+        cells = batch.cells(column)
+    filled = [row for row, value in enumerate(cells.values) if value not in (None, "")]
+    notes = notes_on_a_column(batch, column)
+    told = {name: value[column.name] for name, value in notes.notes.items() if name not in _UNTOLD}
     offer = replace(
         offer,
         kind=cells.kind.name,
-        share=round(len(filled) / len(rows), 2),
+        share=round(len(filled) / max(len(cells.values), 1), 2),
+        example=offer.example or _example_of(cells, column, filled),
         reports=len(filled),
-        values={},
-        ordered=isinstance(cells.kind, Words) and cells.kind.scale is not None,
+        ordered=is_ordered(cells),
+        notes=told,
+        note_sentences=tuple(sentence for name, sentence in notes.sentences() if name in told),
     )
-    if isinstance(cells.kind, Amounts) and filled:
+    if isinstance(cells.kind, Amounts | Numbers) and filled:
         return _with_numbers(offer, cells, filled, batch.store[built_in.ITEM_KEY])
+    values = values_of(cells, filled)
     if cells.kind is ENTRIES:
-        return replace(offer, values=dict(islice(values_of(cells, filled).items(), MAX_ENTRIES)))
-    values = values_of(cells, filled) if isinstance(cells.kind, Words) else {}
+        return replace(offer, values=dict(islice(values.items(), MAX_ENTRIES)))
+    commonest = set(sorted(values, key=lambda value: -values[value])[:MAX_VALUES])
     return replace(
         offer,
-        values=dict(islice(values.items(), MAX_VALUES)),
-        other_values=max(len(values) - MAX_VALUES, 0) or None,
+        values={value: count for value, count in values.items() if value in commonest},
+        other_values=len(values) - len(commonest) or None,
     )
+
+
+def of_a_sample(counts: ReportField, total: int) -> ReportField:
+    """A sample's least and greatest are not the batch's."""
+    numbers = counts.numbers and counts.numbers | {"min": None, "max": None}
+    return replace(counts, sampled_from=total, numbers=numbers, lowest=(), highest=())
+
+
+def is_ordered(cells: Cells) -> bool:
+    """Whether nearly all values of a choice have a place on its scale."""
+    if not (isinstance(cells.kind, Words) and cells.kind.is_checked):
+        return False
+    words = list(filter(None, cells.values))
+    without_a_place = sum(word.rank is None and word.starts_with is None for word in words)
+    return without_a_place <= _STRAY_SHARE * len(words)
+
+
+def _example_of(cells: Cells, column: Column, filled: Sequence[int]) -> str:
+    text = as_text(shown(cells, column, filled[0])) if filled else ""
+    return clipped(first_line(text), _EXAMPLE_CHARS)
 
 
 def values_of(cells: Cells, rows: Sequence[int]) -> dict[str, int]:
@@ -113,8 +146,8 @@ def values_of(cells: Cells, rows: Sequence[int]) -> dict[str, int]:
     groups = sorted(
         groups_of([cells], filled, most=sys.maxsize), key=lambda group: -len(group.rows)
     )
-    if isinstance(cells.kind, Words) and cells.kind.is_checked:
-        ranks = cells.magnitudes([group.rows[0] for group in groups])
+    if is_ordered(cells):
+        ranks = cells.sort_keys([group.rows[0] for group in groups])
         groups = [groups[index] for index in in_order(ranks, descending=False)]
     return {str(group.labels[0]): len(group.rows) for group in groups}
 
@@ -133,7 +166,7 @@ def _with_numbers(
         tuple(keys[rows[index]] for index in in_order(numbers, descending=descending)[:_EXTREMES])
         for descending in (False, True)
     )
-    unit = cells.values[rows[0]][1]
+    unit = cells.kind.unit if isinstance(cells.kind, Numbers) else cells.values[rows[0]][1]
     return replace(
         offer,
         numbers=figures | {"mean": mean_of(numbers), "unit": unit or None},

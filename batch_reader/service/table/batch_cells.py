@@ -1,5 +1,6 @@
 """The cells of each column, worked out from a store. Nothing here reads a report."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -22,7 +23,7 @@ from batch_reader.service.reading.store import HAS, Store, columns_in_memory
 from batch_reader.service.reports.names import Name
 from batch_reader.service.table.cells import Cell, Cells, Empty
 from batch_reader.service.table.deciding import Mentions, decide
-from batch_reader.service.values.choices.kind import WORDS, Words
+from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.kind import Kind, as_text
 from batch_reader.service.values.lists import ENTRIES, without_nothings
 from batch_reader.service.values.mentions import Mention, mention_of
@@ -118,12 +119,16 @@ class BatchCells:
         text = next(text for text in texts if self.store[HAS[text]][row])
         return self.store.result_of(TextReading(text, function), [row])[0]
 
+    def in_the_baseline(self, column: Column, kind: Kind | None = None) -> Cells:
+        """For each of the baseline's own rows. Without a `kind`, it takes that of this batch."""
+        if kind is None and not column.built_in:
+            ours = self.cells(_own(column))
+            kind = ours.kind if any(value is not None for value in ours.values) else None
+        return (self.baseline or self).cells(_own(column), kind)
+
     def _worked_out(self, column: Column, kind: Kind | None) -> Cells:
         if column.in_baseline and self.baseline:
-            ours = self.cells(_own(column)) if not column.built_in else None
-            has_values = ours and any(value is not None for value in ours.values)
-            kind = ours.kind if ours and has_values else None
-            return self.baseline.cells(_own(column), kind).at(self.their_rows)
+            return self.in_the_baseline(column, kind).at(self.their_rows)
         source, function = column.built_in, column.function
         if source in self.supplied:
             return self.supplied[source]
@@ -189,7 +194,9 @@ class BatchCells:
         if function == functions.TEXT:
             is_plain_text = isinstance(cells.kind, Texts) and cells.kind.name == "text"
             return _mapped(cells, cells.kind if is_plain_text else TEXT, lambda cell: cell.mention)
-        words = kind or (cells.kind if isinstance(cells.kind, Words) else WORDS)
+        words = kind or cells.kind
+        if not isinstance(words, Words):
+            words = Words.of(Counter(cell.mention for cell in cells.cells or () if cell.mention))
         return _mapped(cells, words, lambda cell: words.read(cell.mention))
 
     def _of_whole_texts(self, plain: Column, function: Function) -> Cells:

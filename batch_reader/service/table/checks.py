@@ -6,13 +6,18 @@ from batch_reader.service.causes.membership import Members
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.query import built_in
+from batch_reader.service.query.columns import Column
 from batch_reader.service.query.conditions import refusal
 from batch_reader.service.query.operators import EQUALS
 from batch_reader.service.query.query import Query
 from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reading.sample import names_in_use
 from batch_reader.service.reports.names import name_key
+from batch_reader.service.table.batch_cells import BatchCells
+from batch_reader.service.table.nearest import nearest_names
 from batch_reader.service.values.stored import Statuses
+
+_NAMES_LISTED = 12
 
 
 def require_clear_names(query: Query, snapshot: Snapshot) -> None:
@@ -30,6 +35,16 @@ def require_no_column_among(snapshot: Snapshot, extra_arguments: Collection[str]
         if column := columns.get(name_key(argument)):
             advice = f"To keep some items, give the table the condition `{column} = …` in `where`"
             raise InvalidRequest(argument[:60], "left out: it is a column, and no argument", advice)
+
+
+def require_in_a_report(batch: BatchCells, column: Column, argument: str) -> None:
+    if column.is_a_field and batch.lacks(column):
+        snapshot = batch.store.snapshot
+        names = nearest_names(snapshot, column.names[0]) if column.names else []
+        names = names or list(map(as_column_name, names_in_use(snapshot)[:_NAMES_LISTED]))
+        advice = f" Try one of: {', '.join(names)}" if names else ""
+        why = f"No report of {snapshot.batch.name[:60]} has {column.name[:80]}.{advice}"
+        raise InvalidRequest(argument, "what the reports have", why)
 
 
 def require_known_words(query: Query, snapshot: Snapshot, baseline: Snapshot | None) -> None:

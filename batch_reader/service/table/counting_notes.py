@@ -99,6 +99,14 @@ def _counts(result: Result) -> Iterator[tuple[str, str, Any]]:
         yield from _of_a_column(batch, column, looked_at, result.rows, is_counted=is_counted)
 
 
+def notes_on_a_column(batch: BatchCells, column: Column) -> Notes:
+    """Those that a table has which counts this column over all its rows."""
+    rows = range(len(batch.store))
+    counts = _of_a_column(batch, column, rows, rows, is_counted=True)
+    notes: dict[str, Any] = {note: {name: count} for note, name, count in counts if count}
+    return Notes(**notes)
+
+
 def _of_a_column(
     batch: BatchCells,
     column: Column,

@@ -24,6 +24,7 @@ _A_CODE = re.compile(r"0[0-9]|[0-9]++-?[A-Za-z][-\w]*[0-9]")
 _OPENS_A_BLOCK = re.compile(
     r"[^\n:：]{1,60}+(?:[:：].*\n\s*+[^\n:：]{1,60}+[:：])|.*[:：]\**+(?:\n|$)"
 )
+_AN_ADDRESS = re.compile(r"<?(?:https?://|www\.|/\w|[\w.+-]++@[\w-]++\.\w)")
 _A_LETTER = re.compile(r"[(\[]?[A-J][)\]]?(?:$|[.,:;) ](?![a-z]))")
 _LETTERS = GivenChoices(choices=parse_choices(tuple("ABCDEFGHIJ")))
 
@@ -96,7 +97,7 @@ def _is_a_number(mention: Mention, harmless: frozenset[str]) -> bool:
 
 
 def _is_short(mention: Mention) -> bool:
-    if mention.line.startswith(("|", "#", "```")):
+    if mention.line.startswith(("|", "#", "```")) or _AN_ADDRESS.match(mention.line):
         return False
     opens_a_block = mention.where.place not in SECTIONS and _OPENS_A_BLOCK.match(mention.text)
     return not opens_a_block and is_short(mention.choice)

@@ -10,17 +10,33 @@ from batch_reader.service.query.operators import Comparator
 from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.cells import Cells
 from batch_reader.service.values.bounds import ORDERINGS
+from batch_reader.service.values.choices.kind import Words
 from batch_reader.service.values.numbers.kind import Amounts
 from batch_reader.service.values.numbers.units import converted, family_of
+
+
+def paired(batch: BatchCells, left: Column, right: Column) -> tuple[Cells, Cells]:
+    """Both sides' cells. Two choices are read on one scale, so that their spellings join."""
+    ours, theirs = batch.counted(left), batch.counted(right)
+    if isinstance(ours.kind, Words) and isinstance(theirs.kind, Words):
+        if ours.kind.is_checked and not (theirs.kind.is_like(ours.kind) or right.function):
+            theirs = batch.cells(right, ours.kind)
+        elif theirs.kind.is_checked and not ours.kind.is_like(theirs.kind):
+            ours = batch.cells(left, theirs.kind)
+    return ours, theirs
+
+
+def are_comparable(ours: Cells, theirs: Cells) -> bool:
+    are_filled = all(any(value is not None for value in side.values) for side in (ours, theirs))
+    return not are_filled or ours.kind.is_like(theirs.kind)
 
 
 def compared(
     batch: BatchCells, left: Column, operator: Comparator, right: Column, rows: Sequence[int]
 ) -> list[bool | None]:
     """None where the baseline lacks the key, or a field has no value or another unit."""
-    ours, theirs = batch.counted(left), batch.counted(right)
-    are_filled = all(any(value is not None for value in side.values) for side in (ours, theirs))
-    if are_filled and not ours.kind.is_like(theirs.kind):
+    ours, theirs = paired(batch, left, right)
+    if not are_comparable(ours, theirs):
         if operator.test in ORDERINGS or left.function:
             raise Unfit(
                 f"one side is a {ours.kind.description}, and the other a {theirs.kind.description}"

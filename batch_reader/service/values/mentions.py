@@ -113,7 +113,7 @@ def _mention(text: str, digest: int, where: Where, setting: Setting) -> Mention:
             amount = amount_in(line, setting.name, setting.beside)
         if amount and _is_one_of_several(amount, value):
             amount = None
-    choice = "" if value.startswith("|") else choice_in(line, bold)
+    choice = "" if value.startswith(("|", '{"')) else choice_in(line, bold)
     if is_a_section and not opens_with_its_choice(value, line, choice):
         choice = ""
     return Mention(
