@@ -64,7 +64,7 @@ def configured_exports() -> list[Path]:
 def host_database_entry() -> dict[str, Any]:
     """Where our variable names exports, this loads them."""
     if paths := configured_exports():
-        return load(paths).entry
+        return load(paths, key=variable("KEY")).entry
     url, schema = host_location()
     return host_database(url, schema=schema)
 

@@ -34,6 +34,8 @@ def _run(options: dict[str, Any]) -> int:
             raise ImproperlyConfigured("Give files, --deerflow or --demo, and only one of them.")
         if module == "check":  # It reads more of that folder than where the database is.
             options["deerflow"] = folder
+        if key := options.pop("key_pattern", None):
+            os.environ["BATCH_READER_KEY"] = key
         if folder:
             _use_deerflows_database(folder)
         getattr(import_module(f"{__name__}.{module}"), function)(**options)

@@ -1,45 +1,66 @@
 """What the reading commands share: their session, their batches, and a sign of progress."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from batch_reader import environment
 from batch_reader.cli.loading import exports_for, load_exports, warn_of_gaps
+from batch_reader.loader.database import TemporaryDatabase
 from batch_reader.loader.load import LoadedExports, files_behind
-from batch_reader.loader.paths import as_path, holds_results, is_export_name
+from batch_reader.loader.paths import Source, as_path, holds_results, is_export_name
 from batch_reader.service import BatchReader, InvalidRequest, Operator
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.calls import patient
 from batch_reader.service.scopes import Viewer
 from batch_reader.service.session import Session
+from batch_reader.service.text.shortening import clipped
 
 _FILES_NAMED = 20
+_KEY_CHARS = 60
+
+# What was typed for a batch: a path, an id or a title, or several paths.
+Typed = str | Sequence[str]
 
 
 def open_batches(
-    batch: str, baseline: str | None = None
+    batch: Typed, baseline: str | None = None
 ) -> tuple[Session, BatchInfo, BatchInfo | None]:
-    """A session, and the batches that were typed: each a path, an id or a title."""
-    names = [batch, baseline] if baseline else [batch]
-    if paths := _exports_behind(names):
-        session, found = _open_exports(paths, names)
-    else:
-        session = connect()
-        found = [session.read(find_batch, name) for name in names]
-    return session, found[0], found[1] if baseline else None
+    """A session, and the batches that were typed."""
+    if _sources_behind(batch, baseline):
+        return open_files(batch, baseline)[1:]
+    session = connect()
+    found = session.read(find_batch, _as_text(batch))
+    return session, found, session.read(find_batch, baseline) if baseline else None
 
 
-def files_read_for(batch: str, baseline: str | None = None) -> list[Path]:
+def open_files(
+    batch: Typed, baseline: str | None
+) -> tuple[LoadedExports, Session, BatchInfo, BatchInfo | None]:
+    """Like `open_batches`, for batches that must be files."""
+    sources = _sources_behind(batch, baseline)
+    if not sources:
+        raise FileNotFoundError(f"{_as_text(batch)} is no file and no folder.")
+    loaded = load_exports(sources)
+    session = _session(loaded.entry, Operator())
+    found = session.read(find_batch, _id_or_title(loaded, batch))
+    if not baseline:
+        return loaded, session, found, None
+    compared = session.read(find_batch, _id_or_title(loaded, baseline))
+    _require_a_shared_key(loaded, found, compared)
+    return loaded, session, found, compared
+
+
+def files_read_for(batch: Typed, baseline: str | None = None) -> list[Path]:
     """Besides a database."""
     checkout = environment.deerflow_checkout()
-    paths = _exports_behind([batch, baseline] if baseline else [batch])
-    exports = [file for path in paths for file in files_behind(path)]
-    return [*exports, checkout.config_path, *checkout.env_files] if checkout else exports
+    files = [file for source in _sources_behind(batch, baseline) for file in files_behind(source)]
+    return [*files, checkout.config_path, *checkout.env_files] if checkout else files
 
 
 def connect(viewer: Viewer | None = None, files: Sequence[str] = ()) -> Session:
@@ -60,23 +81,43 @@ def _session(database: dict[str, Any], viewer: Viewer) -> Session:
     return BatchReader().session(viewer)
 
 
-def _exports_behind(names: Sequence[str]) -> list[Path]:
+def _as_text(typed: Typed) -> str:
+    return typed if isinstance(typed, str) else " ".join(typed)
+
+
+def _as_a_source(typed: Typed) -> Source | None:
+    """None if it is no path, and so an id or a title."""
+    paths = tuple(map(as_path, [typed] if isinstance(typed, str) else typed))
+    missing = [path for path in paths if not os.path.lexists(path)]
+    if len(paths) == 1:
+        return None if missing else paths[0]
+    if missing:
+        raise FileNotFoundError(
+            f"{missing[0]} does not exist. Put a title of several words in quotes."
+        )
+    return paths
+
+
+def _sources_behind(batch: Typed, baseline: str | None) -> list[Source]:
     """What to load in order to find these batches. Nothing, if they are DeerFlow's."""
-    paths = [path for path in map(as_path, names) if os.path.lexists(path)]
-    others = [name for name in names if as_path(name) not in paths]
-    if not others:
-        return paths
+    typed = [batch, baseline] if baseline else [batch]
+    sources = [source for source in map(_as_a_source, typed) if source]
+    names = [_as_text(each) for each in typed if not _as_a_source(each)]
+    if not names:
+        return sources
     if configured := environment.configured_exports():
-        return configured + paths
+        return [*configured, *sources]
     has_titles = environment.variable("DATABASE_URL")
-    for name in others:
+    for name in names:
         if is_export_name(name) or (not has_titles and _looks_like_a_path(name)):
             raise FileNotFoundError(f"{as_path(name)} does not exist.")
-    if paths:
+    if sources:
         raise InvalidRequest(
             "the batch and --baseline",
             "both files, or neither",
-            "`batch-reader export ID --output FILE` makes a file of a batch",
+            f"There is no file {names[0]}. If it is a batch in DeerFlow's database, export it, "
+            "and name that file in its place:\n"
+            f"  batch-reader export {shlex.quote(names[0])} --output batch.jsonl",
         )
     return []
 
@@ -85,19 +126,27 @@ def _looks_like_a_path(name: str) -> bool:
     return os.sep in name or holds_results(as_path(name))
 
 
-def _open_exports(paths: Sequence[Path], names: Sequence[str]) -> tuple[Session, list[BatchInfo]]:
-    loaded = load_exports(paths)
-    session = _session(loaded.entry, Operator())
-    return session, [session.read(find_batch, _id_or_title(loaded, name)) for name in names]
+def _require_a_shared_key(loaded: LoadedExports, batch: BatchInfo, baseline: BatchInfo) -> None:
+    with closing(TemporaryDatabase(loaded.database)) as database:
+        if database.share_a_key(batch.id, baseline.id):
+            return
+        ours, theirs = (clipped(database.first_key(it.id), _KEY_CHARS) for it in (batch, baseline))
+    raise InvalidRequest(
+        "--baseline",
+        "a batch that shares a key with this one",
+        f"The keys of {batch.name} are like {ours!r}, and those of {baseline.name} like "
+        f'{theirs!r}. Spell a table\'s keys with --key, as in --key "task_{{index}}"',
+    )
 
 
-def _id_or_title(loaded: LoadedExports, name: str) -> str:
+def _id_or_title(loaded: LoadedExports, typed: Typed) -> str:
     """The id of the one batch that a path holds. Any other name stays as it is."""
-    batches = loaded.batches_at.get(as_path(name))
-    if batches is None:
+    name, source = _as_text(typed), _as_a_source(typed)
+    if source is None:
         if is_export_name(name) and not any(name in batch.title for batch in loaded.batches):
             raise FileNotFoundError(f"{as_path(name)} does not exist.")
         return name
+    batches = loaded.batches_at[source]
     if len(batches) == 1:
         return batches[0].id
     files = list(dict.fromkeys(str(batch.path) for batch in batches))

@@ -5,19 +5,20 @@ from typing import Any
 
 from batch_reader.cli import printing
 from batch_reader.cli.connecting import files_read_for, open_batches, progress
-from batch_reader.cli.output import OutputFile
+from batch_reader.cli.output import OutputFile, write_out
 from batch_reader.presentation.exports.files import FILES, Writing
 from batch_reader.service import InvalidRequest
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
 from batch_reader.service.table.exports import Export
-from batch_reader.service.text.shortening import printable
 
 _SPREADSHEETS = ("xlsx", "xls", "xlsm", "ods")
 
 
-def run(batch: str, extension: str | None, output: str | None, force: bool, **filters: Any) -> None:
+def run(
+    batch: list[str], extension: str | None, output: str | None, force: bool, **filters: Any
+) -> None:
     query = Query.parse(filters)
     ending = Path(output or "").suffix.lower().removeprefix(".")
     if ending in _SPREADSHEETS:
@@ -40,12 +41,7 @@ def write(export: Export, name: str, output: OutputFile | None) -> None:
     chunks: Iterable[bytes] = FILES[name].chunks(writing)
     if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
         chunks = _with_progress(chunks, writing)
-    if output:
-        output.write(chunks)
-    elif sys.stdout.isatty():
-        sys.stdout.writelines(printable(chunk.decode()) for chunk in chunks)
-    else:
-        sys.stdout.buffer.writelines(chunks)
+    write_out(chunks, output)
     printing.notes(export.notes)
     if writing.cut_cells:
         print(

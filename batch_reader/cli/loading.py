@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from batch_reader import environment
 from batch_reader.loader.load import LoadedExports, load
-from batch_reader.loader.paths import as_path
+from batch_reader.loader.paths import Source, as_path
 from batch_reader.loader.temporary import remove_folders
 from batch_reader.service.text.shortening import printable
 
@@ -21,9 +21,9 @@ def exports_for(files: Sequence[str]) -> list[Path]:
     return list(map(as_path, files)) or environment.configured_exports()
 
 
-def load_exports(paths: Sequence[Path]) -> LoadedExports:
+def load_exports(sources: Sequence[Source]) -> LoadedExports:
     _clean_up_when_killed()
-    return load(paths, _opened)
+    return load(sources, _opened, key=environment.variable("KEY"))
 
 
 def warn_of_gaps(loaded: LoadedExports) -> None:

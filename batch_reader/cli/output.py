@@ -3,11 +3,14 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
+
+from batch_reader.service.text.shortening import printable
 
 _DATABASE_HEADER = re.compile(rb"SQLite format 3\0|.{8}DUCK..\0\0", re.DOTALL)  # Or DuckDB.
 _SQLITE_COMPANION = re.compile(r"-(wal|shm|journal)$")
@@ -44,6 +47,16 @@ class OutputFile:
             else:
                 self.path.touch(exist_ok=False)  # Somebody may have taken the name meanwhile.
             draft.replace(self.path)
+
+
+def write_out(chunks: Iterable[bytes], file: OutputFile | None) -> None:
+    """To the file, or else to standard output, where a terminal gets no control characters."""
+    if file:
+        file.write(chunks)
+    elif sys.stdout.isatty():
+        sys.stdout.writelines(printable(chunk.decode()) for chunk in chunks)
+    else:
+        sys.stdout.buffer.writelines(chunks)
 
 
 def _is_part_of_a_database(path: Path) -> bool:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-_BATCH = "its id, a unique part of its id or title, a file of its results, or a folder of reports"
+_BATCH = "its id, a unique part of its id or title, a file of results, a table, or a folder"
 _SHORTHANDS = {
     "status": "an execution status, such as failed",
     "acceptance": "holds, does_not_hold, unverified or no_criteria",
@@ -68,10 +68,24 @@ def _parser() -> argparse.ArgumentParser:
     _add_reading_commands(command)
 
     export = command("export", "export.run", "write a batch's items, whole, to standard output")
-    export.add_argument("batch", metavar="BATCH_ID", help=_BATCH)
+    _add_the_batch(export, may_be_several_paths=True)
     export.add_argument("--format", dest="extension", choices=("jsonl", "csv"), type=str.lower)
     _add_output(export, "write here, and only if all goes well")
     _add_filters(export)
+
+    requests = command(
+        "requests",
+        "resending.run",
+        "copy the requests to send again: of the items that match, or else of all that failed, "
+        "were cut or are empty",
+    )
+    requests.add_argument(
+        "batch", nargs="+", metavar="RUN", help="the folder or the files of results and requests"
+    )
+    _add_the_key(requests)
+    _add_the_baseline(requests)
+    _add_output(requests, "write to this .jsonl file, and only if all goes well")
+    _add_filters(requests)
 
     _add_files(command("check", "check.run", "test the connection to DeerFlow's database"))
     demo = command("demo", "demo.run", "show real tool calls on sample data")
@@ -113,7 +127,8 @@ def _add_reading_commands(command: Any) -> None:
     show = command("show", "reading.show", "show one item")
     ask = command("ask", "ask.run", "have a model answer one question about each report")
     for each in (summary, table, ask, show):
-        each.add_argument("batch", metavar="ID", help=f"the batch: {_BATCH}")
+        _add_the_batch(each, may_be_several_paths=each in (summary, table))
+    _add_the_baseline(summary)
     show.add_argument("key", metavar="KEY", help="the item's key, or its #position")
 
     asked = ask.add_argument("question", metavar="QUESTION", help="about one report, or --fill")
@@ -146,12 +161,31 @@ def _add_table_options(table: argparse.ArgumentParser) -> None:
     table.add_argument("--group-by", **many, help="one row for each value")
     table.add_argument("--sort", metavar="NAME", help="-NAME for descending")
     table.add_argument("--sample", metavar="N", help="keep N of the matches, drawn evenly")
-    table.add_argument("--baseline", metavar="ID", help="another batch, for baseline.NAME")
+    _add_the_baseline(table)
     table.add_argument("--limit", help="rows: 1 to 500 (default: 50, or all with --output)")
     table.add_argument("--offset", help="rows to skip")
     table.add_argument("--cell-chars", help="1 to 8000 (default: 400)")
     _add_output(table, "all rows, as .csv, .jsonl or .xlsx")
     _add_filters(table)
+
+
+def _add_the_batch(command: argparse.ArgumentParser, *, may_be_several_paths: bool) -> None:
+    if may_be_several_paths:
+        what = f"{_BATCH}; several paths are one batch"
+        command.add_argument("batch", nargs="+", metavar="BATCH", help=what)
+    else:
+        command.add_argument("batch", metavar="BATCH", help=_BATCH)
+    _add_the_key(command)
+
+
+def _add_the_baseline(command: argparse.ArgumentParser) -> None:
+    what = "another batch, such as your table of labels; its columns are baseline.NAME"
+    command.add_argument("--baseline", metavar="BATCH", help=what)
+
+
+def _add_the_key(command: argparse.ArgumentParser) -> None:
+    what = "the key of a table's rows, such as task_{index}: {COLUMN}, {index} from 0, {row} from 1"
+    command.add_argument("--key", dest="key_pattern", metavar="PATTERN", help=what)
 
 
 def _add_output(command: argparse.ArgumentParser, what: str) -> None:
@@ -160,8 +194,9 @@ def _add_output(command: argparse.ArgumentParser, what: str) -> None:
 
 
 def _add_files(command: argparse.ArgumentParser) -> None:
-    what = "read these files of results, or folders, in place of the database"
+    what = "read these files of results, tables or folders in place of the database"
     command.add_argument("files", nargs="*", metavar="FILE", help=what)
+    _add_the_key(command)
 
 
 def _add_filters(command: argparse.ArgumentParser) -> None:

@@ -41,12 +41,14 @@ def batches(
     printing.batches(standings, page.next_before)
 
 
-def summary(batch: str, json: bool, output: str | None, force: bool) -> None:
+def summary(
+    batch: list[str], baseline: str | None, json: bool, output: str | None, force: bool
+) -> None:
     kind = f"brief{Path(output or '').suffix.lower()}"
     if output and (json or kind not in BRIEFS):
         raise InvalidRequest("--output", "an .html or .xlsx file, without --json")
-    file = OutputFile.checked(output, force, files_read_for(batch)) if output else None
-    session, named, _ = open_batches(batch)
+    file = OutputFile.checked(output, force, files_read_for(batch, baseline)) if output else None
+    session, named, _ = open_batches(batch, baseline)
     with progress("Reading the batch"):
         found = session.read_batch(named.id, summarize)
         if file:
@@ -60,7 +62,7 @@ def summary(batch: str, json: bool, output: str | None, force: bool) -> None:
         printing.summary(found, extremes)
 
 
-def table(batch: str, baseline: str | None, findings: bool, **given: Any) -> None:
+def table(batch: list[str], baseline: str | None, findings: bool, **given: Any) -> None:
     output = TableOutput.parse(given, batch, baseline)
     session, found, compared = open_batches(batch, baseline)
     if findings:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from batch_reader.cli import export, printing
-from batch_reader.cli.connecting import files_read_for
+from batch_reader.cli.connecting import Typed, files_read_for
 from batch_reader.cli.output import OutputFile
 from batch_reader.presentation.exports.files import FILES
 from batch_reader.service import InvalidRequest, Table, arguments
@@ -26,7 +26,7 @@ class TableOutput:
     rows_written: int = 0
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any], batch: str, baseline: str | None) -> Self:
+    def parse(cls, given: Mapping[str, Any], batch: Typed, baseline: str | None) -> Self:
         name, as_json = given["output"], given["json"]
         if not name:
             limit = given["limit"] or (None if as_json else _ROWS_SHOWN)

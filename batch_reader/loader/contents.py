@@ -30,6 +30,7 @@ class Contents:
         self.statuses = Counter[str]()
         self.lacking = Counter[str]()  # By a sentence, in which `{}` stands for those items.
         self.folder_gaps: list[str] = []
+        self.request_files: list[Path] = []
 
     def add(self, item: Item) -> None:
         """Raises `ValueError` with what was expected."""

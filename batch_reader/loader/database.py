@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -47,6 +47,14 @@ _ADD_IF_MISSING = """
 INSERT OR IGNORE INTO subagent_batch_items
 (batch_id, item_key, error, status, attempt, result_truncated) VALUES (?, ?, ?, 'failed', 0, 0)
 """
+_ADD_A_ROW = """
+INSERT INTO subagent_batch_items (batch_id, item_key, position, result, status, attempt,
+result_truncated) VALUES (?, ?, ?, ?, 'succeeded', 1, 0)
+"""
+_A_SHARED_KEY = """
+SELECT 1 FROM subagent_batch_items AS ours JOIN subagent_batch_items AS theirs USING (item_key)
+WHERE ours.batch_id = ? AND theirs.batch_id = ? LIMIT 1
+"""
 
 
 class RepeatedKey(ValueError):
@@ -84,6 +92,20 @@ class TemporaryDatabase:
             raise ValueError("expected times in the years 1 to 9999.") from None
         except RecursionError:
             raise ValueError("expected JSON that is less nested.") from None
+
+    def add_rows(self, batch_id: str, rows: Iterable[tuple[str, int, str]]) -> int:
+        """Adds a table's keys, positions and reports, and returns how many."""
+        last_key = ""
+
+        def values() -> Iterator[tuple[str, str, int, str]]:
+            nonlocal last_key
+            for last_key, position, report in rows:
+                yield batch_id, last_key, position, report
+
+        try:
+            return self._connection.executemany(_ADD_A_ROW, values()).rowcount
+        except sqlite3.IntegrityError:
+            raise RepeatedKey(f"expected each key once, but {last_key!r} is repeated.") from None
 
     def add_missing(self, batch_id: str, keys: Iterable[str], error: str) -> int:
         """Adds a failed item for each key that the batch lacks, and returns how many."""
@@ -139,6 +161,13 @@ class TemporaryDatabase:
             max_attempts=0,
             execution_spec="{}",
         )
+
+    def share_a_key(self, batch_id: str, other_id: str) -> bool:
+        return bool(self._connection.execute(_A_SHARED_KEY, (batch_id, other_id)).fetchone())
+
+    def first_key(self, batch_id: str) -> str:
+        query = "SELECT item_key FROM subagent_batch_items WHERE batch_id = ? ORDER BY position"
+        return str(self._connection.execute(f"{query} LIMIT 1", (batch_id,)).fetchone()[0])
 
     def add_login(self, email: str, password_hash: str, token: str) -> None:
         """Lets the batches' owner sign in to the site."""

@@ -3,17 +3,18 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from batch_reader.loader.errors import Problems, UnreadableExport
 from batch_reader.loader.formats import Kind, kind_of
 from batch_reader.loader.item import MAX_ITEMS, TOO_MANY
 from batch_reader.loader.opening import cannot_be_read, unpacked
-from batch_reader.loader.paths import name_as_text, real
+from batch_reader.loader.paths import Source, name_as_text, real
 from batch_reader.loader.records import JsonFile
 from batch_reader.service.text.shortening import clipped, counted
 
+_MARKDOWN = re.compile(r"\.(md|markdown)$", re.IGNORECASE)
 _REPORT = re.compile(r"\.(md|markdown|txt|json)$", re.IGNORECASE)
 _JSON_LINES = re.compile(r"\.(jsonl|ndjson)(\.out)?(\.gz)?$", re.IGNORECASE)
 # A packed file is opened unless its name says that it is something else, as in `.tar.gz`.
@@ -27,8 +28,8 @@ _ENDING_CHARS = 20
 class Listing:
     """The files of a folder at any depth, without the hidden ones and its README."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, source: Source) -> None:
+        """Several paths are listed as if they were all that their common folder has."""
         self.names: list[str] = []  # The paths in the folder of the files that may be read.
         self.passed_over: list[str] = []
         self.links_out: list[str] = []
@@ -37,7 +38,25 @@ class Listing:
         self.exports: list[Path] = []
         self.results: list[Path] = []
         self.requests: list[Path] = []
-        self._walk("")
+        self._typed: set[str] = set()  # The names of the files among several paths.
+        if isinstance(source, Path):
+            self.folder = source
+            self._walk("")
+        else:
+            self._list_several([Path(os.path.abspath(path)) for path in source])  # noqa: PTH100
+
+    def _list_several(self, paths: list[Path]) -> None:
+        self.folder = Path(os.path.commonpath([it if it.is_dir() else it.parent for it in paths]))
+        for path in paths:
+            name = path.relative_to(self.folder).as_posix()
+            if path.is_dir():
+                self._walk("" if path == self.folder else f"{name}/")
+            elif not path.is_file():
+                raise UnreadableExport(f"{path} is neither a file nor a folder.")
+            elif not _is_the_readme(name):
+                self._typed.add(name)
+                self.names.append(name)
+        self.names = list(dict.fromkeys(self.names))
 
     def _walk(self, inside: str) -> None:
         try:
@@ -71,18 +90,23 @@ class Listing:
             if not _may_be_read(own_name) or "/." in f"/{own_name}":
                 self._note_the_file(name)
 
-    def sort(self, problems: Problems) -> None:
-        """Tells the files apart by their first records."""
+    def sort(self, problems: Problems, read_apart: Iterable[Path]) -> None:
+        """Tells the files apart by their first records. `read_apart` are batches of their own."""
         for name in filter(_JSON_LINES.search, self.links_out):
             with problems.noted():
                 link = self.folder / name
                 raise UnreadableExport(f"{link} is a link out of its folder. Name the file itself.")
         for name in self.names:
-            if _JSON_LINES.search(name) or _MAY_BE_JSON.search(name):
-                with problems.noted():
-                    self._sort_in(name, _kind_of_the_file(self.folder / name))
-            else:
+            if _MARKDOWN.search(name):
                 self.reports.append(name)
+            else:
+                with problems.noted():
+                    self._sort_in(name, kind_of_the_file(self.folder / name))
+        folder = real(self.folder)
+        inside = (path for path in map(real, read_apart) if path.is_relative_to(folder))
+        apart = {path.relative_to(folder).as_posix() for path in inside}
+        self.reports = [name for name in self.reports if name not in apart]
+        self.passed_over = [name for name in self.passed_over if name not in apart]
 
     def _sort_in(self, name: str, kind: Kind | None) -> None:
         if kind is Kind.EXPORT:
@@ -93,6 +117,11 @@ class Listing:
             self.requests.append(self.folder / name)
         elif kind is not Kind.REQUESTS_WITHOUT_KEYS and _REPORT.search(name):
             self.reports.append(name)
+        elif name in self._typed and (self.folder / name).stat().st_size:
+            raise UnreadableExport(
+                f"{self.folder / name} holds no results, no requests with keys and no report, so "
+                "it is no part of this batch. Name a table with --baseline."
+            )
         else:
             self.passed_over.append(name)
 
@@ -121,7 +150,7 @@ def _ending_of(name: str | Path) -> str:
     return clipped(name_as_text(Path(name).suffix.lower()), _ENDING_CHARS) or "other"
 
 
-def _kind_of_the_file(path: Path) -> Kind | None:
+def kind_of_the_file(path: Path) -> Kind | None:
     """None for a file that holds no JSON objects, and does not look as if it should."""
     with unpacked(path) as stream:
         start = stream.peek()[:_START_BYTES]

@@ -13,6 +13,7 @@ from batch_reader.loader.database import TemporaryDatabase
 from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.listing import Listing
 from batch_reader.loader.opening import Opener, plainly
+from batch_reader.loader.paths import Source
 from batch_reader.loader.sources import Sources
 from batch_reader.loader.temporary import private_folder, remove_folder
 from batch_reader.service.db.batch_info import GAPS
@@ -25,13 +26,14 @@ class LoadedBatch:
     title: str
     path: Path
     gaps: str  # What the file should have had, on one line. Empty if nothing.
+    request_files: tuple[Path, ...]
 
 
 @dataclass(frozen=True)
 class LoadedExports:
     database: Path
     batches: tuple[LoadedBatch, ...]
-    batches_at: dict[Path, list[LoadedBatch]]  # By each path as it was given.
+    batches_at: dict[Source, list[LoadedBatch]]  # By each source as it was given.
 
     @property
     def entry(self) -> dict[str, Any]:
@@ -40,13 +42,16 @@ class LoadedExports:
         return host_database(self.database) | {GAPS: gaps}
 
 
-def files_behind(path: Path) -> list[Path]:
-    """The files that loading this path may read."""
-    return [path / name for name in Listing(path).names] if path.is_dir() else [path]
+def files_behind(source: Source) -> list[Path]:
+    """The files that loading it may read."""
+    if isinstance(source, Path) and not source.is_dir():
+        return [source]
+    listing = Listing(source)
+    return [listing.folder / name for name in listing.names]
 
 
-def load(paths: Iterable[Path], opener: Opener = plainly) -> LoadedExports:
-    """All of the files and folders, or `UnreadableExport`."""
+def load(sources: Iterable[Source], opener: Opener = plainly, *, key: str = "") -> LoadedExports:
+    """All of the files and folders, or `UnreadableExport`. `key` spells the keys of a table."""
     try:
         folder = private_folder("files")
     except OSError as error:
@@ -55,7 +60,7 @@ def load(paths: Iterable[Path], opener: Opener = plainly) -> LoadedExports:
     try:
         with closing(TemporaryDatabase(file)) as database:
             database.create()
-            found = Sources(database, opener).read(list(paths))
+            found = Sources(database, opener).read(list(sources), key)
             distinct = {batch.id: batch for batches in found.values() for batch in batches}
             loaded = {batch.id: _finished(batch) for batch in distinct.values()}
             database.commit()
@@ -64,15 +69,21 @@ def load(paths: Iterable[Path], opener: Opener = plainly) -> LoadedExports:
         if isinstance(error, sqlite3.Error):
             raise _no_room(error) from error
         raise
-    by_path = {path: [loaded[batch.id] for batch in batches] for path, batches in found.items()}
-    return LoadedExports(file, tuple(loaded.values()), by_path)
+    by_source = {it: [loaded[batch.id] for batch in batches] for it, batches in found.items()}
+    return LoadedExports(file, tuple(loaded.values()), by_source)
 
 
 def _finished(batch: Contents) -> LoadedBatch:
     saved_at = datetime.fromtimestamp(batch.path.stat().st_mtime, UTC)
     is_over = not batch.unfinished
     batch.database.add_batch(batch.id, batch.title, batch.status, batch.size, saved_at, is_over)
-    return LoadedBatch(id=batch.id, title=batch.title, path=batch.path, gaps=" ".join(batch.gaps()))
+    return LoadedBatch(
+        id=batch.id,
+        title=batch.title,
+        path=batch.path,
+        gaps=" ".join(batch.gaps()),
+        request_files=tuple(batch.request_files),
+    )
 
 
 def _no_room(error: Exception) -> UnreadableExport:

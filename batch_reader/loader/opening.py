@@ -15,7 +15,6 @@ MAX_UNPACKED_MB = 500  # A small file could otherwise fill the disk.
 # The host's longest report is 1,000,000 characters, or 12 MB if all are escaped surrogate pairs.
 MAX_RECORD_MB = 16
 MAX_LINES = 1_000_000  # Ten for each item of the largest batch. Even blank lines take time.
-NOT_TEXT = "expected text in UTF-8 or UTF-16. Save it as UTF-8."
 
 _BUFFER_BYTES = 2**18  # Python's default is less than one usual line.
 _GZIP = b"\x1f\x8b"

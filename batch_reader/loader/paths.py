@@ -7,7 +7,22 @@ from pathlib import Path
 
 from batch_reader.loader.errors import UnreadableExport
 
-_ENDINGS = (".jsonl", ".json", ".ndjson", ".jsonl.out", ".gz")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+_GRID_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", *WORKBOOK_ENDINGS)
+_ENDINGS = (".jsonl", ".json", ".ndjson", ".jsonl.out", ".gz", *_GRID_ENDINGS)
+
+# What stands for a batch: a file, a folder, or several that are read as one folder is.
+Source = Path | tuple[Path, ...]
+
+
+def paths_of(source: Source) -> tuple[Path, ...]:
+    return (source,) if isinstance(source, Path) else source
+
+
+def is_a_grid(path: Path) -> bool:
+    """Whether its name is that of a CSV or TSV file or a workbook."""
+    return path.name.lower().endswith(_GRID_ENDINGS)
 
 
 def is_export_name(name: str | Path) -> bool:

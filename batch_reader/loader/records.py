@@ -5,7 +5,6 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,8 +12,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from batch_reader.loader.errors import UnreadableExport
-from batch_reader.loader.opening import MAX_LINES, MAX_RECORD_MB, MB, NOT_TEXT
+from batch_reader.loader.errors import Place, UnreadableExport
+from batch_reader.loader.opening import MAX_LINES, MAX_RECORD_MB, MB
 from batches.stored import decode_json
 
 MAX_ARRAY_MB = 100  # It is held in memory whole.
@@ -24,8 +23,9 @@ Record = dict[str, Any]
 _STARTS_A_DOCUMENT = re.compile(rb"\s*(\[|\{\s*$)")
 _OTHER_FILES = {
     b"SQLi": "a SQLite database. To read DeerFlow's, name it in BATCH_READER_DATABASE_URL",
-    b"PK\x03\x04": "a workbook or a zip archive, and not a batch's results in JSON",
+    b"PK\x03\x04": "a workbook or a zip archive. End its name in .xlsx, or unpack it",
 }
+_IF_NO_JSON = " For reports, name their folder. End a table's name in .csv or .tsv."
 # It takes any run of values, so also the `}{` that `cat` makes of a file with no last line end.
 _decode = msgspec.json.Decoder().decode_lines
 
@@ -36,32 +36,19 @@ class JsonFile:
     """It is read once, since it may be a pipe. `first` is its first record, or None if empty."""
 
     def __init__(self, path: Path, stream: io.BufferedReader) -> None:
-        self.path = path
-        self.number = 1  # Of the line that is being read, or in an array of the record.
-        self._unit = "line"
+        self.place = Place(path, "line")
         self._read_line, self._read = _readers_of(path, stream)
         self._lines = self._filled_lines()
         self._document: list[Any] = []
-        with self.naming_the_place():
+        with self.place.named_in_refusals():
             self.first = self._read_the_first()
-
-    @contextmanager
-    def naming_the_place(self) -> Iterator[None]:
-        """Makes a refusal of a `ValueError`, which says what was expected there."""
-        try:
-            yield
-        except (ValueError, RecursionError) as error:
-            problem = NOT_TEXT if isinstance(error, UnicodeError) else error
-            raise UnreadableExport(f"{self.path}, {self._unit} {self.number}: {problem}") from None
 
     def records(self, form: type[_T], convert: Callable[[Record], _T]) -> Iterator[_T]:
         """A line is decoded straight into `form`, which skips all that the form does not name.
 
         A record that does not fit it as it stands goes through `convert`.
         """
-        for number, value in enumerate(self._document, 1):
-            self.number = number
-            yield convert(_as_a_record(value))
+        yield from map(convert, self._records_of_the_document())
         decode = msgspec.json.Decoder(form).decode
         for line in self._lines:
             try:
@@ -71,6 +58,20 @@ class JsonFile:
             else:
                 yield record
 
+    def records_as_written(self) -> Iterator[tuple[Record, bytes]]:
+        """Each record with its line. One that has no line to itself is encoded anew."""
+        for record in self._records_of_the_document():
+            yield record, msgspec.json.encode(record)
+        for line in self._lines:
+            records = list(map(_as_a_record, _values(line)))
+            for record in records:
+                yield record, line if len(records) == 1 else msgspec.json.encode(record)
+
+    def _records_of_the_document(self) -> Iterator[Record]:
+        for number, value in enumerate(self._document, 1):
+            self.place.number = number
+            yield _as_a_record(value)
+
     def _read_the_first(self) -> Record | None:
         line = next(self._lines, None)
         if line is None:
@@ -79,13 +80,13 @@ class JsonFile:
             self._lines = chain([line], self._lines)
             return _as_a_record(_values(line)[0])
         self._document = _whole(line + self._read(MAX_ARRAY_MB * MB + 1))
-        self._unit, self.number = "record", 1
+        self.place.unit, self.place.number = "record", 1
         return _as_a_record(self._document[0]) if self._document else None
 
     def _filled_lines(self) -> Iterator[bytes]:
         longest = MAX_RECORD_MB * MB
         for number, line in enumerate(iter(partial(self._read_line, longest + 1), b""), 1):
-            self.number = number
+            self.place.number = number
             if number > MAX_LINES:
                 raise ValueError(f"expected at most {MAX_LINES:,} lines.")
             content = line.removeprefix(BOM_UTF8)  # Any line can have it, since files get joined.
@@ -133,5 +134,5 @@ def _values(text: bytes) -> list[Any]:
         value = decode_json(text.decode())  # Python's JSON is laxer: it can hold NaN.
         if isinstance(value, dict | list):
             return [value]
-        advice = "" if text.startswith((b"{", b"[")) else " For reports, name their folder."
+        advice = "" if text.startswith((b"{", b"[")) else _IF_NO_JSON
         raise ValueError(f"expected whole JSON objects. {error}.{advice}") from None

@@ -40,18 +40,18 @@ def request(key, prompt="PRIVATE"):
 
 
 @contextmanager
-def loaded(*paths):
-    exports = load(paths)
+def loaded(*paths, key=""):
+    exports = load(paths, key=key)
     with alias_of(exports.entry) as alias, as_the_host(alias):
         yield exports.batches
 
 
-def rows_and_gaps(path, *columns):
-    with loaded(path) as (batch,):
+def rows_and_gaps(path, *columns, key=""):
+    with loaded(path, key=key) as (batch,):
         return all_rows(batch.id, scope=OF_FILES, columns=list(columns)), batch.gaps
 
 
-def refusal(path):
+def refusal(path, key=""):
     with pytest.raises(UnreadableExport) as raised:
-        load([path])
+        load([path], key=key)
     return str(raised.value).removeprefix(str(path))

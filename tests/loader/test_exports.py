@@ -209,6 +209,7 @@ def test_a_bad_line_is_refused_by_its_number(tmp_path, scratch, second_line, exp
     [
         (b"\n", "line 1: expected results, but the file is empty"),
         (line(0).replace("key-0", "é").encode("cp1252"), "line 1: expected text in UTF-8"),
+        (b'{"item_key": "a", "result_truncated": false}', "missing required field `status`"),
         (b"# A report", "name their folder"),
         (b"PK\x03\x04\x14\x00", "is a workbook"),
         (b"SQLite format 3\0", "name it in BATCH_READER_DATABASE_URL"),
@@ -216,7 +217,7 @@ def test_a_bad_line_is_refused_by_its_number(tmp_path, scratch, second_line, exp
         (gzip.compress(b"\n" * 501_000, mtime=0), "holds over 500 MB. Unpack it"),
         (b"[\n" + b" " * 100_000 + b"]", "of at most 100 MB"),
     ],
-    ids=["empty", "cp1252", "report", "workbook", "database", "cut", "packed", "array"],
+    ids=["empty", "cp1252", "part", "report", "workbook", "database", "cut", "packed", "array"],
 )
 def test_another_kind_or_size_of_file_is_refused(tmp_path, monkeypatch, content, expected):
     monkeypatch.setattr(records, "MB", 1_000)

@@ -203,8 +203,10 @@ def test_what_is_left_out_is_said(saved, record, gap):
 @pytest.mark.parametrize(
     ("records", "expected"),
     [
-        ([{"custom_id": "a", "body": {"messages": "PRIVATE"}}], "these are requests"),
-        ([{"custom_id": "a", "params": {"messages": "PRIVATE"}}], "these are requests"),
+        ([{"custom_id": "b"}, chat("Yes")], "line 2: expected a row like the first"),
+        ([{"custom_id": "a", "response.body.choices": []}], "unflattened"),
+        ([{"key": "a", "response": {"embedding": {}}}], "these are embeddings from Gemini"),
+        ([{"instance": {}, "predictions": []}], "these are predictions from Vertex"),
         ([chat("Yes"), {"body": {}}], "line 2: expected a result with a key"),
         ([openai({"object": "list", "data": [{"embedding": [0.1]}]})], "these are embeddings"),
         ([openai({"results": [{"categories": {}}]})], "these are moderations"),

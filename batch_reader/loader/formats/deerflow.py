@@ -43,7 +43,7 @@ def read_export(database: TemporaryDatabase, file: JsonFile, title: str) -> list
         batch_id = record.get("batch_id")
         batch_id = as_text(batch_id) if batch_id is not None and batch_id == batch_id else None
         if batch_id not in found:
-            found[batch_id] = DeerFlowExport(database, file.path, title, batch_id)
+            found[batch_id] = DeerFlowExport(database, file.place.path, title, batch_id)
         found[batch_id].add_record(record)
     if len(found) > 1:
         for batch_id, batch in found.items():

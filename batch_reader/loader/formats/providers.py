@@ -16,6 +16,7 @@ from batches.stored import decode_json
 
 NO_REPLY = "The line has no reply in a form that is known."
 
+_ONLY_IN_A_REPLY = {"candidates", "promptFeedback", "choices", "embedding", "error"}
 _ENDED_WELL = {"", "stop", "eos", "end_turn", "stop_sequence"}
 _CALLED = {"tool_calls", "function_call", "tool_use"}
 _HIT_ITS_LENGTH = {
@@ -65,12 +66,14 @@ def is_a_result(record: Record) -> bool:
             return True
         case {"modelInput": _, "modelOutput": _} | {"request": _, "processed_time": _}:
             return True
+        case {"instance": _, "predictions": _}:
+            return True
         case {"response": {"candidates": [{"content": _}, *_]} | {"usageMetadata": _}}:
             return True
         case {"key": _, "error": {"message": _}} | {"key": _, "status": {"message": _}}:
             return True
         case {"response": dict(response)} if has_a_key(record):
-            return bool(response.keys() & {"candidates", "promptFeedback", "choices", "error"})
+            return bool(response.keys() & _ONLY_IN_A_REPLY)
     is_named_by_a_provider = "custom_id" in record or "recordId" in record
     return is_named_by_a_provider and bool(record.get("error") or record.get("modelOutput"))
 
@@ -78,7 +81,7 @@ def is_a_result(record: Record) -> bool:
 def provider_of(record: Record) -> str:
     if "recordId" in record:
         return "Bedrock"
-    if "processed_time" in record:
+    if "processed_time" in record or "instance" in record:
         return "Vertex"
     if "key" in record:
         return "Gemini"
@@ -90,6 +93,8 @@ def provider_of(record: Record) -> str:
 
 def what_else_it_holds(record: Record) -> str | None:
     """The name of what a line has in place of a reply, if that is plain."""
+    if "predictions" in record:
+        return "predictions"
     response = record.get("response") or record.get("modelOutput")
     match response.get("body", response) if isinstance(response, dict) else None:
         case {"data": [{"embedding": _}, *_]} | {"embedding": _} | {"embeddings": _}:

@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 
 from batch_reader.loader.contents import Contents
-from batch_reader.loader.errors import Problems, UnreadableExport
+from batch_reader.loader.errors import NOT_TEXT, Problems, UnreadableExport
 from batch_reader.loader.item import MAX_ITEMS, TOO_MANY, Item
-from batch_reader.loader.opening import MAX_RECORD_MB, MB, NOT_TEXT, cannot_be_read
+from batch_reader.loader.opening import MAX_RECORD_MB, MB, cannot_be_read
 from batch_reader.loader.paths import name_as_text
 
 

@@ -41,27 +41,26 @@ class AnsweredTwice(ValueError):
 class Run(Contents):
     def __init__(self, database: TemporaryDatabase, path: Path, title: str) -> None:
         super().__init__(database, path, title)
-        self.request_files: list[Path] = []
         self.not_whole: dict[str, _Replaceable] = {}  # By key. A retry may replace these.
         self._unknown_form: str | None = None
 
     def add_results(self, file: JsonFile, name: str) -> None:
         """`name` tells the file from the run's others."""
         first = file.first or {}
+        provider = providers.provider_of(first)
         if other := providers.what_else_it_holds(first):
-            provider = providers.provider_of(first)
             raise ValueError(f"expected a model's replies, but these are {other} from {provider}.")
         for line in file.records(ResultLine, providers.converted):
             key, lacks = line.item_key, []
             if key is None:  # Vertex asks for none.
                 if line.reply is None and not line.status:
                     raise ValueError("expected a result with a key, such as custom_id.")
-                key, lacks = f"{name}:{file.number}", [_NO_KEY]
+                key, lacks = f"{name}:{file.place.number}", [_NO_KEY]
             item = providers.item_of(key, line)
             if item.status == "succeeded":
                 lacks += _lacks_of(item, line)
             elif item.error == NO_REPLY and not self._unknown_form:
-                self._unknown_form = f"{file.path} has results from {providers.provider_of(first)}"
+                self._unknown_form = f"{file.place.path} has results from {provider}"
             self._add_or_merge(item, lacks)
 
     def _add_or_merge(self, item: Item, lacks: list[str]) -> None:
@@ -98,7 +97,7 @@ class Run(Contents):
 
     def add_requests(self, file: JsonFile) -> None:
         """After all results. A request that has none becomes a failed item."""
-        self.request_files.append(file.path)
+        self.request_files.append(file.place.path)
         self.count("failed", self.database.add_missing(self.id, request_keys(file), NO_RESULT))
 
 
