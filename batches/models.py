@@ -75,8 +75,8 @@ class BatchItem(HostModel):
     token_usage = HostJSONField(null=True)
     started_at = UTCDateTimeField(null=True)
     completed_at = UTCDateTimeField(null=True)
-    created_at = UTCDateTimeField()
-    updated_at = UTCDateTimeField()
+    created_at = UTCDateTimeField(null=True)  # Only an item from a file can lack these two.
+    updated_at = UTCDateTimeField(null=True)
 
     class Meta(HostModel.Meta):
         db_table = "subagent_batch_items"

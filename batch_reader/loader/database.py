@@ -32,10 +32,10 @@ CREATE UNIQUE INDEX items_by_key ON subagent_batch_items (batch_id, item_key);
 _BY_POSITION = """
 CREATE UNIQUE INDEX IF NOT EXISTS items_by_position ON subagent_batch_items (batch_id, position)
 """
-# SQLite sorts on disk, so the keys need not fit in memory.
+# SQLite takes the keys from their index and sorts on disk, so they need not fit in memory.
 _IN_ORDER = """
 CREATE TEMPORARY TABLE in_order AS SELECT rowid AS item FROM subagent_batch_items
-WHERE batch_id = ? AND position IS NULL ORDER BY natural_order(item_key), item_key
+WHERE batch_id = ? ORDER BY natural_order(item_key), item_key
 """
 _NUMBER = """
 UPDATE subagent_batch_items SET position = in_order.rowid - 1
@@ -131,14 +131,21 @@ class TemporaryDatabase:
 
     def add_batch(
         self, batch_id: str, title: str, status: str, size: int, saved_at: datetime, is_over: bool
-    ) -> None:
-        """After its items. Its times are theirs, or else `saved_at`."""
-        self._connection.execute(_IN_ORDER, (batch_id,))
-        self._connection.execute(_NUMBER)
-        self._connection.execute("DROP TABLE in_order")
+    ) -> bool:
+        """After its items, whose times are its own. Returns whether they have any.
+
+        If not, `saved_at` gives it a place in the list of batches.
+        """
+        query = "SELECT position FROM subagent_batch_items WHERE batch_id = ? LIMIT 1"
+        (position,) = self._connection.execute(query, (batch_id,)).fetchone()
+        if position is None:  # Either all items have one, or none.
+            self._connection.execute(_IN_ORDER, (batch_id,))
+            self._connection.execute(_NUMBER)
+            self._connection.execute("DROP TABLE in_order")
         self.keep_positions_unique()
         created, updated, completed = self._connection.execute(
-            "SELECT min(created_at), max(updated_at), max(completed_at) "
+            "SELECT min(coalesce(created_at, started_at, completed_at, updated_at)), "
+            "max(coalesce(updated_at, completed_at, started_at, created_at)), max(completed_at) "
             "FROM subagent_batch_items WHERE batch_id = ?",
             (batch_id,),
         ).fetchone()
@@ -161,6 +168,7 @@ class TemporaryDatabase:
             max_attempts=0,
             execution_spec="{}",
         )
+        return created is not None
 
     def share_a_key(self, batch_id: str, other_id: str) -> bool:
         return bool(self._connection.execute(_A_SHARED_KEY, (batch_id, other_id)).fetchone())
@@ -230,6 +238,7 @@ def _json(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
 
+@lru_cache(maxsize=4_096)  # A reply gives one time to three columns.
 def _time(moment: datetime) -> str:
     return sqlite_time(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
 
@@ -237,6 +246,7 @@ def _time(moment: datetime) -> str:
 _STORED_AS: dict[str, Callable[[Any], str]] = {
     "token_usage": _json,
     "acceptance_verdict": _json,
+    "result_artifact": _json,
     "acceptance_criteria": json.dumps,  # msgspec is quicker, but would write NaN as null.
     **dict.fromkeys(TIMES, _time),
 }

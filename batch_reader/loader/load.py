@@ -16,7 +16,7 @@ from batch_reader.loader.opening import Opener, plainly
 from batch_reader.loader.paths import Source
 from batch_reader.loader.sources import Sources
 from batch_reader.loader.temporary import private_folder, remove_folder
-from batch_reader.service.db.batch_info import GAPS
+from batch_reader.service.db.batch_info import GAPS, WITHOUT_TIMES
 from batches.database import host_database
 
 
@@ -26,6 +26,7 @@ class LoadedBatch:
     title: str
     path: Path
     gaps: str  # What the file should have had, on one line. Empty if nothing.
+    has_times: bool
     request_files: tuple[Path, ...]
 
 
@@ -39,7 +40,8 @@ class LoadedExports:
     def entry(self) -> dict[str, Any]:
         """For Django's `DATABASES`."""
         gaps = {batch.id: batch.gaps for batch in self.batches if batch.gaps}
-        return host_database(self.database) | {GAPS: gaps}
+        without_times = {batch.id for batch in self.batches if not batch.has_times}
+        return host_database(self.database) | {GAPS: gaps, WITHOUT_TIMES: without_times}
 
 
 def files_behind(source: Source) -> list[Path]:
@@ -76,12 +78,15 @@ def load(sources: Iterable[Source], opener: Opener = plainly, *, key: str = "") 
 def _finished(batch: Contents) -> LoadedBatch:
     saved_at = datetime.fromtimestamp(batch.path.stat().st_mtime, UTC)
     is_over = not batch.unfinished
-    batch.database.add_batch(batch.id, batch.title, batch.status, batch.size, saved_at, is_over)
+    has_times = batch.database.add_batch(
+        batch.id, batch.title, batch.status, batch.size, saved_at, is_over
+    )
     return LoadedBatch(
         id=batch.id,
         title=batch.title,
         path=batch.path,
         gaps=" ".join(batch.gaps()),
+        has_times=has_times,
         request_files=tuple(batch.request_files),
     )
 

@@ -130,3 +130,16 @@ def test_requests_that_are_missing_or_differ_are_never_passed_over(run):
     assert "no request was found for 3 items" in done.stderr
     (run / "longer.jsonl").write_bytes(lines(request("task_5", "Another")))
     assert "has another request for 'task_5'" in refusal("requests", run)
+
+
+def test_an_export_has_each_replys_own_time_or_null(tmp_path):
+    timed = openai({"choices": [], "created": 1_740_787_200})
+    (file := tmp_path / "out.jsonl").write_bytes(lines(timed, openai({}, 500, key="b")))
+    first, second = map(json.loads, cli("export", file).stdout.splitlines())
+    assert first["created_at"] == first["completed_at"] == "2025-03-01T00:00:00+00:00"
+    assert (second["created_at"], second["updated_at"]) == (None, None)
+    assert answer("show", file, "b")["created_at"] is None
+    file.write_bytes(
+        lines(second | dict.fromkeys(("created_at", "updated_at"), "1970-01-01T00:00:00Z"))
+    )
+    assert "1970" not in cli("export", file).stdout

@@ -8,6 +8,7 @@ import os
 import sqlite3
 import stat
 import tracemalloc
+from contextlib import closing
 
 import pandas
 import pytest
@@ -16,7 +17,7 @@ from batch_reader.loader import database, opening, records
 from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.load import load
 from batch_reader.service.query.built_in import BUILT_IN
-from tests.loader.steps import OF_FILES, loaded, refusal
+from tests.loader.steps import OF_FILES, PROVIDERS, loaded, refusal
 from tests.support import corpus as recorded
 from tests.support.exports import EXPORTS, line, write_export
 from tests.support.hosts import all_rows, call, read_to_the_end
@@ -169,6 +170,15 @@ def test_each_batch_of_each_file_is_a_batch_of_its_own(tmp_path):
         found = [all_rows(batch.id, scope=OF_FILES, columns=["report"]) for batch in batches]
     assert found == [[["First"]], [["Second"]], [["X"]], [["Y"]]]
     assert [batch.title for batch in batches[::2]] == [str(first), "joined.jsonl (x)"]
+
+
+def test_the_excerpts_that_an_item_cites_are_kept():
+    path = PROVIDERS / "deerflow-later.jsonl"
+    with closing(sqlite3.connect(load([path]).database)) as copy:
+        query = "SELECT result_artifact FROM subagent_batch_items ORDER BY position LIMIT 2"
+        (first,), (second,) = copy.execute(query)
+    given = recorded.json_lines(path.read_bytes())[0]["result_artifact"]
+    assert (json.loads(first), second) == (given, None)
 
 
 def test_private_fields_stay_behind_in_a_folder_that_only_we_can_enter(tmp_path):

@@ -16,7 +16,7 @@ def test_each_text_file_is_a_report_under_its_path(tmp_path):
     files = {
         "r10.MD": "é\r\n".encode("utf-16"),
         "r9.txt": "é\r\n".encode("utf-8-sig"),
-        "old/v1.2.md": b"",
+        "old/v1.2.md": b" \n",
         "both.md": b"M",
         "both.txt": b"T",
         "._r9.txt": b"\xff",
@@ -25,7 +25,7 @@ def test_each_text_file_is_a_report_under_its_path(tmp_path):
     folder = folder_of(tmp_path, files)
     os.mkfifo(folder / "pipe.md")
     assert rows_and_gaps(folder, "item_key", "report") == (
-        [["both.md", "M"], ["both.txt", "T"], ["old/v1.2", ""], ["r9", "é\n"], ["r10", "é\n"]],
+        [["both.md", "M"], ["both.txt", "T"], ["old/v1.2", None], ["r9", "é\n"], ["r10", "é\n"]],
         "",
     )
 

@@ -1,13 +1,15 @@
 """Providers' result files. The samples are model-written, after their SDKs' types."""
 
 import json
+from datetime import UTC, datetime
 
 import pandas
 import pytest
 
 from batch_reader.loader import contents
 from batch_reader.loader.load import load
-from tests.loader.steps import PROVIDERS, chat, openai, refusal, rows_and_gaps
+from batch_reader.service import BatchReader
+from tests.loader.steps import OF_FILES, PROVIDERS, chat, loaded, openai, refusal, rows_and_gaps
 
 ENDING = ("status", "report", "error", "truncated", "stop_reason")
 TOKENS = {"input_tokens": 3, "output_tokens": 4}
@@ -54,7 +56,7 @@ def bedrock(reply):
 
 
 def report(words, truncated=False, stop_reason=None):
-    return ["succeeded", words, None, truncated, stop_reason]
+    return ["succeeded", words or None, None, truncated, "length" if truncated else stop_reason]
 
 
 def error(words, status="failed"):
@@ -293,3 +295,32 @@ def test_anthropics_citations_keep_their_addresses():
 
 def test_the_tokens_of_a_compaction_count():
     assert rows_and_gaps(PROVIDERS / "compaction-tokens.jsonl", "total_tokens")[0] == [[5_430]]
+
+
+def test_a_reply_that_used_up_its_length_says_so_even_if_it_is_empty():
+    rows, _ = rows_and_gaps(PROVIDERS / "empty-length.jsonl", "report", "truncated", "stop_reason")
+    assert rows[2:] == [[None, True, "length"]] * 2
+
+
+MARCH = datetime(2025, 3, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        (openai({"choices": [], "created": MARCH.timestamp()}), MARCH),
+        (openai({"choices": [], "created": MARCH.timestamp() * 1_000}), MARCH),
+        (response(created_at=MARCH.timestamp()), MARCH),
+        (vertex({}, "Oh"), MARCH),
+        (openai({"choices": [], "created": 0}), None),
+        (openai({"choices": [], "created": 10**400}), None),
+        (openai({"choices": [], "created": "yesterday"}), None),
+        (claude(), None),
+    ],
+)
+def test_a_batch_has_its_replies_own_times_or_none(saved, record, expected):
+    with loaded(saved(record)):
+        (batch,) = BatchReader().batches(OF_FILES).batches
+    assert (batch.has_times, batch.completed_at) == (expected is not None, expected)
+    if expected:
+        assert batch.created_at == batch.updated_at == expected

@@ -1,6 +1,7 @@
 """DeerFlow's download of a batch, and our own export."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,16 @@ import msgspec
 
 from batch_reader.loader.contents import NO_TOKENS, Contents
 from batch_reader.loader.database import TemporaryDatabase
-from batch_reader.loader.item import MAX_ITEMS, TIMES, TOO_MANY, Count, Item, as_text, without_nan
+from batch_reader.loader.item import (
+    MAX_ITEMS,
+    TIMES,
+    TOO_MANY,
+    Count,
+    Item,
+    as_text,
+    in_epoch_seconds,
+    without_nan,
+)
 from batch_reader.loader.records import JsonFile, Record
 from batch_reader.service.text.shortening import clipped, counted
 from batches.statuses import ItemStatus
@@ -18,7 +28,7 @@ _STATUS_CHARS = 20
 _ONLY_IN_AN_EXPORT = {"result_preview", "result_truncated", "acceptance_verdict"}
 _TEXTS = ("item_key", "id", "model_name", "result", "result_preview", "error")
 _TOKENS = TokenUsage.__struct_fields__
-_MAX_EPOCH_SECONDS = 10**11  # A larger number is in milliseconds, or in a finer unit.
+_EPOCH = datetime.fromtimestamp(0, UTC)
 # What DeerFlow fills in for an item of that status. Other fields may be nulls that were dropped.
 _FILLED: dict[str, set[str]] = {
     ItemStatus.SUCCEEDED: {"attempt", "result", "result_truncated", "token_usage"},
@@ -83,6 +93,8 @@ class DeerFlowExport(Contents):
             self.lacking["Only a preview stands for the report of {}."] += 1
         if item.token_usage is not None:
             self._make_the_tokens_whole(item.token_usage)
+        if item.created_at == _EPOCH:  # What our own exports used to have for no time.
+            item.created_at = item.updated_at = None
         self.add(item)
 
     def _make_the_tokens_whole(self, usage: Any) -> None:
@@ -116,6 +128,5 @@ def _as_before_pandas(record: dict[str, Any]) -> dict[str, Any]:
     for name in TIMES:
         moment = record.get(name)
         if isinstance(moment, int | float):
-            units = (moment / unit for unit in (1, 10**3, 10**6, 10**9))
-            record[name] = next((time for time in units if time < _MAX_EPOCH_SECONDS), moment)
+            record[name] = in_epoch_seconds(moment)
     return record

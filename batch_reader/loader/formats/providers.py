@@ -1,6 +1,8 @@
 """One line of a provider's results, as an item."""
 
 import re
+from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -10,9 +12,9 @@ from batch_reader.loader.formats.parts import with_calls
 from batch_reader.loader.formats.replies import Answer, Reply, answer_in
 from batch_reader.loader.formats.thinking import without_thinking
 from batch_reader.loader.formats.usage import tokens_of
-from batch_reader.loader.item import Item, without_nan
+from batch_reader.loader.item import Item, as_a_report, in_epoch_seconds, without_nan
 from batch_reader.loader.records import Record
-from batches.stored import decode_json
+from batches.stored import decode_json, decode_moment
 
 NO_REPLY = "The line has no reply in a form that is known."
 
@@ -49,6 +51,7 @@ class ResultLine(Keyed, gc=False):
     modelOutput: Reply | None = None  # Bedrock's.
     error: Any = None
     status: Any = None  # Where Vertex and Gemini put an error.
+    processed_time: Any = None  # Vertex's.
 
     @property
     def reply(self) -> Reply | None:
@@ -119,10 +122,14 @@ def converted(record: Record) -> ResultLine:
 def item_of(key: str, line: ResultLine) -> Item:
     reply = line.reply
     item = Item(item_key=key, status="failed")
+    time = line.processed_time
     if reply is not None:
+        time = reply.created or reply.created_at or reply.createTime or time
         usage = reply.usage or reply.usageMetadata
         item.model_name = reply.model or reply.modelVersion
         item.token_usage = usage and tokens_of(usage)
+    if isinstance(time, str | int | float):
+        item.created_at = item.updated_at = item.completed_at = _moment_of(time)
     if failure := _failure_in(line, reply):
         item.status, item.error = failure
     elif answer := _answer_or_none(reply):
@@ -130,6 +137,14 @@ def item_of(key: str, line: ResultLine) -> Item:
     else:
         item.error = _cause(line.status) or NO_REPLY
     return item
+
+
+@lru_cache(maxsize=4_096)  # Many replies share a second.
+def _moment_of(time: str | float) -> datetime | None:
+    if isinstance(time, str):
+        return decode_moment(time)
+    seconds = in_epoch_seconds(time)
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
 def _answer_or_none(reply: Reply | None) -> Answer | None:
@@ -143,14 +158,15 @@ def _take_the_answer(item: Item, answer: Answer) -> None:
     ending = (answer.ending or "").lower()
     is_cut = ending in _HIT_ITS_LENGTH
     if is_cut:
-        item.result_truncated = True
+        item.result_truncated, item.stop_reason = True, "length"
     elif ending not in _ENDED_WELL and ending not in _CALLED:
         if _ENDED_IN_FAILURE.search(ending):
             item.error = f"The reply ended with {ending}."
             return
         item.stop_reason = ending
     text = without_thinking(answer.text, hit_its_length=is_cut)
-    item.status, item.result = "succeeded", with_calls(text, answer.calls) if answer.calls else text
+    item.status = "succeeded"
+    item.result = as_a_report(with_calls(text, answer.calls) if answer.calls else text)
 
 
 def _failure_in(line: ResultLine, reply: Reply | None) -> tuple[str, str | None] | None:

@@ -53,6 +53,10 @@ class Reply(msgspec.Struct, gc=False):
     promptFeedback: dict[str, Any] | None = None
     modelVersion: str | None = None
     usageMetadata: Usage | None = None
+    # When it was made: a completion, a response, and Gemini's.
+    created: Any = None
+    created_at: Any = None
+    createTime: Any = None
     # An error in place of a reply.
     error: Any = None
     message: Any = None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from batch_reader.loader.contents import Contents
 from batch_reader.loader.errors import NOT_TEXT, Problems, UnreadableExport
-from batch_reader.loader.item import MAX_ITEMS, TOO_MANY, Item
+from batch_reader.loader.item import MAX_ITEMS, TOO_MANY, Item, as_a_report
 from batch_reader.loader.opening import MAX_RECORD_MB, MB, cannot_be_read
 from batch_reader.loader.paths import name_as_text
 
@@ -24,7 +24,8 @@ class ReportFolder(Contents):
             stem = name.rpartition(".")[0]
             key = name_as_text(stem if claims[stem] == 1 else name)
             with problems.noted():
-                self.add(Item(item_key=key, status="succeeded", result=_read(self.path / name)))
+                report = as_a_report(_read(self.path / name))
+                self.add(Item(item_key=key, status="succeeded", result=report))
 
 
 def _read(path: Path) -> str:

@@ -104,7 +104,7 @@ class Run(Contents):
 def _worth_of(item: Item) -> Worth:
     if item.status != "succeeded":
         return Worth.FAILED
-    if not item.result or item.result.isspace():
+    if item.result is None:
         return Worth.EMPTY
     return Worth.CUT if item.result_truncated or item.stop_reason else Worth.WHOLE
 

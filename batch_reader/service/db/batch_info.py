@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # In the `DATABASES` entry of loaded files: what each batch is known to lack, by its id.
 GAPS = "GAPS"
+# Also there: the ids of the batches whose files give no time.
+WITHOUT_TIMES = "WITHOUT_TIMES"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class BatchInfo:
     completed_at: datetime | None
     gaps: str | None = None
     is_a_file: bool = False  # Its user and its thread are then made up.
+    # If not, `created_at` and `updated_at` only order the list, and must not be shown.
+    has_times: bool = True
 
     @property
     def name(self) -> str:
@@ -50,7 +54,16 @@ def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None)
     database = connections[batches.db].settings_dict
     gaps, is_a_file = database.get(GAPS, {}), GAPS in database
     rows = batches.values(*_COLUMNS)[start:end]
-    return [BatchInfo(**row, gaps=gaps.get(row["id"]), is_a_file=is_a_file) for row in rows]
+    without_times = database.get(WITHOUT_TIMES, ())
+    return [
+        BatchInfo(
+            **row,
+            gaps=gaps.get(row["id"]),
+            is_a_file=is_a_file,
+            has_times=row["id"] not in without_times,
+        )
+        for row in rows
+    ]
 
 
 def get_batch(visible: Visible, batch_id: str) -> BatchInfo:
