@@ -1,5 +1,6 @@
 """Loading files. Run as a module, it prints the memory that loading one file takes."""
 
+import csv
 import json
 import random
 import subprocess
@@ -19,6 +20,14 @@ from benchmarks import data
 from benchmarks.scale import LINEAR, _megabytes
 from benchmarks.timing import as_long, interleaved, report
 
+# Prints the command's peak memory last. A child's own `ru_maxrss` would start from our size.
+_COMMAND = """
+import re, sys
+from batch_reader.cli import main
+assert main() == 0
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
 
 def run(new_host: data.NewHost) -> None:
     if not new_host().is_sqlite:
@@ -31,6 +40,8 @@ def run(new_host: data.NewHost) -> None:
                 times = interleaved(partial(_load, path), partial(_bare_loop, path), rounds=15)
                 as_long(f"Loading {form.__name__[1:]}, {chars:,} characters", *times, at_most=3)
         _scale(*(_write(folder, _openai, size, 10_000) for size in (5_000, 50_000)))
+    with TemporaryDirectory() as name:
+        _a_whole_run(Path(name))
 
 
 def _scale(usual: Path, tenfold: Path) -> None:
@@ -41,6 +52,53 @@ def _scale(usual: Path, tenfold: Path) -> None:
         for path in (usual, tenfold)
     )
     report("Memory above idle: loading", f"{small:6.0f} MB, then {large:.0f}", large < small + 10)
+
+
+def _a_whole_run(folder: Path) -> None:
+    """100,000 replies in ten shards, with their requests and a CSV of labels."""
+    _write_a_run(folder, shards=10, size=100_000)
+    peaks: list[float] = []
+
+    def table(*words: str) -> None:
+        command = [sys.executable, "-c", _COMMAND, "table", *words]
+        printed = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
+        peaks.append(int(printed.split()[-1]) / 1024)
+
+    labels = ("--baseline", "labels.csv", "--key", "task_{index}")
+    scored = partial(table, "run", *labels, "--group-by", "Answer,baseline.answer")
+    alone = partial(table, "run/replies", "--group-by", "Answer")
+    as_long(
+        "A run of 100,000, joined to its labels", *interleaved(scored, alone, rounds=3), at_most=2
+    )
+    report("Peak memory: that run", f"{max(peaks):6.0f} MB; under 300", max(peaks) < 300)
+
+
+def _write_a_run(folder: Path, shards: int, size: int) -> None:
+    """Each question has 300 characters and each reply 1,000. Four answers in five are right."""
+    choose = random.Random(0)
+    questions = [f"{data.report(300, n % 200)} ({n})" for n in range(size)]
+    labels = choose.choices("ABCD", k=size)
+    (folder / "run/replies").mkdir(parents=True)
+    with (folder / "labels.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("question", "answer"), *zip(questions, labels, strict=True)])
+    for shard in range(shards):
+        numbers = range(shard * size // shards, (shard + 1) * size // shards)
+        with (folder / f"run/input-{shard}.jsonl").open("w") as file:
+            file.writelines(f"{json.dumps(_request(n, questions[n]))}\n" for n in numbers)
+        with (folder / f"run/replies/output-{shard}.jsonl").open("w") as file:
+            for n in choose.sample(numbers, len(numbers)):
+                answer = labels[n] if n % 5 else choose.choice("ABCD")
+                reply = {"result": f"{data.report(1_000, n % 200)}\n\nAnswer: {answer}"}
+                print(json.dumps(_openai(n, reply)), file=file)
+
+
+def _request(n: int, question: str) -> dict[str, Any]:
+    messages = [
+        {"role": "system", "content": data.report(500)},
+        {"role": "user", "content": question},
+    ]
+    body = {"model": "a-model", "messages": messages, "max_tokens": 1_000}
+    return {"custom_id": f"task_{n}", "method": "POST", "url": "/v1/chat/completions", "body": body}
 
 
 def _write(folder: Path, line_of: Callable[..., Any], size: int, chars: int) -> Path:
@@ -64,13 +122,13 @@ def _openai(n: int, item: dict[str, Any]) -> dict[str, Any]:
     body = {
         "id": f"chatcmpl-{n:029}",
         "object": "chat.completion",
-        "created": 1_740_000_000,
+        "created": 1_740_000_000 + n // 20,
         "model": "a-model",
         "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}],
         "usage": usage | {"prompt_tokens_details": {"cached_tokens": 0, "audio_tokens": 0}},
     }
     response = {"status_code": 200, "request_id": f"{n:032}", "body": body}
-    return {"id": f"batch_req_{n:032}", "custom_id": f"task-{n}", "response": response}
+    return {"id": f"batch_req_{n:032}", "custom_id": f"task_{n}", "response": response}
 
 
 def _anthropic(n: int, item: dict[str, Any]) -> dict[str, Any]:
@@ -83,7 +141,7 @@ def _anthropic(n: int, item: dict[str, Any]) -> dict[str, Any]:
         "stop_reason": "end_turn",
         "usage": {"input_tokens": n, "cache_read_input_tokens": 0, "output_tokens": 900},
     }
-    return {"custom_id": f"task-{n}", "result": {"type": "succeeded", "message": message}}
+    return {"custom_id": f"task_{n}", "result": {"type": "succeeded", "message": message}}
 
 
 def _load(path: Path) -> None:
