@@ -151,11 +151,11 @@ def _id_or_title(loaded: LoadedExports, typed: Typed) -> str:
         return batches[0].id
     files = list(dict.fromkeys(str(batch.path) for batch in batches))
     if len(files) > 1:
+        listed = files if len(files) <= _FILES_NAMED else [*files[:_FILES_NAMED], "…"]
         way_on = (
             "Each export is a batch, and so is each of a provider's files if two of them answer "
-            "the same key. Name the one that you mean:\n  " + "\n  ".join(files[:_FILES_NAMED])
-        )
-        way_on += "\n  …" if len(files) > _FILES_NAMED else ""
+            "the same key. Name the files that you mean, or move the others away:\n  "
+        ) + "\n  ".join(listed)
     else:
         way_on = (
             f"Set {environment.PREFIX}DATABASE_URL to that path. Then `batch-reader batches` "

@@ -19,7 +19,11 @@ _REPORT = re.compile(r"\.(md|markdown|txt|json)$", re.IGNORECASE)
 _JSON_LINES = re.compile(r"\.(jsonl|ndjson)(\.out)?(\.gz)?$", re.IGNORECASE)
 # A packed file is opened unless its name says that it is something else, as in `.tar.gz`.
 _MAY_BE_JSON = re.compile(r"(\.json|\.txt|\.json\.gz|(^|\.[^a-z.]+|/)[^./]*\.gz)$", re.IGNORECASE)
-_NAMES_A_RESULTS_KEY = re.compile(rb'"(custom_id|recordId|candidates|result_truncated)"\s*:')
+# Broken JSON may be a model's report. If it starts like this, it is results or requests, cut off.
+_NO_REPORT = re.compile(
+    rb'\s*[\[{].*"(?:(?:custom_id|recordId|result_truncated)"\s*:|role"\s*:\s*"(?:user|model)")',
+    re.DOTALL,
+)
 _START_BYTES = 4_096
 _ENDINGS_NAMED = 8
 _ENDING_CHARS = 20
@@ -157,10 +161,7 @@ def kind_of_the_file(path: Path) -> Kind | None:
         try:
             first = JsonFile(path, stream).first
         except UnreadableExport:
-            is_cut_off = start.lstrip().startswith((b"[", b"{")) and _NAMES_A_RESULTS_KEY.search(
-                start
-            )
-            if is_cut_off or _JSON_LINES.search(path.name):
+            if _NO_REPORT.match(start) or _JSON_LINES.search(path.name):
                 raise
             return None
     return None if first is None else kind_of(first)

@@ -16,10 +16,6 @@ _ENDINGS = (".jsonl", ".json", ".ndjson", ".jsonl.out", ".gz", *_GRID_ENDINGS)
 Source = Path | tuple[Path, ...]
 
 
-def paths_of(source: Source) -> tuple[Path, ...]:
-    return (source,) if isinstance(source, Path) else source
-
-
 def is_a_grid(path: Path) -> bool:
     """Whether its name is that of a CSV or TSV file or a workbook."""
     return path.name.lower().endswith(_GRID_ENDINGS)

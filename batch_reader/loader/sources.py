@@ -17,7 +17,7 @@ from batch_reader.loader.formats.tables import Table
 from batch_reader.loader.grids import rows_in
 from batch_reader.loader.listing import Listing, kind_of_the_file
 from batch_reader.loader.opening import Opener, unpacked
-from batch_reader.loader.paths import Source, is_a_grid, name_as_text, paths_of, real, titles_of
+from batch_reader.loader.paths import Source, is_a_grid, name_as_text, real, titles_of
 from batch_reader.loader.records import JsonFile
 from batch_reader.service.text.shortening import counted
 
@@ -62,10 +62,10 @@ class Sources:
         if same not in self._read:
             self._read[same] = []
             with self._problems.noted():
-                (path, *_), title = paths_of(source), self._title(source)
-                self._read[same] = (
-                    self._folder(listing, title) if listing else self._file(path, title)
-                )
+                if listing:
+                    self._read[same] = self._folder(listing, self._title(source))
+                elif isinstance(source, Path):
+                    self._read[same] = self._file(source, self._title(source))
         return self._read[same]
 
     def _title(self, source: Source) -> str:

@@ -61,7 +61,7 @@ def test_what_cannot_be_read_is_named(tmp_path, monkeypatch, files, expected):
 def test_json_and_markdown_files_are_reports_and_the_readme_is_none(tmp_path):
     files = {
         "a.json": '{\n  "id": 1, "verdict": "keep"\n}',
-        "b.json": '{"verdict": "drop", "why": "cut o',
+        "b.json": '{"verdict": "drop", "candidates": "cut o',
         "c.markdown": "Verdict: keep",
         "d/README.md": "Verdict: drop",
         "README.md": "Verdict: none of ours",

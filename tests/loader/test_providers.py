@@ -195,6 +195,7 @@ def test_saved_by_pandas_it_reads_as_the_clean_one_does(saved):
     ("record", "gap"),
     [
         (chat("Yes", replies=2), "Only the first of several replies is read in 1 item."),
+        (claude(usage={"input_tokens": "n/a"}), "Token counts are missing from 1 item."),
         (claude(usage={"output_tokens": 4}), "Token counts are missing from 1 item."),
     ],
 )

@@ -148,6 +148,8 @@ def test_beside_another_table_one_with_a_key_of_its_own_keeps_it(saved, key):
         ("id,n,answer\n1,1,a\n2,1", "", "row 3: expected 3 cells"),
         ("id,name,n\n1,a,2\nTotal,,2\n", "", "row 3: expected an item, but this row has totals"),
         ("answer\na\n\nb\n", "{index}", "row 4: the empty row above"),
+        ("Asked,,Found\nq,a,n\nA,b,1\n", "{index}", "row 1: expected one header"),
+        ("q,n\n,kg\nA,1\nB,2\n", "{index}", "row 2: expected the first item"),
         ("index,answer\n1,a\n", "t{index}", "row 2: {index} could mean"),
         ("id\na\nb\nc\nd\n", "", "row 5: expected no more"),
         ("id,answer\n1,café\n".encode("cp1252"), "", "Save it as UTF-8"),

@@ -31,7 +31,7 @@ class HeadedRows:
         if not sample:
             raise ValueError("expected a table, but the file is empty.")
         at = _index_of_the_header([cells for _, cells in sample], is_the_header)
-        place.number, header = sample[at]
+        self._header = place.number, header = sample[at]
         self.headings = _headings_of(header)
         self._sample = sample[at + 1 :]
         # pandas writes 3 as 3.0 in a column with a gap. Beside 3.1 it may be a version, and stays.
@@ -41,6 +41,25 @@ class HeadedRows:
             for heading, cell in zip(self.headings, cells, strict=False)
             if _FRACTION.fullmatch(cell)
         }
+
+    def require_a_certain_start(self) -> None:
+        """Where keys count the rows, a second header or a row of units would shift them all."""
+        _, header = self._header
+        if "" in header[1 : _reach(header)]:  # pandas leaves the first without a heading.
+            raise ValueError(
+                "expected one header with a heading for each column, since --key counts the rows "
+                "under it. Fill this row in, or delete it."
+            )
+        if len(self._sample) < 2:
+            return
+        (number, first), *others = self._sample
+        at = next(at for at, cell in enumerate(header) if cell)
+        if not any(first[at : at + 1]) and all(any(cells[at : at + 1]) for _, cells in others):
+            self._place.number = number
+            raise ValueError(
+                f"expected the first item, but only this row has no {header[at]!r}. --key counts "
+                "the rows, so delete it if it has units or notes, and else fill that cell in."
+            )
 
     def _filled(self, grid: Iterable[list[str]]) -> Iterator[_Row]:
         for number, cells in enumerate(grid, 1):

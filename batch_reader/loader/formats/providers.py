@@ -1,6 +1,7 @@
 """One line of a provider's results, as an item."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -112,11 +113,20 @@ def what_else_it_holds(record: Record) -> str | None:
 def converted(record: Record) -> ResultLine:
     """For a line that is not as providers write it. If it has a key, it is at worst one failure."""
     record = without_nan(record)
-    try:
+    with suppress(msgspec.ValidationError):
         return msgspec.convert(record, ResultLine, strict=False)
-    except msgspec.ValidationError:
-        rest = {name: record.get(name) for name in (*Keyed.__struct_fields__, "error", "status")}
-        return msgspec.convert(rest, ResultLine)
+    with suppress(msgspec.ValidationError):  # An odd token count must not cost the reply.
+        return msgspec.convert(_without_usage(record), ResultLine, strict=False)
+    rest = {name: record.get(name) for name in (*Keyed.__struct_fields__, "error", "status")}
+    return msgspec.convert(rest, ResultLine)
+
+
+def _without_usage(record: Record) -> Record:
+    return {
+        name: _without_usage(value) if isinstance(value, dict) else value
+        for name, value in record.items()
+        if name not in ("usage", "usageMetadata")
+    }
 
 
 def item_of(key: str, line: ResultLine) -> Item:

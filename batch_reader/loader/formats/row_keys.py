@@ -65,8 +65,8 @@ class KeyOption:
         if pattern is None:
             if own is None:
                 raise ValueError(
-                    f"expected a key, in a column named {' or '.join(KEY_COLUMNS)}. Or spell it, "
-                    f'as in --key "task_{{index}}" or --key "{{COLUMN}}". {listed}'
+                    "expected a key, in a column named custom_id, item_key, key or id. Or spell "
+                    f'it, as in --key "task_{{index}}" or --key "{{COLUMN}}". {listed}'
                 )
             return own
         missing = pattern.columns - names

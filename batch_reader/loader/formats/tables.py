@@ -22,6 +22,8 @@ class Table(Contents):
     def add_grid(self, grid: Iterable[list[str]], place: Place, option: KeyOption) -> None:
         rows = HeadedRows(grid, place, option.is_named_in)
         pattern = option.pattern_for(rows.headings)
+        if pattern.counts_rows:
+            rows.require_a_certain_start()
         may_have_blanks = pattern.counts_rows and len(rows.headings) == 1
         self._add(_with_no_gap(rows, place) if may_have_blanks else rows, pattern, rows.headings)
 
