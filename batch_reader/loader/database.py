@@ -47,6 +47,13 @@ _ADD_IF_MISSING = """
 INSERT OR IGNORE INTO subagent_batch_items
 (batch_id, item_key, error, status, attempt, result_truncated) VALUES (?, ?, ?, 'failed', 0, 0)
 """
+# An empty text stands for null, which takes as long to bind as a short report.
+_ADD_A_REPLY = """
+INSERT INTO subagent_batch_items (batch_id, item_key, status, attempt, result_truncated, model_name,
+error, stop_reason, token_usage, result, created_at, updated_at, completed_at)
+VALUES (?1, ?2, ?3, ?4, ?5, nullif(?6, ''), nullif(?7, ''), nullif(?8, ''), nullif(?9, ''),
+nullif(?10, ''), nullif(?11, ''), nullif(?11, ''), nullif(?11, ''))
+"""
 _ADD_A_ROW = """
 INSERT INTO subagent_batch_items (batch_id, item_key, position, result, status, attempt,
 result_truncated) VALUES (?, ?, ?, ?, 'succeeded', 1, 0)
@@ -92,6 +99,26 @@ class TemporaryDatabase:
             raise ValueError("expected times in the years 1 to 9999.") from None
         except RecursionError:
             raise ValueError("expected JSON that is less nested.") from None
+
+    def add_reply(self, batch_id: str, item: Item) -> None:
+        """Like `add_item`, but quicker, for the few fields that a provider's line fills."""
+        values = (
+            batch_id,
+            item.item_key,
+            item.status,
+            item.attempt or 1,
+            1 if item.result_truncated else 0,
+            item.model_name or "",
+            item.error or "",
+            item.stop_reason or "",
+            _json(item.token_usage) if item.token_usage else "",
+            item.result or "",
+            _time(item.completed_at) if item.completed_at else "",
+        )
+        try:
+            self._connection.execute(_ADD_A_REPLY, values)
+        except sqlite3.IntegrityError:
+            raise RepeatedKey(_repeated("key", item.item_key)) from None
 
     def add_rows(self, batch_id: str, rows: Iterable[tuple[str, int, str]]) -> int:
         """Adds a table's keys, positions and reports, and returns how many."""
@@ -238,7 +265,7 @@ def _json(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
 
-@lru_cache(maxsize=4_096)  # A reply gives one time to three columns.
+@lru_cache(maxsize=4_096)  # Many items share a time.
 def _time(moment: datetime) -> str:
     return sqlite_time(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
 

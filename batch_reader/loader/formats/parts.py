@@ -43,6 +43,8 @@ def parts_of(content: Any) -> list[Part]:
 
 def text_of(parts: list[Part]) -> str:
     """A citation splits a sentence into parts. Anything else between two ends a paragraph."""
+    if len(parts) == 1:  # As in most replies, and grouping takes longer than the rest.
+        return _words_of(parts[0]) if parts[0].is_text else ""
     runs = groupby(parts, key=lambda part: part.is_text)
     return "\n\n".join("".join(map(_words_of, run)) for is_text, run in runs if is_text)
 
@@ -68,8 +70,11 @@ def with_citations(text: str, citations: Any) -> str:
 
 
 def calls_in(parts: list[Part]) -> list[Part]:
-    calls = (part if part.type in _CALLS else part.functionCall or part.toolUse for part in parts)
-    return [call for call in calls if call]
+    calls = []
+    for part in parts:
+        if call := part if part.type in _CALLS else part.functionCall or part.toolUse:
+            calls.append(call)
+    return calls
 
 
 def with_calls(text: str, calls: list[Part]) -> str:

@@ -138,8 +138,8 @@ def item_of(key: str, line: ResultLine) -> Item:
         usage = reply.usage or reply.usageMetadata
         item.model_name = reply.model or reply.modelVersion
         item.token_usage = usage and tokens_of(usage)
-    if isinstance(time, str | int | float):
-        item.created_at = item.updated_at = item.completed_at = _moment_of(time)
+    if time and isinstance(time, str | int | float):
+        item.completed_at = _moment_of(time)
     if failure := _failure_in(line, reply):
         item.status, item.error = failure
     elif answer := _answer_or_none(reply):

@@ -63,6 +63,10 @@ class Run(Contents):
                 self._unknown_form = f"{file.place.path} has results from {provider}"
             self._add_or_merge(item, lacks)
 
+    def add(self, item: Item) -> None:
+        self.database.add_reply(self.id, item)
+        self.count(item.status, 1)
+
     def _add_or_merge(self, item: Item, lacks: list[str]) -> None:
         key, worth = item.item_key, _worth_of(item)
         try:

@@ -45,7 +45,7 @@ def _read_and_written(usage: Usage) -> tuple[int | None, int | None]:
         read, written = zip(*map(_read_and_written, usage.iterations), strict=True)
         return _sum(*read), _sum(*written)
     if usage.input_tokens is not None:
-        cached = _sum(usage.cache_creation_input_tokens, usage.cache_read_input_tokens)
+        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         return usage.input_tokens + cached, usage.output_tokens
     if usage.promptTokenCount is not None:
         return (
