@@ -59,16 +59,20 @@ def _a_whole_run(folder: Path) -> None:
     _write_a_run(folder, shards=10, size=100_000)
     peaks: list[float] = []
 
-    def table(*words: str) -> None:
-        command = [sys.executable, "-c", _COMMAND, "table", *words]
+    def batch_reader(*words: str) -> None:
+        command = [sys.executable, "-c", _COMMAND, *words]
         printed = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
         peaks.append(int(printed.split()[-1]) / 1024)
 
     labels = ("--baseline", "labels.csv", "--key", "task_{index}")
-    scored = partial(table, "run", *labels, "--group-by", "Answer,baseline.answer")
-    alone = partial(table, "run/replies", "--group-by", "Answer")
+    scored = partial(
+        batch_reader, "summary", "run", "--field", "Answer", *labels, "--against", "answer"
+    )
+    alone = partial(batch_reader, "table", "run/replies", "--group-by", "Answer")
     as_long(
-        "A run of 100,000, joined to its labels", *interleaved(scored, alone, rounds=3), at_most=2
+        "A run of 100,000, scored against its labels",
+        *interleaved(scored, alone, rounds=3),
+        at_most=2,
     )
     report("Peak memory: that run", f"{max(peaks):6.0f} MB; under 300", max(peaks) < 300)
 

@@ -73,7 +73,8 @@ class BatchItemAdmin(HostAdmin):
         batch = session.read(get_batch, unquote(batch_id))
         if name in BRIEFS:
             audit.record(request, "saved the brief", batch)
-            return downloads.download_brief(request.user.pk, session, batch.id, name)
+            _record_the_baseline(request)
+            return downloads.download_brief(request, request.user.pk, session, batch.id, name)
         response = downloads.download(request, request.user.pk, session, batch.id, name)
         audit.record(request, f"exported the {extension}", batch)
         _record_the_baseline(request)

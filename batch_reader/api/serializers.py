@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.serializers import CharField, ChoiceField, IntegerField, ListField
 
-from batch_reader.api.dataclass_serializer import DataclassSerializer, Field
+from batch_reader.api.dataclass_serializer import DataclassSerializer, Field, Timestamp
 from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.items.detail import ItemDetail
@@ -57,6 +57,9 @@ class BatchSerializer(Serializer):
         *("created_at", "updated_at", "completed_at"),
     )
 
+    # Null for a file that gives no times.
+    created_at = Timestamp(source="known_created_at", allow_null=True)
+    updated_at = Timestamp(source="known_updated_at", allow_null=True)
     url = RouteUrl("batch-detail", "id")
     summary_url = RouteUrl("batch-summary", "id")
     items_url = RouteUrl("item-list", "id")
@@ -108,7 +111,9 @@ class SummarySerializer(Serializer):
         "sampled_from": "If the findings are of a sample.",
         "scorecard": "Means, lowest first.",
         "sources": "The reports that cite each domain.",
-        "hint": "The way on, where no field leads.",
+        "hint": "The way on, where no field leads or nothing could be scored.",
+        "baseline": "What changed since the baseline.",
+        "agreement": "How far the first field agrees with the baseline's.",
     }
 
     report_fields = ReportFieldSerializer(many=True)

@@ -1,9 +1,10 @@
 """Parse, call the service, present."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, HttpResponseRedirect
 from rest_framework.decorators import action
 from rest_framework.request import Request
 
@@ -25,7 +26,9 @@ from batch_reader.service.items.detail import get_item
 from batch_reader.service.items.listing import list_items
 from batch_reader.service.items.search import search
 from batch_reader.service.items.windows import WindowRequest, read_window
+from batch_reader.service.query.columns import Column
 from batch_reader.service.query.query import Query
+from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import PageRequest, tabulate
 
@@ -79,13 +82,16 @@ class BatchViewSet(OwnerViewSet):
         return self.present(self.session.read(get_batch, id))
 
     @action(detail=True)
-    @contract(serializers.SummarySerializer)
-    def summary(self, request: Request, id: str) -> Page:
+    @contract(serializers.SummarySerializer, *arguments.SUMMARY)
+    def summary(self, request: Request, id: str) -> HttpResponseBase:
         """Counts, the causes of errors and unmet criteria, progress, and the reports' fields."""
-        self.ignored()  # It is of the whole batch, so a filter is refused.
-        if self.wants_page:
-            return self._at_a_glance(id)
-        return self.present(self.session.read_batch(id, summarize))
+        query = self.query()  # It is of the whole batch, so a filter is refused.
+        asked = SummaryRequest.parse(query)
+        if not self.wants_page:
+            return self.present(self.session.read_batch(id, summarize, asked))
+        if asked.baseline_batch_id:  # The item list shows a comparison.
+            return HttpResponseRedirect(ApiLinks().items(id, query))
+        return self._at_a_glance(id, asked.fields)
 
     @action(detail=True)
     @contract(serializers.TableSerializer, *_OF_A_TABLE)
@@ -118,13 +124,13 @@ class BatchViewSet(OwnerViewSet):
         """All rows of the table, uncut."""
         return downloads.download(request._request, self.owner, self.session, id, file)
 
-    @contract(None)
+    @contract(None, *arguments.SUMMARY)
     def brief(self, request: Request, id: str, file: str) -> HttpResponseBase:
         """The summary as a file to hand on."""
-        return downloads.download_brief(self.owner, self.session, id, file)
+        return downloads.download_brief(request._request, self.owner, self.session, id, file)
 
-    def _at_a_glance(self, batch_id: str) -> Page:
-        page = BatchOverview.read(self.session, ApiLinks(), batch_id, self.request._request)
+    def _at_a_glance(self, batch_id: str, fields: Sequence[Column] = ()) -> Page:
+        page = BatchOverview.read(self.session, ApiLinks(), batch_id, self.request._request, fields)
         batch = page.summary.batch
         found = page.summary if self.action == "summary" else batch
         return self.present(found, "batch", heading=batch.name, batch=batch, page=page)

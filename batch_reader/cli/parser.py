@@ -128,7 +128,11 @@ def _add_reading_commands(command: Any) -> None:
     ask = command("ask", "ask.run", "have a model answer one question about each report")
     for each in (summary, table, ask, show):
         _add_the_batch(each, may_be_several_paths=each in (summary, table))
+    what = "count this column, in place of the fields that are found"
+    summary.add_argument("--field", dest="fields", action="append", metavar="NAME", help=what)
     _add_the_baseline(summary)
+    what = "the baseline's column that the first field should agree with (default: its own name)"
+    summary.add_argument("--against", metavar="NAME", help=what)
     show.add_argument("key", metavar="KEY", help="the item's key, or its #position")
 
     asked = ask.add_argument("question", metavar="QUESTION", help="about one report, or --fill")

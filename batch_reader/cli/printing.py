@@ -6,19 +6,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
+from batch_reader.cli.comparing import comparison
 from batch_reader.presentation.pages.batch import FieldCard, FindingsPanel
+from batch_reader.presentation.pages.comparison import ComparisonPanel
 from batch_reader.presentation.run_wording import (
     models_of,
     replies_at_the_limit,
     tokens_of,
     why_incomplete,
 )
-from batch_reader.presentation.terminal import rendered_bars, rendered_table
+from batch_reader.presentation.terminal import TEXT_WIDTH, paragraph, rendered_bars, rendered_table
 from batch_reader.presentation.wording import source_of, words
 from batch_reader.service import Summary, Table
 from batch_reader.service.causes.largest import ErrorGroup
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.summary.extremes import Extremes
+from batch_reader.service.summary.findings import NOTHING_LEADS
 from batch_reader.service.summary.progress import Standing
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.text.shortening import abridge, counted, printable
@@ -28,7 +31,6 @@ from batches.verdicts import Outcome
 _GROUPS_SHOWN = 15
 _EXAMPLE_CHARS = 200
 _SHORT_ID_CHARS = 8
-_TEXT_WIDTH = 100
 
 
 def batches(standings: Sequence[Standing], next_before: str | None) -> None:
@@ -39,7 +41,7 @@ def batches(standings: Sequence[Standing], next_before: str | None) -> None:
             "stalled" if each.progress and each.progress.stalled else each.batch.status,
             each.batch.total_items,
             each.counts["failed"],
-            f"{each.batch.created_at:%Y-%m-%d %H:%M}",
+            f"{each.batch.created_at:%Y-%m-%d %H:%M}" if each.batch.has_times else None,
             each.batch.user_id,
         )
         for each in standings
@@ -87,6 +89,8 @@ def summary(found: Summary, extremes: Extremes | None = None) -> None:
             facts["May finish"] = f"{moving.estimated_finish:%Y-%m-%d %H:%M} UTC"
     _say(found.title)
     _facts(facts)
+    if found.comparison:
+        comparison(ComparisonPanel(found.comparison, found.batch))
     _findings(found, extremes or {})
     for heading, errors in (
         ("Why items failed", found.errors),
@@ -124,11 +128,11 @@ def _findings(found: Summary, extremes: Extremes) -> None:
     if lost := found.without_fields:
         positions = ", ".join(f"#{position}" for position in lost.positions)
         _say(f"\nShort, and without these fields: {lost.items:,} ({positions})\n  {lost.example}")
-    if found.hint:
-        _say("\n" + fill(found.hint, _TEXT_WIDTH))
+    if reports and not found.leading:
+        print(f"\n{paragraph(NOTHING_LEADS)}")
     if others := [field.column for field in found.report_fields if field.reports is None]:
         heading = "Other fields" if found.leading else "Fields"
-        _say("\n" + fill(f"{heading}: {', '.join(others)}", _TEXT_WIDTH, subsequent_indent="  "))
+        _say("\n" + fill(f"{heading}: {', '.join(others)}", TEXT_WIDTH, subsequent_indent="  "))
 
 
 def _card(card: FieldCard) -> None:

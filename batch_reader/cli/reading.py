@@ -18,6 +18,7 @@ from batch_reader.service.summary.extremes import extremes_of
 from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.progress import standings_of
 from batch_reader.service.summary.ranking import MAX_LEADING
+from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.page import tabulate
 
@@ -42,15 +43,21 @@ def batches(
 
 
 def summary(
-    batch: list[str], baseline: str | None, json: bool, output: str | None, force: bool
+    batch: list[str],
+    baseline: str | None,
+    json: bool,
+    output: str | None,
+    force: bool,
+    **given: Any,
 ) -> None:
     kind = f"brief{Path(output or '').suffix.lower()}"
     if output and (json or kind not in BRIEFS):
         raise InvalidRequest("--output", "an .html or .xlsx file, without --json")
     file = OutputFile.checked(output, force, files_read_for(batch, baseline)) if output else None
-    session, named, _ = open_batches(batch, baseline)
+    session, named, compared = open_batches(batch, baseline)
+    asked = SummaryRequest.parse(given | {"baseline_batch_id": compared and compared.id})
     with progress("Reading the batch"):
-        found = session.read_batch(named.id, summarize)
+        found = session.read_batch(named.id, summarize, asked)
         if file:
             file.write(brief(session, found, kind))
             return

@@ -18,6 +18,8 @@ _ID_CHARS = 16
 class Contents:
     """One batch, while its items are written. Each format is a subclass."""
 
+    is_a_table = False
+
     def __init__(
         self, database: TemporaryDatabase, path: Path, title: str, id_in_the_file: str | None = None
     ) -> None:

@@ -16,7 +16,7 @@ from batch_reader.loader.opening import Opener, plainly
 from batch_reader.loader.paths import Source
 from batch_reader.loader.sources import Sources
 from batch_reader.loader.temporary import private_folder, remove_folder
-from batch_reader.service.db.batch_info import GAPS, WITHOUT_TIMES
+from batch_reader.service.db.batch_info import GAPS, TABLES, WITHOUT_TIMES
 from batches.database import host_database
 
 
@@ -27,6 +27,7 @@ class LoadedBatch:
     path: Path
     gaps: str  # What the file should have had, on one line. Empty if nothing.
     has_times: bool
+    is_a_table: bool
     request_files: tuple[Path, ...]
 
 
@@ -41,7 +42,9 @@ class LoadedExports:
         """For Django's `DATABASES`."""
         gaps = {batch.id: batch.gaps for batch in self.batches if batch.gaps}
         without_times = {batch.id for batch in self.batches if not batch.has_times}
-        return host_database(self.database) | {GAPS: gaps, WITHOUT_TIMES: without_times}
+        tables = {batch.id for batch in self.batches if batch.is_a_table}
+        known = {GAPS: gaps, WITHOUT_TIMES: without_times, TABLES: tables}
+        return host_database(self.database) | known
 
 
 def files_behind(source: Source) -> list[Path]:
@@ -87,6 +90,7 @@ def _finished(batch: Contents) -> LoadedBatch:
         path=batch.path,
         gaps=" ".join(batch.gaps()),
         has_times=has_times,
+        is_a_table=batch.is_a_table,
         request_files=tuple(batch.request_files),
     )
 

@@ -5,10 +5,13 @@ import math
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from textwrap import fill
 from typing import Any
 
 from batch_reader.presentation.wording import rounded
 from batch_reader.service.text.shortening import clipped, printable
+
+TEXT_WIDTH = 100
 
 _PIPED_WIDTH = 200
 _BAR_CHARS = 30
@@ -33,6 +36,10 @@ def rendered_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> st
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
     Console(file=(text := io.StringIO()), width=width, force_terminal=False).print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def paragraph(text: str, indent: str = "") -> str:
+    return printable(fill(text, TEXT_WIDTH, initial_indent=indent, subsequent_indent=indent))
 
 
 def rendered_bars(counts: Mapping[str, float], most: float = 0) -> str:

@@ -59,6 +59,8 @@ def figure(number: float, unit: str) -> str:
 
 def label_of_bin(counted: Bin, unit: str) -> str:
     unit = "" if unit.startswith("/") else unit
+    if counted.start is not None and counted.is_one_value:
+        return figure(counted.start, unit)
     if counted.start is None:
         return "all values" if counted.end is None else f"under {figure(counted.end, unit)}"
     if counted.end is None:

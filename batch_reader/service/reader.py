@@ -21,6 +21,7 @@ from batch_reader.service.items.windows import Window, WindowRequest, read_windo
 from batch_reader.service.query.query import Query
 from batch_reader.service.scopes import Viewer, user_of
 from batch_reader.service.session import Session
+from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.summary.summary import Summary, summarize
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.notes import NO_DOUBTS
@@ -91,10 +92,23 @@ class BatchReader:
         before, limit = arguments.BEFORE.parse(before), arguments.PAGE_SIZE.parse(limit)
         return self.session(scope).read(list_batches, only, before, limit)
 
-    def summarize(self, scope: Viewer, batch_id: str) -> Summary:
-        """Counts, causes, progress, and the columns that the reports offer."""
+    def summarize(
+        self,
+        scope: Viewer,
+        batch_id: str,
+        *,
+        fields: Texts = (),
+        baseline_batch_id: str = "",
+        against: str = "",
+    ) -> Summary:
+        """Counts, causes, progress and findings, and with a baseline how far the two agree."""
         session = self.session(scope)
-        return _by_any_name(session, batch_id, "", lambda it, _: session.read_batch(it, summarize))
+
+        def read(batch: str, baseline: str) -> Summary:
+            given = {"fields": fields, "baseline_batch_id": baseline, "against": against}
+            return session.read_batch(batch, summarize, SummaryRequest.parse(given))
+
+        return _by_any_name(session, batch_id, baseline_batch_id, read)
 
     def tabulate(
         self,

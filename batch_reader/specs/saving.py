@@ -10,6 +10,7 @@ from batch_reader.service.arguments import SAVE_AS, SAVE_BRIEF_AS
 from batch_reader.service.db.calls import aperform, in_steps
 from batch_reader.service.query.query import Query
 from batch_reader.service.scopes import user_of
+from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.exports import Export
 from batch_reader.service.table.page import PageRequest
@@ -48,8 +49,8 @@ async def _tabulate(call: ToolCall, save_as: str | None, **asked: Any) -> str:
     return await in_steps(partial(present, call, export, table.page_request(call, asked), saving))
 
 
-async def _summarize(call: ToolCall, batch_id: str, save_as: str | None) -> str:
-    read = partial(call.session.read_batch, batch_id, summarize)
+async def _summarize(call: ToolCall, batch_id: str, save_as: str | None, **asked: Any) -> str:
+    read = partial(call.session.read_batch, batch_id, summarize, SummaryRequest.parse(asked))
     found = await aperform(read, user_of(call.session.viewer))
 
     def save_and_present() -> str:

@@ -1,9 +1,11 @@
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from batch_reader.service import Summary
+from batch_reader.service import Summary, arguments
 from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup, interleaved
+from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.text.shortening import abridge
 from batch_reader.specs import wording
@@ -20,6 +22,8 @@ _LARGEST_GROUPS = 3  # These are worth more than the findings.
 _DISPENSABLE = (
     "sources",
     "scorecard",
+    "agreement.confusion",
+    "agreement.values",
     "report_fields",
     "without_fields",
     "hint",
@@ -30,11 +34,14 @@ _DISPENSABLE = (
     "unfinished_errors",
     "omitted_items",
     "omitted_fields",
+    "baseline",
+    "agreement",
 )
 
 
-def answer(call: ToolCall, batch_id: str) -> str:
-    return fitted(call, call.session.read_batch(batch_id, summarize), {})
+def answer(call: ToolCall, batch_id: str, **asked: Any) -> str:
+    found = call.session.read_batch(batch_id, summarize, SummaryRequest.parse(asked))
+    return fitted(call, found, {})
 
 
 def fitted(call: ToolCall, summary: Summary, more: dict[str, Any]) -> str:
@@ -52,10 +59,7 @@ def fitted(call: ToolCall, summary: Summary, more: dict[str, Any]) -> str:
             width,
             0 if "report_fields" in _DISPENSABLE[:without] else offered,
         )
-        return call.ok(
-            {name: value for name, value in fields.items() if name not in _DISPENSABLE[:without]}
-            | more
-        )
+        return call.ok(_without(_DISPENSABLE[:without], fields) | more)
 
     with suppress(BudgetTooSmall):
         return largest_fitting(partial(present, 0, width, most), leading, every, call.budget)
@@ -65,6 +69,16 @@ def fitted(call: ToolCall, summary: Summary, more: dict[str, Any]) -> str:
         with suppress(BudgetTooSmall):
             return largest_fitting(partial(present, without, width), least, most, call.budget)
     return largest_fitting(lambda less: present(len(_DISPENSABLE), less, 0), 0, width, call.budget)
+
+
+def _without(names: Sequence[str], fields: dict[str, Any]) -> dict[str, Any]:
+    """An agreement says which of its parts were left out."""
+    kept = {name: value for name, value in fields.items() if name not in names}
+    agreement = kept.get("agreement", {})
+    if omitted := [part for part in agreement if f"agreement.{part}" in names]:
+        rest = {part: value for part, value in agreement.items() if part not in omitted}
+        kept["agreement"] = rest | {"omitted": omitted}
+    return kept
 
 
 def _groups(summary: Summary) -> list[tuple[str, ErrorGroup | CriterionGroup]]:
@@ -82,6 +96,7 @@ def _fields(
     shown, left_out = groups[:count], groups[count:]
     progress = {"progress": vars(summary.progress)} if summary.progress else {}
     ungrouped = {"ungrouped_items": summary.ungrouped_items} if summary.ungrouped_items else {}
+    baseline = summary.baseline
     found = {
         "omitted_fields": len(summary.report_fields[offered:]),
         "sampled_from": summary.sampled_from,
@@ -89,6 +104,8 @@ def _fields(
         "sources": summary.sources,
         "without_fields": summary.without_fields and summary.without_fields.given,
         "hint": summary.hint,
+        "baseline": baseline and vars(baseline) | {"title": _clip(baseline.title, width)},
+        "agreement": summary.agreement and summary.agreement.given,
     }
     return {
         "batch_id": summary.batch_id,
@@ -150,6 +167,11 @@ SPEC = Spec(
         "missed their criteria, and why; `omitted` counts the groups that did not fit. To rerun "
         "are the failed items and those in without_fields."
     ),
-    arguments=THE_BATCH,
+    arguments={
+        **THE_BATCH,
+        arguments.FIELDS: "Columns to count instead.",
+        arguments.BASELINE: "Another run or a table of labels: gives the first field's agreement.",
+        arguments.AGAINST: "Its column, if named differently.",
+    },
     answer=answer,
 )

@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import slugify
 from django.utils.timesince import timesince
 
+from batch_reader.presentation.agreement_wording import about_accuracy, as_percent, scores_by_value
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
 from batch_reader.presentation.pages.previews import preview_of, readable
 from batch_reader.presentation.run_wording import (
@@ -34,6 +35,9 @@ register.filter(models_of)
 register.filter(tokens_of)
 register.filter(replies_at_the_limit)
 register.filter(why_incomplete)
+register.filter(about_accuracy)
+register.filter(as_percent)
+register.filter(scores_by_value)
 register.filter(readable)
 register.filter(equal_to)
 register.filter(counted)

@@ -61,9 +61,7 @@ def test_our_own_export_reads_as_its_batch_and_exports_as_itself(sqlite_host, tm
     assert answer("summary", "b", **database) | named_alike == summary
     assert answer("show", file, "key-1")["result"] == "Risk: low"
     again = cli("export", file)
-    exported = (again.stdout.replace(summary["batch_id"], "b"), file.read_text())
-    second, first = (text.replace(',"result_artifact":null', "") for text in exported)
-    assert (second, again.stderr) == (first, "")
+    assert (again.stdout.replace(summary["batch_id"], "b"), again.stderr) == (file.read_text(), "")
 
 
 def test_a_file_compares_with_a_file_and_with_nothing_else(sqlite_host, tmp_path):

@@ -290,6 +290,11 @@ def test_a_sentence_before_a_tool_call_leaves_its_arguments_a_field():
     assert rows_and_gaps(PROVIDERS / "tool-beside-text.jsonl", "verdict")[0][1] == ["drop"]
 
 
+def test_two_tool_calls_give_both_values():
+    rows, _ = rows_and_gaps(PROVIDERS / "tool-beside-text.jsonl", "each(verdict)")
+    assert rows[2] == [["keep", "drop"]]
+
+
 def test_anthropics_citations_keep_their_addresses():
     assert rows_and_gaps(PROVIDERS / "citations.jsonl", "domains(report)")[0] == [[["example.org"]]]
 

@@ -53,7 +53,7 @@ def test_with_nothing_to_count_it_says_so_and_the_workbook_has_the_reports(sqlit
     texts = [f"## Story\n\nThe keeper lit lamp number {number} and slept." for number in range(6)]
     sqlite_host.add_batch(*reports(*texts), id="b")
     words = words_of(tab.client.get("/api/batches/b/brief.html").content)
-    assert re.search("No number or choice stands in most reports.* Story in 100%", words)
+    assert re.search("No field stands out as the reports’ result.* Story in 100%", words)
     headings, *rows = sheets_of(tab.client.get("/api/batches/b/brief.xlsx").content)["Items"]
     assert [row[headings.index("report")] for row in rows] == texts
 

@@ -37,8 +37,8 @@ def test_a_comparison_counts_what_changed_and_shows_it_side_by_side(sqlite_host,
 def test_each_count_leads_to_exactly_its_items(host, tab):
     add_both(host)
     panel = tab.open_items("b", baseline_batch_id="old").part("comparison")
-    links = [link for link in panel.iter("a") if name_of(link) != "Stop comparing"]
-    assert len(links) == 13
+    links = [link for link in panel.iter("a") if "where=" in link.get("href")]
+    assert len(links) == 16
     for link in links:
         total = tab.client.get(link.get("href").replace("/items/", "/table/")).json()["total"]
         assert str(total) in name_of(link).split()

@@ -158,7 +158,7 @@ def test_a_list_shows_what_it_is_sorted_and_filtered_by(sqlite_host, tab, monkey
 def test_the_downloads_have_the_findings_columns_while_the_page_fills(
     sqlite_host, tab, monkeypatch
 ):
-    def still_reading(snapshot):
+    def still_reading(snapshot, fields):
         raise StillReading(1, 21)
 
     monkeypatch.setattr(batch, "findings_of", still_reading)

@@ -10,6 +10,9 @@ def test_a_histogram_has_each_value_in_the_bin_that_its_bounds_name(values):
     assert len(bins) <= MAX_BINS
     assert sum(each.items for each in bins) == len(values)
     for each in bins:
+        if each.is_one_value:
+            assert each.items == values.count(each.start)
+            continue
         above = [value for value in values if each.start is None or value >= each.start]
         assert each.items == sum(each.end is None or value < each.end for value in above)
 
@@ -18,6 +21,7 @@ def test_a_histogram_has_each_value_in_the_bin_that_its_bounds_name(values):
     ("values", "starts"),
     [
         ([1, 2, 3, 3, 4, 10**9], [None, 2, 3, 4]),
+        ([3, 4, 4, 4.5, 4.5, 5, 5, 5], [3, 4, 4.5, 5]),
         ([0.1, 0.2, 0.35], [None, 0.15, 0.2, 0.25, 0.3, 0.35]),
     ],
 )

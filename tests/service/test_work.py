@@ -74,7 +74,7 @@ def test_the_estimate_goes_by_the_last_hour(host):
 
 
 def test_new_parts_go_only_when_the_answer_without_groups_does_not_fit(host):
-    items = [failed("x"), *reports("Grade: B", "Grade: C")]
+    items = [failed("x"), *reports("Name: Bo", "Name: Cy")]
     batch_id = host.add_batch(*items, status="running")
     seen = set()
     for budget in range(450, 1_100, 25):

@@ -19,6 +19,8 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Table(Contents):
+    is_a_table = True
+
     def add_grid(self, grid: Iterable[list[str]], place: Place, option: KeyOption) -> None:
         rows = HeadedRows(grid, place, option.is_named_in)
         pattern = option.pattern_for(rows.headings)

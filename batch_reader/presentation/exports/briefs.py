@@ -11,12 +11,14 @@ from batch_reader.presentation.exports.files import XLSX, Writing, excel_rows
 from batch_reader.presentation.exports.meanings import TypedTable
 from batch_reader.presentation.exports.spreadsheets import Worksheet, workbook
 from batch_reader.presentation.pages.batch import BatchOverview, FindingsPanel, columns_on_the_run
+from batch_reader.presentation.pages.comparison import ComparisonPanel
 from batch_reader.presentation.run_wording import models_of, replies_at_the_limit, tokens_of
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary
 from batch_reader.service.db.calls import patient
 from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
+from batch_reader.service.summary.agreement import Agreement
 from batch_reader.service.summary.extremes import extremes_of
 from batch_reader.service.summary.report_fields import ReportField
 
@@ -43,6 +45,7 @@ def _page(session: Session, summary: Summary) -> bytes:
         "is_a_brief": True,
         "links": None,
         "page": BatchOverview(summary, periods=[], findings=FindingsPanel(summary, extremes)),
+        "comparison": summary.comparison and ComparisonPanel(summary.comparison, summary.batch),
         "summary": summary,
         "batch": summary.batch,
         "progress": summary.progress,
@@ -58,13 +61,18 @@ def _workbook(session: Session, summary: Summary) -> Iterator[bytes]:
     if summary.has_criteria:
         first.append("acceptance")
     last = [name for name in columns_on_the_run(summary) if name != "report" or not summary.leading]
-    columns = [*first, *(field.plain_column for field in summary.leading), *last]
+    given: dict[str, Any] = {}
+    if summary.baseline and summary.agreement:
+        last.insert(0, f"baseline.{summary.agreement.against}")
+        given["baseline_batch_id"] = summary.baseline.batch_id
+    given["columns"] = [*first, *(field.plain_column for field in summary.leading), *last]
     with patient():
-        export = session.export(summary.batch_id, Query.parse({"columns": columns}))
+        export = session.export(summary.batch_id, Query.parse(given))
     table = TypedTable.of(export, [*first, *map(_name, summary.leading), *last])
     for index, field in enumerate(summary.leading, len(first)):
         table.headings[index] = _heading(field)
     sheets = [
+        *(_agreement(summary.agreement) if summary.agreement else ()),
         Worksheet("Findings", ("field", "value", "reports", "figure"), list(_findings(summary))),
         Worksheet("Items", table.headings, excel_rows(Writing(export), table)),
         Worksheet("Causes", ("kind", "items", "one example", "detail"), list(_causes(summary))),
@@ -101,6 +109,19 @@ def _findings(summary: Summary) -> Iterator[tuple[Any, ...]]:
         yield "Cited domain", domain, reports
 
 
+def _agreement(found: Agreement) -> Iterator[Worksheet]:
+    figures = [it for it in found.given.items() if not isinstance(it[1], dict)]
+    yield Worksheet("Agreement", (), figures)
+    scores = [(value, *of_it.values()) for value, of_it in found.values.items()]
+    yield Worksheet("By value", ("value", "items", "precision", "recall", "f1"), scores)
+    pairs = [
+        (theirs, ours or "(no value)", items)
+        for theirs, row in found.confusion.items()
+        for ours, items in row.items()
+    ]
+    yield Worksheet("Confusion", (f"baseline.{found.against}", found.column, "items"), pairs)
+
+
 def _causes(summary: Summary) -> Iterator[tuple[Any, ...]]:
     for kind, groups in (("failed", summary.errors), ("unfinished", summary.unfinished_errors)):
         for group in groups:
@@ -130,7 +151,13 @@ def _notes(summary: Summary) -> Iterator[tuple[str, Any]]:
         if text:
             yield name, text
     if not summary.leading:
-        yield "findings", "No number or choice stands in most reports. Items has their texts."
+        yield "findings", "No field stands out as the reports’ result. Items has their texts."
+    if summary.baseline:
+        changes = vars(summary.baseline).items()
+        yield from ((f"baseline: {name}", it) for name, it in changes if name != "changed")
+        yield from ((f"changed: {name}", n) for name, n in summary.baseline.changed.items())
+        if summary.leading and summary.hint:
+            yield "agreement", summary.hint
     for field in summary.leading:
         yield from ((field.name, sentence) for sentence in field.note_sentences)
     if summary.sampled_from:

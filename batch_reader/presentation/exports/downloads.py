@@ -18,6 +18,7 @@ from batch_reader.service.db.calls import patient
 from batch_reader.service.items.detail import ItemDetail
 from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
+from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.summary.summary import summarize
 from batch_reader.service.table.exports import Export
 
@@ -56,9 +57,12 @@ def download(
     return response
 
 
-def download_brief(user: Hashable, session: Session, batch_id: str, name: str) -> HttpResponse:
+def download_brief(
+    request: HttpRequest, user: Hashable, session: Session, batch_id: str, name: str
+) -> HttpResponse:
+    asked = SummaryRequest.parse(arguments.from_a_url(arguments.SUMMARY, request.GET))
     with slot(user), patient():
-        summary = session.read_batch(batch_id, summarize)
+        summary = session.read_batch(batch_id, summarize, asked)
         content = b"".join(brief(session, summary, name))
     headers = _saved_as(f"{_slug(summary.title) or batch_id}-{name}")
     return HttpResponse(content, content_type=BRIEFS[name], headers=headers)

@@ -1,6 +1,7 @@
 """A batch's page: what its reports found, and how it ran. The brief shows the same."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -15,6 +16,7 @@ from batch_reader.presentation.pages.view import View
 from batch_reader.presentation.wording import figure, label_of_bin
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
+from batch_reader.service.query.columns import Column
 from batch_reader.service.query.spelling import as_label, equal_to
 from batch_reader.service.session import Session
 from batch_reader.service.summary.extremes import Extremes, extremes_of
@@ -166,9 +168,10 @@ class FindingsPanel:
         return dict(listed)
 
     def _bar_of_bin(self, field: ReportField, counted: Bin) -> Bar:
+        bounds = [(">=", counted.start), ("<", counted.end)]
         conditions = [
             f"{field.column} {sign} {Decimal(repr(bound)):f}"
-            for sign, bound in ((">=", counted.start), ("<", counted.end))
+            for sign, bound in ([("=", counted.start)] if counted.is_one_value else bounds)
             if bound is not None
         ]
         url = self._url(where=conditions or [f'{field.column} != ""'])
@@ -200,7 +203,12 @@ class BatchOverview:
 
     @classmethod
     def read(
-        cls, session: Session, links: Links | None, batch_id: str, request: HttpRequest
+        cls,
+        session: Session,
+        links: Links | None,
+        batch_id: str,
+        request: HttpRequest,
+        fields: Sequence[Column] = (),
     ) -> Self:
         """Without `links`, the page has only counts and reads nothing of the reports."""
         summary = session.read_batch(batch_id, summarize_the_run)
@@ -209,7 +217,7 @@ class BatchOverview:
             return page
         try:
             with patient(LATER_SECONDS if "Prefer" in request.headers else FIRST_SECONDS):
-                found = session.read_batch(batch_id, findings_of)
+                found = session.read_batch(batch_id, findings_of, fields)
                 extremes = session.read_batch(batch_id, extremes_of, found)
         except StillReading as reading:
             page = replace(page, reading=reading)

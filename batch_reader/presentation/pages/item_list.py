@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from django.http import QueryDict
 
 from batch_reader.presentation.pages import suggestions
+from batch_reader.presentation.pages.comparison import ComparisonPanel
 from batch_reader.presentation.pages.links import Link, Links
 from batch_reader.presentation.pages.notices import ARGUMENTS_IN_WORDS, Notice, in_words
-from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches, short_title
+from batch_reader.presentation.pages.other_batches import OtherBatch, other_batches
 from batch_reader.presentation.pages.table import Listing, read_listing
 from batch_reader.presentation.pages.view import (
     ARGUMENTS,
     IDENTIFYING,
     PAGE_SECONDS,
-    THEIR_STATUS,
     View,
     first_columns,
 )
@@ -29,14 +29,9 @@ from batch_reader.service.query.built_in import BUILT_IN
 from batch_reader.service.query.operators import OPERATORS
 from batch_reader.service.query.spelling import as_value
 from batch_reader.service.session import Session
-from batch_reader.service.summary.changes import (
-    Changes,
-    Crossing,
-    Portion,
-    changes_since,
-    has_changed,
-)
+from batch_reader.service.summary.comparison import compare
 from batch_reader.service.summary.findings import Outline, outline_of
+from batch_reader.service.summary.request import SummaryRequest
 
 _GO_TO = arguments.Words("go", verbatim=True)
 _NEW_CONDITION = ("column", "operator", "value")
@@ -134,80 +129,6 @@ class Controls:
         return [(text, self.view.url_without("where", text)) for text in self.view.where]
 
 
-@dataclass(frozen=True)
-class LinkedCount:
-    label: str
-    items: int
-    url: str
-    is_a_change: bool = False
-
-
-@dataclass(frozen=True)
-class Grid:
-    name: str
-    changed: LinkedCount
-    values: list[str]
-    # For each value in the baseline, a count for each value in this batch.
-    rows: list[tuple[str, list[LinkedCount | None]]]
-
-
-@dataclass(frozen=True)
-class ComparisonPanel:
-    """What changed since another batch. Each count leads to its items."""
-
-    changes: Changes
-    batch: BatchInfo
-    links: Links
-
-    @property
-    def short_title(self) -> str:
-        return short_title(self.changes.baseline.name, [self.batch.name])
-
-    @property
-    def counts(self) -> list[LinkedCount]:
-        changes = self.changes
-        theirs = {"baseline_batch_id": self.batch.id, "where": changes.only_there.where}
-        their_url = self.links.items(changes.baseline.id, theirs)
-        return [
-            self._count("Keys in both", changes.shared),
-            self._count("Newly failed", changes.newly_failed),
-            self._count("Newly succeeded", changes.newly_succeeded),
-            self._count("Only in this batch", changes.only_here),
-            LinkedCount("Only in the other", changes.only_there.items, their_url),
-        ]
-
-    @property
-    def grids(self) -> list[Grid]:
-        return [self._grid(crossing) for crossing in self.changes.crossings if crossing.cells]
-
-    def _grid(self, crossing: Crossing) -> Grid:
-        column, values = crossing.field.column, crossing.values
-        columns = (THEIR_STATUS, f"baseline.{column}", column)
-
-        def shown(value: str | None) -> str:
-            return "no value" if value is None else value
-
-        def cell(then: str | None, now: str | None) -> LinkedCount | None:
-            if (portion := crossing.cells.get((then, now))) is None:
-                return None
-            label = f"{shown(then)} then, {shown(now)} now"
-            return self._count(label, portion, columns, has_changed(then, now))
-
-        return Grid(
-            name=crossing.field.name,
-            changed=self._count("changed", crossing.changed, columns),
-            values=[shown(value) for value in values],
-            rows=[(shown(then), [cell(then, now) for now in values]) for then in values],
-        )
-
-    def _count(
-        self, label: str, portion: Portion, columns: Sequence[str] = (), is_a_change: bool = False
-    ) -> LinkedCount:
-        view = {"baseline_batch_id": self.changes.baseline.id, "where": portion.where}
-        url = self.links.items(self.batch.id, view | {"columns": columns})
-        return LinkedCount(label, portion.items, url, is_a_change)
-
-
 @dataclass
 class ItemList:
     view: View
@@ -236,6 +157,10 @@ class ItemList:
             yield from suggestions.for_an_empty_list(view, self.controls.outline.fields)
 
     @property
+    def is_at_its_start(self) -> bool:
+        return not (self.view.is_filtered or (self.listing and self.listing.table.offset))
+
+    @property
     def without_comparing_url(self) -> str:
         return self.view.without_the_baseline().url()
 
@@ -259,8 +184,7 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
             first = first_columns(outline, compared=bool(view.baseline_id))
             page.listing = read_listing(session, links, batch.id, view, first, offset)
             if view.baseline_id:
-                changes = session.read_batch(batch.id, changes_since, view.baseline_id)
-                page.comparison = ComparisonPanel(changes, batch, links)
+                page.comparison = _comparison(session, links, batch, view)
     except StillReading as progress:
         page.reading = progress
     except InvalidRequest as error:
@@ -271,6 +195,14 @@ def item_list(session: Session, links: Links, batch: BatchInfo, query: QueryDict
         link = Link("Stop comparing", page.without_comparing_url)
         page.problems.append(Notice("The batch to compare with does not exist.", [link]))
     return page
+
+
+def _comparison(session: Session, links: Links, batch: BatchInfo, view: View) -> ComparisonPanel:
+    compared = session.read_batch(batch.id, compare, SummaryRequest.parse(view.parameters))
+    their_outline = session.read_batch(compared.changes.baseline.id, outline_of)
+    their_columns = [field.column for field in their_outline.fields]
+    scored = {name: view.parameters.get(name) for name in ("fields", "against")}
+    return ComparisonPanel(compared, batch, links, their_columns, scored)
 
 
 def _go_to_an_item(

@@ -18,6 +18,8 @@ ARGUMENTS_IN_WORDS = {
     "q": "The search",
     "offset": "The first row's number",
     "batch": "The batch",
+    "fields": "The column of this batch",
+    "against": "The column of the other",
 }
 _CODE = re.compile("`([^`]*)`")
 

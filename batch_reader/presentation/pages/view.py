@@ -31,6 +31,8 @@ ARGUMENTS: tuple[arguments.Argument[Any], ...] = (
     replace(arguments.COLUMNS, spare=200),
     replace(arguments.WHERE, spare=200),
     *(argument for argument in arguments.TABLE if argument.name not in ("columns", "where")),
+    arguments.FIELDS,
+    arguments.AGAINST,
 )
 PAGE_ROWS = 50
 PAGE_SECONDS = 8  # Of reading, after which a page shows how far it is, and reloads.
@@ -82,7 +84,7 @@ class View:
         sort = self.parameters.get("sort", "")
         if names_the_baseline(sort):
             sort = None
-        return self.changed(**kept, sort=sort, baseline_batch_id=None)
+        return self.changed(**kept, sort=sort, baseline_batch_id=None, fields=None, against=None)
 
     def url(self, **changes: object) -> str:
         return here_with(self.address | self.parameters, **changes)
@@ -155,7 +157,7 @@ class View:
     @cached_property
     def table_arguments(self) -> dict[str, Any]:
         """Returns the arguments with which the table's routes list the same rows."""
-        given = self.changed(q=None, whole_words=None).parameters
+        given = self.changed(q=None, whole_words=None, fields=None, against=None).parameters
         given["where"] = (*self.search, *self.where)
         given["columns"] = self.columns
         if not self.is_grouped:

@@ -83,6 +83,9 @@ SAMPLE = Integer("sample", 0, MAX_POSITION + 1, default=0)
 ROW_LIMIT = Integer("limit", 1, 500, default=500)
 CELL_CHARS = Integer("cell_chars", 1, 8_000, default=400)
 
+FIELDS = Entries("fields", 10, '["Risk rating"]', splits_at_commas=True)
+AGAINST = Words("against")
+
 QUESTION = Words("question", most_chars=MAX_QUESTION_CHARS)
 FILL = Words("fill")
 MANY = Flag("many")
@@ -94,6 +97,7 @@ SAVE_BRIEF_AS = FileName("save_as", ("html", "xlsx"))
 SHORTHANDS = (STATUS, ACCEPTANCE, TRUNCATED, GROUP)
 FILTERS: tuple[Argument[Any], ...] = (*SHORTHANDS, WHERE)
 TABLE: tuple[Argument[Any], ...] = (COLUMNS, GROUP_BY, SORT, SAMPLE, BASELINE, *FILTERS)
+SUMMARY: tuple[Argument[Any], ...] = (FIELDS, BASELINE, AGAINST)
 WINDOW: tuple[Argument[Any], ...] = (
     POSITION,
     ITEM_KEY,

@@ -30,9 +30,11 @@ def find_batch(visible: Visible, name: str) -> BatchInfo:
         raise NotFound
     if total == 1:
         return found[0]
-    lines = [
-        f"  {it.id}  {it.created_at:%Y-%m-%d}  {clipped(' '.join(it.title.split()), _TITLE_CHARS)}"
-        for it in found
-    ]
+    lines = list(map(_as_a_line, found))
     listed = "\n".join(lines if total == len(lines) else [*lines, "  …"])
     raise InvalidRequest("the batch", f"named uniquely, and {total} match:\n{listed}")
+
+
+def _as_a_line(batch: BatchInfo) -> str:
+    day = f"{batch.created_at:%Y-%m-%d}  " if batch.has_times else ""
+    return f"  {batch.id}  {day}{clipped(' '.join(batch.title.split()), _TITLE_CHARS)}"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 GAPS = "GAPS"
 # Also there: the ids of the batches whose files give no time.
 WITHOUT_TIMES = "WITHOUT_TIMES"
+TABLES = "TABLES"  # And those of the user's own tables.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,15 @@ class BatchInfo:
     is_a_file: bool = False  # Its user and its thread are then made up.
     # If not, `created_at` and `updated_at` only order the list, and must not be shown.
     has_times: bool = True
+    is_a_table: bool = False  # Its items are the rows of the user's own table, such as labels.
+
+    @property
+    def known_created_at(self) -> datetime | None:
+        return self.created_at if self.has_times else None
+
+    @property
+    def known_updated_at(self) -> datetime | None:
+        return self.updated_at if self.has_times else None
 
     @property
     def name(self) -> str:
@@ -61,6 +71,7 @@ def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None)
             gaps=gaps.get(row["id"]),
             is_a_file=is_a_file,
             has_times=row["id"] not in without_times,
+            is_a_table=row["id"] in database.get(TABLES, ()),
         )
         for row in rows
     ]

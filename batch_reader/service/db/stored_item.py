@@ -30,8 +30,8 @@ class StoredItem:
     acceptance_criteria: Any
     started_at: datetime | None
     completed_at: datetime | None
-    created_at: datetime
-    updated_at: datetime
+    created_at: datetime | None  # Only a file may lack these two.
+    updated_at: datetime | None
     acceptance_verdict: Any
     result: str | None
 

@@ -1,16 +1,13 @@
 """What changed since another batch, among the keys that both have."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from batch_reader.service.db.batch_info import BatchInfo
-from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.query import built_in
 from batch_reader.service.query.columns import Namer
-from batch_reader.service.query.plan import Plan, needs_to_show
 from batch_reader.service.query.spelling import equal_to
-from batch_reader.service.reading.loop import Wanted, read
-from batch_reader.service.summary.findings import outline_of
 from batch_reader.service.summary.report_fields import MAX_VALUES, ReportField
 from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.groups import in_order
@@ -55,25 +52,9 @@ def has_changed(then: str | None, now: str | None) -> bool:
     return None not in (then, now) and then != now
 
 
-def changes_since(snapshot: Snapshot, baseline_batch_id: str) -> Changes:
-    baseline = snapshot.of(baseline_batch_id)
-
-    def may_shift(changes: Changes) -> bool:
-        return bool(snapshot.unfinished or baseline.unfinished or not baseline.batch.is_finished)
-
-    key = ("changes", baseline.stamp)
-    return snapshot.remembered(key, lambda: _changes(snapshot, baseline), may_shift)
-
-
-def _changes(snapshot: Snapshot, baseline: Snapshot) -> Changes:
-    outline, namer = outline_of(snapshot), Namer()
-    choices = [
-        field for field in outline.leading if field.kind == "choice" and not outline.is_large
-    ]
-    needs = [need for it in choices for need in needs_to_show(namer.column(it.column, "columns"))]
-    plan = Plan.of([built_in.ITEM_KEY, built_in.STATUS, *needs])
-    ours, theirs = read(Wanted(snapshot, plan), Wanted(baseline, plan))
-    batch = BatchCells(ours, theirs)
+def changes_in(batch: BatchCells, baseline: BatchCells, choices: Sequence[ReportField]) -> Changes:
+    """Both stores hold the keys, the statuses and these fields."""
+    ours, theirs = batch.store, baseline.store
     shared = {row: their for row, their in enumerate(batch.their_rows) if their is not None}
     statuses = [
         (theirs[built_in.STATUS][their], ours[built_in.STATUS][row])
@@ -86,7 +67,7 @@ def _changes(snapshot: Snapshot, baseline: Snapshot) -> Changes:
 
     crossings = (_crossing(field, batch, list(shared)) for field in choices)
     return Changes(
-        baseline=baseline.batch,
+        baseline=theirs.snapshot.batch,
         shared=Portion(len(shared), (_IS_SHARED,)),
         only_here=Portion(len(ours) - len(shared), (_IS_NOT_SHARED,)),
         only_there=Portion(len(theirs) - len(shared), (_IS_NOT_SHARED,)),
@@ -103,6 +84,8 @@ def _crossing(field: ReportField, batch: BatchCells, rows: list[int]) -> Crossin
         batch.cells(Namer(has_baseline=True).column(name, "columns")) for name in (theirs, ours)
     )
     if not (isinstance(after.kind, Words) and before.kind.is_like(after.kind)):
+        return None
+    if not any(before.values):  # The baseline lacks the field.
         return None
     words = {word.key: word for word in reversed([*after.values, *before.values]) if word}
     if len(words) > MAX_VALUES:

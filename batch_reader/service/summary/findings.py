@@ -42,7 +42,7 @@ MAX_SOURCES = 10
 MAX_COUNTED_CHARS = 55_000_000
 DOMAINS = "domains(report)"
 NOTHING_LEADS = (
-    "No number or choice stands in most reports, so none is counted. Name a column in fields "
+    "No field stands out as the reports’ result, so none is counted. Name a column in fields "
     '(--field), such as extract(report, "PATTERN"), or have a model read them with ask.'
 )
 

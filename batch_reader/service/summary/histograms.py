@@ -1,6 +1,7 @@
-"""Numbers, counted between round bounds."""
+"""Numbers, counted between round bounds, or one by one where a few of them repeat."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,15 +18,25 @@ _FAR_OUT = 3  # Times the middle half's width. Such a value must not squeeze the
 
 @dataclass(frozen=True)
 class Bin:
-    """From `start`, up to but without `end`. The first bin has no start, and the last no end."""
+    """From `start`, up to but without `end`. The first bin has no start, and the last no end.
+
+    One whose start is its end holds exactly that value.
+    """
 
     start: Number | None
     end: Number | None
     items: int
 
+    @property
+    def is_one_value(self) -> bool:
+        return self.start is not None and self.start == self.end
+
 
 def histogram(numbers: Sequence[Number]) -> list[Bin]:
     """Of one or more."""
+    counts = Counter(numbers)
+    if len(counts) <= min(MAX_BINS, len(numbers) // 2):
+        return [Bin(number, number, counts[number]) for number in sorted(counts)]
     ordered = sorted(numbers)
     low, high = _usual_range(ordered)
     bounds = _round_numbers(low, high, are_whole=all(number == int(number) for number in ordered))

@@ -53,10 +53,15 @@ def leading_among(fields: Sequence[Candidate]) -> list[Candidate]:
     """Of ranked fields. None is better than a rare or a meaningless one."""
     scorecard = scorecard_among(fields)
     leading = _once_each([it for it in fields if is_worth_counting(it) and it not in scorecard])
-    # Where nothing else is worth counting, a report's only number is its result.
-    numbers = [field for field in fields if isinstance(field.kind, Amounts) and field.share >= MOST]
-    numbers = [field for field in numbers if len(field.counts) > 1 and not _says(_DESCRIBES, field)]
-    return leading[:MAX_LEADING] or (numbers if len(numbers) == 1 else [])
+    return leading[:MAX_LEADING] or _for_want_of_a_result(fields)
+
+
+def _for_want_of_a_result(fields: Sequence[Candidate]) -> list[Candidate]:
+    """A report's only number, or else a judgement that is the same in all of them."""
+    common = [field for field in fields if field.share >= MOST and not _says(_DESCRIBES, field)]
+    numbers = [it for it in common if isinstance(it.kind, Amounts) and len(it.counts) > 1]
+    judgements = [it for it in common if _says(_JUDGES, it) and _has_a_scale(it)]
+    return numbers if len(numbers) == 1 else judgements[:1]
 
 
 def scorecard_among(fields: Sequence[Candidate]) -> list[Candidate]:
@@ -102,7 +107,8 @@ def is_worth_counting(field: Candidate) -> bool:
 def _is_a_choice_of_few(field: Candidate, *, is_marked: bool) -> bool:
     counts, has_a_scale = field.counts, _has_a_scale(field)
     commonest = sum(count for _, count in counts.most_common(_MAX_CHOICES))
-    repeats = has_a_scale or len(counts) <= counts.total() / 2
+    is_a_small_batch = is_marked and len(counts) <= _LEAST_RUN
+    repeats = has_a_scale or is_a_small_batch or len(counts) <= counts.total() / 2
     if not repeats or commonest < _LOPSIDED * counts.total():
         return False
     if is_marked or has_a_scale:

@@ -13,11 +13,15 @@ from batch_reader.service.causes.membership import membership_of
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.db.scan import Chunk, Source
 from batch_reader.service.db.snapshot import Snapshot
+from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.query import built_in
 from batch_reader.service.query.stored import sources_of
 from batch_reader.service.reading.sample import EMPTY_ANSWER
+from batch_reader.service.summary.agreement import Agreement
+from batch_reader.service.summary.comparison import Baseline, Comparison, comparison_of
 from batch_reader.service.summary.findings import Findings, findings_of
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
+from batch_reader.service.summary.request import SummaryRequest
 from batches.expressions import ByteLength, Trimmed
 from batches.statuses import ACTIVE_ITEM, LENGTH_LIMIT, ItemStatus
 from batches.verdicts import Outcome
@@ -31,6 +35,7 @@ _IS_EMPTY = Source(
         default=0,
     )
 )
+_PLAIN = SummaryRequest()
 _MAX_MODELS = 100
 _MODEL = Source("model_name")
 _COUNTED = (built_in.ATTEMPT, built_in.TRUNCATED, built_in.STOP_REASON, *built_in.TOKENS)
@@ -52,7 +57,10 @@ class Summary(Findings, Causes):
     empty_reports: int
     token_usage: dict[str, int]  # Of each item's last attempt, which is all that the host keeps.
     progress: Progress | None = None
+    baseline: Baseline | None = None
+    agreement: Agreement | None = None
     # The rest is for people, and in no answer.
+    comparison: Comparison | None = field(default=None, repr=False)
     batch: BatchInfo = field(repr=False)
     models: dict[str, int] = field(repr=False)  # With their items, the commonest first.
     empty_at_the_limit: int = field(repr=False)  # Empty replies that reached their length limit.
@@ -98,9 +106,21 @@ class _Counts:
                 self.empty[reason] += 1
 
 
-def summarize(snapshot: Snapshot) -> Summary:
-    found = findings_of(snapshot)  # First, since it may take several turns.
-    return replace(summarize_the_run(snapshot), **vars(found))
+def summarize(snapshot: Snapshot, request: SummaryRequest = _PLAIN) -> Summary:
+    found = findings_of(snapshot, request.fields)  # First, since it may take several turns.
+    summary = replace(summarize_the_run(snapshot), **vars(found))
+    if not request.baseline_batch_id:
+        return summary
+    compared = comparison_of(snapshot, request.baseline_batch_id, found.leading, request.against)
+    if not compared.baseline.shared:
+        raise InvalidRequest("baseline_batch_id", "a batch that shares a key with this one")
+    return replace(
+        summary,
+        hint=compared.hint or found.hint,
+        baseline=compared.baseline,
+        agreement=compared.agreement,
+        comparison=compared,
+    )
 
 
 def summarize_the_run(snapshot: Snapshot) -> Summary:

@@ -32,6 +32,7 @@ from batch_reader.service.values.texts import RECORDS, TEXT, Texts
 
 _BYTES_A_ROW = 16
 _BYTES_A_CELL = 150
+_STRAYS = 2
 
 
 class BatchCells:
@@ -52,9 +53,12 @@ class BatchCells:
 
     def counted(self, column: Column) -> Cells:
         """What the column means in a condition, a group, an order or a total."""
-        cells = self.cells(column)
-        is_an_unread_list = isinstance(cells.kind, Texts) and cells.kind.name == "list"
-        return self.cells(column.read_as(functions.EACH)) if is_an_unread_list else cells
+        return self.cells(self.as_counted(column))
+
+    def as_counted(self, column: Column) -> Column:
+        kind = self.cells(column).kind
+        is_an_unread_list = isinstance(kind, Texts) and kind.name == "list"
+        return column.read_as(functions.EACH) if is_an_unread_list else column
 
     def cells(self, column: Column, kind: Kind | None = None) -> Cells:
         if (column, kind) not in self._cells:
@@ -121,10 +125,16 @@ class BatchCells:
 
     def in_the_baseline(self, column: Column, kind: Kind | None = None) -> Cells:
         """For each of the baseline's own rows. Without a `kind`, it takes that of this batch."""
-        if kind is None and not column.built_in:
-            ours = self.cells(_own(column))
-            kind = ours.kind if any(value is not None for value in ours.values) else None
-        return (self.baseline or self).cells(_own(column), kind)
+        baseline, own = self.baseline or self, _own(column)
+        if kind or column.built_in:
+            return baseline.cells(own, kind)
+        ours = self.cells(own)
+        if all(value is None for value in ours.values):
+            return baseline.cells(own)
+        theirs = baseline.cells(own, ours.kind)
+        unfit = sum(cell.empty is Empty.UNFIT for cell in theirs.cells or ())
+        fit = len(theirs.values) - theirs.values.count(None)
+        return baseline.cells(own) if unfit > max(fit, _STRAYS) else theirs  # It is another kind.
 
     def _worked_out(self, column: Column, kind: Kind | None) -> Cells:
         if column.in_baseline and self.baseline:

@@ -214,6 +214,13 @@ def _hints(result: Result, notes: dict[str, Any]) -> Iterator[tuple[str, tuple[s
         if nearest:
             yield f"No report has {name}{effect}; try {nearest[0]}.", (name, nearest[0])
         yield f"No report has {name[:60]}{effect}. {_TRY_A_PATTERN}", None
+    for column in () if result.rows else result.in_conditions:
+        # `Scor` is found in a heading such as Scoring, and so is not missing.
+        if column.names and not any(result.batch.cells(column).values):
+            name = column.names[0].text
+            others = [it for it in _nearest(result, column) if loosely(it) != loosely(name)]
+            if others:
+                yield f"No {name} has such a value; try {others[0]}.", (name, others[0])
     for column in result.query.columns:
         if column.extractions and result.batch.lacks(column):
             pattern = column.extractions[0].pattern.text
