@@ -21,6 +21,7 @@ _UNDERLINED = re.compile(
     r"\n(?P<title>[^\s\0>|][^\n]{0,120}+)\n(?P<marks>={3,}+|-{3,}+)[ \t\r]*+(?![^\n])"
 )
 _A_FIGURE = re.compile(r"[$€£¥★⭐]|[0-9]")
+_A_SHARP = re.compile(r"(?<![A-Za-z])[A-Za-z]#$")  # As in `C#`, where it closes nothing.
 _COLON = re.compile("[:：]")
 _MAX_HEADINGS_UP = 200  # That are searched for the one above a section.
 _MAX_LEVEL = 6
@@ -190,8 +191,7 @@ def _title(match: re.Match[str]) -> str:
 
 def _without_closing_marks(title: str) -> str:
     title = title.rstrip()
-    unclosed = title.rstrip("#")  # `## Title ##`, but not `## C#`.
-    return title if unclosed[-1:].isalpha() and title[-2:] != "##" else unclosed.rstrip()
+    return title if _A_SHARP.search(title[-3:]) else title.rstrip("#").rstrip()
 
 
 def _level(match: re.Match[str]) -> int:

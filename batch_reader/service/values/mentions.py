@@ -16,7 +16,11 @@ from batch_reader.service.text.wrapping import (
     without_marks,
 )
 from batch_reader.service.values.choices.reading import choice_in, shorter_form
-from batch_reader.service.values.choices.sections import after_its_own_label, opens_with_its_choice
+from batch_reader.service.values.choices.sections import (
+    after_a_bare_label,
+    after_its_own_label,
+    opens_with_its_choice,
+)
 from batch_reader.service.values.dates.reading import Day, day_in
 from batch_reader.service.values.numbers.digits import Amount
 from batch_reader.service.values.numbers.words import amount_in
@@ -102,7 +106,8 @@ def mention_of(
 def _mention(text: str, digest: int, where: Where, setting: Setting) -> Mention:
     value, bold = text, setting.bold or opening_in_bold(text)
     is_a_section = where.place in SECTIONS
-    if is_a_section and (after := after_its_own_label(text, setting.name)):
+    after = after_its_own_label(text, setting.name) if is_a_section else ""
+    if after := after or after_a_bare_label(text):
         value, bold, is_a_section = after, opening_in_bold(after), False
     has_a_sign = setting.is_inline and value.startswith(("+ ", "- ")) and "\n" not in value
     line = bare(value[:2] + first_line(value[2:]) if has_a_sign else first_line(value))

@@ -10,12 +10,16 @@ from batch_reader.service.values.choices.scales import is_a_step
 _LABEL = re.compile(
     r"(?:[-*+•] |> )?(?P<name>[^\n:：.。|]{1,60}+)[:：](?:\*\*(?!\S))? ?(?P<value>[^\n]*+)"
 )
+# Such a label says nothing of what is judged, so what it stands under does.
+_NAMES_ONLY_A_JUDGEMENT = re.compile(
+    "verdict|rating|grade|level|label|result|判定|评级|等级|结论|结果|評価|結論|結果"
+)
 _MAX_LABEL_WORDS = 4
 _LEAST_WORD_CHARS = 3
 
 
 def after_its_own_label(section: str, heading: str) -> str:
-    """The `Hold` of `**Overall rating:** Hold` under the heading Rating. Otherwise nothing."""
+    """The `Hold` of `**Overall rating:** Hold` under the heading Rating, or else nothing."""
     label = _LABEL.match(section)
     if label is None or len(words := words_of(fold(label["name"]))) > _MAX_LABEL_WORDS:
         return ""
@@ -24,6 +28,13 @@ def after_its_own_label(section: str, heading: str) -> str:
     if words and any(len(word) >= _LEAST_WORD_CHARS or not word.isascii() for word in repeats):
         return label["value"].strip()
     return ""
+
+
+def after_a_bare_label(value: str) -> str:
+    """The `High` of `Rating: High`, whatever it stands under. Otherwise nothing."""
+    label = _LABEL.match(value) if ":" in value or "：" in value else None
+    is_bare = label and _NAMES_ONLY_A_JUDGEMENT.fullmatch(fold(label["name"]).strip())
+    return label["value"].strip() if label and is_bare else ""
 
 
 def opens_with_its_choice(section: str, line: str, choice: str) -> bool:
