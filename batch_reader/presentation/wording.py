@@ -3,9 +3,10 @@
 from batch_reader.service.query.spelling import as_label
 from batch_reader.service.summary.histograms import Bin
 from batch_reader.service.text.shortening import clipped
+from batch_reader.service.text.words import CURRENCY_SIGNS
 from batches.excerpts import Excerpt
 
-_SIGNS_BEFORE = ("$", "€", "£", "¥", "₹", "₩")
+_SIGNS_BEFORE = tuple(CURRENCY_SIGNS)
 _WORDS = {
     "does_not_hold": "does not hold",
     "unverified": "UNVERIFIED",

@@ -268,7 +268,9 @@ def _notes(view: View, table: Table) -> Iterator[Notice]:
     for name, said in table.sentences():
         sentence = said if name in ("hint", "nearest", "values") else said.replace('"', "")
         if name == "hint":
-            yield Notice(sentence, suggestions.replacing(view, *table.mend) if table.mend else [])
+            yield Notice(
+                sentence, suggestions.replacing(view, *table.correction) if table.correction else []
+            )
         elif name == "cut_short_items" and can_be_narrowed:
             cut_short = view.url(
                 where=_IS_PARTIAL, q=None, group_by=None, sort=None, columns=view.plain_columns

@@ -11,6 +11,8 @@ SLOT = "\0"
 HOST_ERROR_CHARS = 4_000  # Where the host cuts an error, so that its end says nothing.
 
 _WHOLE_CHARS = 2_000  # Of a longer text, the middle is not read.
+# An error of about this length was cut by the host, so its end says nothing of its cause.
+_NEAR_THE_HOSTS_LIMIT = range(HOST_ERROR_CHARS - 199, HOST_ERROR_CHARS + 21)
 _REMEMBERED_CHARS = 300
 _MAX_GAP_CHARS = 10  # From a code's first word to its number, as in: responded with ("429
 _WORD = frozenset(string.ascii_letters + string.digits)
@@ -90,7 +92,7 @@ def template(text: str) -> str:
     """Of an error. A long one goes by its start, and by its end unless the host cut that off."""
     if len(text) <= _REMEMBERED_CHARS:
         return _remembered(text)
-    was_cut = HOST_ERROR_CHARS - 200 < len(text) <= HOST_ERROR_CHARS + 20
+    was_cut = len(text) in _NEAR_THE_HOSTS_LIMIT
     text = payloads.without_refused_input(text)  # It may be all that makes the text long.
     if len(text) <= _WHOLE_CHARS and not was_cut:
         return _template(text)

@@ -76,7 +76,10 @@ class Turns:
             )
 
     def _grant(self) -> None:
-        """The user with the fewest turns running goes first, and of equals who came first."""
+        """The user with the fewest turns running goes first, and of equals who came first.
+
+        The caller holds the lock.
+        """
         while self.waiting:
             holders = [turn.user for turn in self.running]
             ready = [turn for turn in self.waiting if self._may_run(turn, holders.count(turn.user))]

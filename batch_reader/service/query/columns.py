@@ -105,7 +105,7 @@ class Namer:
     asks: bool = False  # A model is asked about each report.
     # Words that are taken for a built-in column or for `X as Name`, but may be a report's label.
     # Each with its argument and the way to say either.
-    doubts: dict[str, tuple[str, str]] = field(default_factory=dict)
+    ambiguous_names: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def column(self, text: str, argument: str) -> Column:
         text = text.strip()
@@ -154,7 +154,7 @@ class Namer:
             return Name(unquoted(without(text, "report")))
         if key in built_in.BY_KEY and unquoted(text) != known[key].name:
             either = f"{known[key].name} for the built-in column, or report.{text} for that"
-            self.doubts[unquoted(text)] = argument, either
+            self.ambiguous_names[unquoted(text)] = argument, either
         return known[key]
 
     def _extraction(self, text: str, argument: str) -> Extraction:

@@ -26,7 +26,7 @@ class Comparison:
     values: tuple[str, ...] = ()  # With `""` for no value.
     other: Column | None = None  # What it is compared with in place of values.
     phrases: tuple[Phrase, ...] = ()
-    # Values such as `high or medium`, which may be one text or two. Each with a likely mend.
+    # Values such as `high or medium`, which may be one text or two. Each with a likely correction.
     doubts: tuple[tuple[str, str], ...] = ()
 
     @property
@@ -83,6 +83,10 @@ def _require_bounds(values: tuple[str, ...]) -> None:
 
 
 def _doubt(value: str, operator: Comparator) -> tuple[str, str] | None:
+    """A value such as `high or medium`, which may be meant as two, and what to write then.
+
+    The query is refused with that advice only if nothing matches the value as it stands.
+    """
     joint = None if is_quoted(value) else _JOINT.search(value)
     if joint is None or (operator.is_a_search and joint[2]) or bounds.span_of(value):
         return None

@@ -13,6 +13,7 @@ from batch_reader.service.query.stored import BuiltIn
 from batch_reader.service.reports.names import Name
 from batch_reader.service.reports.scanner import Report
 from batch_reader.service.values.fields import found_in, mentions_in
+from batch_reader.service.values.flat_objects import mentions_if_flat
 from batch_reader.service.values.mentions import Mention, mention_of
 
 # A pure function of a whole text. Two that are equal must give the same results.
@@ -27,7 +28,7 @@ class FieldReading:
     text = built_in.REPORT
 
     def __call__(self, report: Report) -> tuple[Mention, ...]:
-        return mentions_in(report, self.names)
+        return mentions_if_flat(report, self.names) or mentions_in(report, self.names)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Query:
     sample: int
     asks: bool  # A model is asked about each report.
     renamed: Mapping[Column | Aggregate, str]  # By `X as Name`.
-    doubts: Mapping[str, tuple[str, str]]  # As `Namer` has them.
+    ambiguous_names: Mapping[str, tuple[str, str]]  # As `Namer` has them.
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], *, asks: bool = False) -> "Query":
@@ -90,7 +90,7 @@ class Query:
             sample=clean.get("sample", 0),
             asks=asks,
             renamed=renamed,
-            doubts=namer.doubts,
+            ambiguous_names=namer.ambiguous_names,
         )
         if MATCH in shown and not query.searches:
             namer.counted(MATCH.name, "columns")  # It raises.
@@ -209,7 +209,7 @@ def _columns(
         if heading:
             renamed[parsed] = heading
         if heading and not (text.endswith(")") or is_quoted(text)):
-            namer.doubts[typed] = (
+            namer.ambiguous_names[typed] = (
                 argument,
                 f'"{text}" as {heading} for a heading, or "{typed}" for that',
             )

@@ -11,6 +11,7 @@ from batch_reader.service.reports.entries import Entry, Label, Place, span_of
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import Name, name_key, without_numbering
 from batch_reader.service.text.emphasis import plain
+from batch_reader.service.text.words import CURRENCY_SIGNS
 from batch_reader.service.text.wrapping import bare
 
 _HASHED = re.compile(r"\n {0,3}+(?P<marks>#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f]))(?P<title>.*)")
@@ -20,7 +21,7 @@ _BETWEEN_EQUALS_SIGNS = re.compile(
 _UNDERLINED = re.compile(
     r"\n(?P<title>[^\s\0>|][^\n]{0,120}+)\n(?P<marks>={3,}+|-{3,}+)[ \t\r]*+(?![^\n])"
 )
-_A_FIGURE = re.compile(r"[$€£¥★⭐]|[0-9]")
+_A_FIGURE = re.compile(rf"[{CURRENCY_SIGNS}★⭐]|[0-9]")
 _A_SHARP = re.compile(r"(?<![A-Za-z])[A-Za-z]#$")  # As in `C#`, where it closes nothing.
 _COLON = re.compile("[:：]")
 _MAX_HEADINGS_UP = 200  # That are searched for the one above a section.

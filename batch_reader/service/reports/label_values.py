@@ -7,9 +7,11 @@ from textwrap import dedent
 from batch_reader.service.reports.entries import Span, span_of
 from batch_reader.service.reports.layout import line_end
 from batch_reader.service.text.emphasis import plain
+from batch_reader.service.text.words import CURRENCY_SIGNS
 
 BULLET = r"(?: [-*+•][ \t]++ | \d{1,3}[.)、](?!\d)[ \t]*+ )"
-INDENT = r"(?P<indent> (?: [ \t] | >(?!=?[$€£]?\d) ){0,24}+ )"  # In `>50` it is no quotation.
+# In `>50`, the sign starts no quotation.
+INDENT = rf"(?P<indent> (?: [ \t] | >(?!=?[{CURRENCY_SIGNS}]?\d) ){{0,24}}+ )"
 LABEL = rf"\n {INDENT} (?P<bullet>{BULLET})?+ (?!\#) (?P<name> [^\n:：|\0]{{1,100}}+ ) [:：] (?!//)"
 LABEL_PATTERN = re.compile(LABEL, re.VERBOSE)
 LINE = re.compile(

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from batch_reader.service.reports.spelling_search import SpellingSearch
 from batch_reader.service.text.folding import UNSPACED, fold
+from batch_reader.service.text.words import CURRENCY_SIGNS
 
 ANSWERS = ("answer", "final answer", "答案")  # The names of what `\\boxed{…}` holds.
 
 _SEPARATORS = re.compile(r"[-_ ]+")
 _DECORATION = re.compile(r"^[\W_]+")
-_BEFORE_A_NUMBER = re.compile(r"[ _]*+([<>≤≥]=?|[-+])(?= ?[$€£¥]?\d)")  # As in `>50 years`.
-_SIGN = re.compile(r"[\s*_`]*+([$€£¥%])")
+_BEFORE_A_NUMBER = re.compile(
+    rf"[ _]*+([<>≤≥]=?|[-+])(?= ?[{CURRENCY_SIGNS}]?\d)"
+)  # As in `>50 years`.
+_SIGN = re.compile(rf"[\s*_`]*+([{CURRENCY_SIGNS}%])")
 _NUMBERING = re.compile(
     r"""[\W_]*+
     (?: (?i:part|section|chapter|step) \ (?:\d{1,3}|[IVX]{1,5}) \b [.:：)]?

@@ -11,7 +11,8 @@ from batch_reader.service.reports.entries import Entry, Place, span_of
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import ANSWERS, Name
 from batch_reader.service.text.folding import UNSPACED
-from batch_reader.service.text.wrapping import MAX_COMPARED_CHARS, singled_out
+from batch_reader.service.text.words import CURRENCY_SIGNS
+from batch_reader.service.text.wrapping import MAX_COMPARED_CHARS, boxed_or_bracketed
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 # After any other word the sentence may be about another one: "last year's score", "a wrong answer".
@@ -41,13 +42,13 @@ _GIVEN = re.compile(
     r"\b(?:giv|assign|award|receiv|deserv|earn|merit)[a-z]*+ [^.]{0,40}?"
     r"\ban? (?:overall |final )?\Z"
 )
-_MONEY = r"""(?: (?-i:[A-Z]{0,3})[$€£¥￥₹] | (?-i:USD|EUR|RMB|CNY) | 人民币 ) \ ? \d
-    | \d[\d.,]*+ (?:\ ?[-~至到]\ ?\d[\d.,]*+)? \ ?[余多]?[千万亿百]{0,2}
+_MONEY = rf"""(?: (?-i:[A-Z]{{0,3}})[{CURRENCY_SIGNS}] | (?-i:USD|EUR|RMB|CNY) | 人民币 ) \ ? \d
+    | \d[\d.,]*+ (?:\ ?[-~至到]\ ?\d[\d.,]*+)? \ ?[余多]?[千万亿百]{{0,2}}
       (?:[美港欧日]?元|美金|港币)"""
 _AMOUNT = rf"""[\s*_~≈]*+ (?:(?:about|around|approximately|roughly)\ |大?约为?)? [*~-]*+
     (?: (?P<money> {_MONEY} ) | [★⭐]
       | \d[\d.]*+ \ ? (?: % | 分(?!钟) | 倍 | (?:/|out\ of)\ ?\d ) )"""
-_IS_MONEY = re.compile(_AMOUNT, _FLAGS)
+_AN_AMOUNT = re.compile(_AMOUNT, _FLAGS)
 # What may stand between a name and its amount.
 _LINK = re.compile(
     rf"""[*_"”]*+ (?: \ ?[(（][^()（）\n]{{1,40}}+[)）] )?
@@ -83,19 +84,21 @@ def entries_in(layout: Layout, name: Name, lines: Iterable[tuple[int, int]]) -> 
     return sorted(entries, key=lambda entry: entry.start)
 
 
-def _stated(text: str, name: Name, before: str, after: int) -> tuple[Place, int, int] | None:
+def _stated(text: str, name: Name, before: str, name_end: int) -> tuple[Place, int, int] | None:
     """The kind of place, and where the value starts and ends."""
-    verb = _IS.match(text, after)
-    if verb and _ITS_OWN.search(before):
+    verb = _IS.match(text, name_end)
+    if verb and _ITS_OWN.search(before):  # The score is 7
         space = _SPACE.match(text, verb.end())  # The value may stand on the next line.
         # A report names many sums of money, so a later one corrects no earlier one.
-        amount = name.key not in ANSWERS and _IS_MONEY.match(text, verb.end())
+        amount = name.key not in ANSWERS and _AN_AMOUNT.match(text, verb.end())
         place = Place.PHRASE if amount and amount["money"] else Place.SENTENCE
         return place, verb.end(), line_end(text, space.end() if space else verb.end())
-    if text.startswith(" of ", after) and _GIVEN.search(before):
-        return Place.SENTENCE, after + len(" of "), line_end(text, after)
-    link = _LINK.match(text, after)
-    sentence = _SENTENCE.match(text, link.end() if link else after)
-    if sentence and link and not _ANOTHERS.search(before):
+    if text.startswith(" of ", name_end) and _GIVEN.search(before):  # I give it a score of 7
+        return Place.SENTENCE, name_end + len(" of "), line_end(text, name_end)
+    link = _LINK.match(text, name_end)
+    sentence = _SENTENCE.match(text, link.end() if link else name_end)
+    if sentence and link and not _ANOTHERS.search(before):  # A target of $40
         return Place.PHRASE, *sentence.span()
-    return (Place.SENTENCE, *sentence.span()) if sentence and singled_out(sentence[0]) else None
+    if sentence and boxed_or_bracketed(sentence[0]):  # Verdict [[A]]
+        return Place.SENTENCE, *sentence.span()
+    return None

@@ -44,7 +44,7 @@ def in_this_row(layout: Layout, row: re.Match[str]) -> list[Label]:
 
 
 def crossing(layout: Layout, line: int, row: Name, column: Name) -> list[Entry]:
-    """The cells of this line under such a header, if it is such a row."""
+    """For `row.column`: this line's cells under `column`, if its first cell spells `row`."""
     first, *_ = _cells(layout.prose_and_data, line) or [None]
     if not first or not any(map(row.is_spelled, (first.value, without_numbering(first.value)))):
         return []

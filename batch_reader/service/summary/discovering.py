@@ -156,7 +156,7 @@ class WholeReply(Candidate):
 
 
 @dataclass(frozen=True, eq=False)
-class SingledOut(Candidate):
+class InDoubleBrackets(Candidate):
     """What a reply puts into double brackets, as a judge does with `[[A]]`."""
 
     is_a_whole_reply = True
@@ -176,7 +176,10 @@ def candidates_in(reports: Sequence[Report]) -> list[Candidate]:
     spellings = [name for name, count in counts.items() if count >= rare][:_CANDIDATES]
     stated = [name for name in _STATED_NAMES if name not in map(name_key, spellings)]
     candidates = [Candidate((Name(spelling),), reports) for spelling in (*spellings, *stated)]
-    unnamed = WholeReply((Name("report"),), reports), SingledOut((Name("marked answer"),), reports)
+    unnamed = (
+        WholeReply((Name("report"),), reports),
+        InDoubleBrackets((Name("marked answer"),), reports),
+    )
     candidates += (candidate for candidate in unnamed if 2 * len(candidate.keys) > len(reports))
     found = [candidate for candidate in candidates if len(candidate.having) >= max(rare, 1)]
     return sorted(found, key=lambda candidate: -len(candidate.having))

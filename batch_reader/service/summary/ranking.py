@@ -123,6 +123,7 @@ def _has_a_scale(field: Candidate) -> bool:
 
 
 def _weight(field: Candidate, fields: Sequence[Candidate]) -> float:
+    """How likely the field is to be the batch's result. The heaviest is shown first."""
     concludes = _concludes(field)
     weight = 4 * (len(field.keys) / len(field.reports))
     weight += 2.5 * min(1 - _commonest_share(field), 0.4)

@@ -21,7 +21,7 @@ _NAMES_LISTED = 12
 
 
 def require_clear_names(query: Query, snapshot: Snapshot) -> None:
-    for text, (argument, either) in query.doubts.items():
+    for text, (argument, either) in query.ambiguous_names.items():
         if name_key(text) in map(name_key, names_in_use(snapshot)):
             why = f"The reports have a label {text}. Write {either}"
             raise InvalidRequest(argument, "clear about each name", why)

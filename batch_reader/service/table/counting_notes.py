@@ -50,8 +50,8 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
             notes["values"][column.name] = values
     left_out = _left_out(result)
     notes["values"] = left_out | notes["values"]
-    hint, mend = next(_hints(result, notes), (None, None))
-    with_many_gaps = None if replies or mend else _with_many_gaps(result)
+    hint, correction = next(_hints(result, notes), (None, None))
+    with_many_gaps = None if replies or correction else _with_many_gaps(result)
     if with_many_gaps and not hint:
         hint = f"Many cells of {with_many_gaps[:60]} are empty. {_TRY_A_PATTERN}"
     snapshots = [side.store.snapshot for side in (batch, batch.baseline) if side]
@@ -70,7 +70,7 @@ def notes_on(result: Result, replies: Replies | None = None) -> Notes:
         gaps=_gaps(batch),
         sampled_from=len(result.matching) if query.sample else None,
         hint=hint and clipped(hint, _HINT_CHARS),
-        mend=mend,
+        correction=correction,
         left_out=tuple(
             name for name, values in left_out.items() if notes["values"][name] is values
         ),
@@ -188,7 +188,7 @@ def _nearest(result: Result, column: Column) -> list[str]:
 
 
 def _values_instead(batch: BatchCells, column: Column, literal: str) -> list[str]:
-    """The commonest. Every key is as common as any other."""
+    """What to suggest where no cell has `literal`: the commonest values, or the nearest keys."""
     if column.built_in is built_in.ITEM_KEY:
         return nearest_keys(batch.store.snapshot, literal)
     cells = batch.counted(column)

@@ -12,6 +12,7 @@ from batch_reader.service.query.functions import Function
 from batch_reader.service.reports.entries import SECTIONS, Place
 from batch_reader.service.table.cells import MISSING, NO_TEXT, UNDECIDED, Cell, Cells, Empty
 from batch_reader.service.table.kinds import kind_of
+from batch_reader.service.text.words import CURRENCY_SIGNS
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.mentions import Mention
 from batch_reader.service.values.numbers.kind import Amounts
@@ -20,7 +21,7 @@ from batch_reader.service.values.texts import RECORDS, Texts
 Mentions = tuple[Mention, ...]  # Of one field in one report, in the report's order.
 
 _CLEAR_LEAD = 1.5  # So many times as many reports make a section the usual one.
-_A_FIGURE = re.compile(r"~?[$€£¥]?[0-9]")
+_A_FIGURE = re.compile(rf"~?[{CURRENCY_SIGNS}]?[0-9]")
 
 
 def decide(

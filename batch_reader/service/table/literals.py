@@ -44,10 +44,10 @@ class LiteralTests:
         """Whether any subject meets it for any of its values, negation aside."""
         test, subjects = comparison.operator.test, comparison.subjects
         if comparison.operator.is_a_search:
-            for value, mend in comparison.doubts:
+            for value, advice in comparison.doubts:
                 found = (self._search(column, test, (value,), rows).met for column in subjects)
                 if rows and not any(map(any, found)):
-                    raise _one_value_or_two(value, mend)
+                    raise _one_value_or_two(value, advice)
             outcomes = [self._search(column, test, comparison.values, rows) for column in subjects]
         else:
             outcomes = [
@@ -77,8 +77,8 @@ class LiteralTests:
             [magnitude is not None for magnitude in magnitudes],
         )
 
-    def _is_equal(self, column: Column, literal: str, mend: str | None, rows: Rows) -> Outcome:
-        """`mend` is the advice for a literal that may have been meant as several."""
+    def _is_equal(self, column: Column, literal: str, advice: str | None, rows: Rows) -> Outcome:
+        """`advice` is the advice for a literal that may have been meant as several."""
         if not literal:
             has_value = self._has_value(column, rows)
             return Outcome([not has_one for has_one in has_value], has_value)
@@ -101,8 +101,8 @@ class LiteralTests:
             if not equal:  # It may spell out a word that the cells drop, as `BUY ACME` does.
                 passing = self._as_written(column, literal)
         if not any(wanted for _, wanted in passing):
-            if mend:
-                raise _one_value_or_two(literal, mend)
+            if advice:
+                raise _one_value_or_two(literal, advice)
             is_a_figure = test and isinstance(kind, Numbers | Amounts | Times)
             if not (is_a_figure or isinstance(kind, Statuses) or column.built_in is built_in.GROUP):
                 self.unmet.setdefault(column, literal)
@@ -180,8 +180,8 @@ def _passing(cells: Cells, test: Test | None) -> tuple[Sequence[Any], set[Any]]:
     return cells.values, set(filter(test, with_checkpoints(different))) if test else set()
 
 
-def _one_value_or_two(value: str, mend: str) -> Unfit:
+def _one_value_or_two(value: str, advice: str) -> Unfit:
     return Unfit(
-        f'no item has the text "{value[:80]}". {mend[:200]}. '
+        f'no item has the text "{value[:80]}". {advice[:200]}. '
         "For that very text, put it in double quotes"
     )

@@ -114,7 +114,7 @@ class Notes:
     tokens: int | None = note(lambda count: f"They used {counted(count, 'token')}.")
     hint: str | None = note(str)
     # What the hint would write in place of what, for our own pages.
-    mend: tuple[str, str] | None = field(default=None, repr=False)
+    correction: tuple[str, str] | None = field(default=None, repr=False)
     left_out: tuple[str, ...] = field(default=(), repr=False)  # Whose `values` were passed over.
     to_fill: str | None = field(default=None, repr=False)  # A field with many empty cells.
 

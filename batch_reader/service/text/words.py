@@ -4,6 +4,8 @@ import re
 
 from batch_reader.service.text.folding import UNSPACED
 
+CURRENCY_SIGNS = "$€£¥￥₹₩₽"  # For patterns. `values/numbers/units.py` says what each means.
+
 # A condition or a negation changes whatever it stands beside, so it is never dropped.
 CONDITION = re.compile(
     r"""\b (?: if | unless | provided | assuming | when | once | until | after | before | pending

@@ -6,6 +6,7 @@ Marks are the receipts, citations and source numbers that DeerFlow's prompts ask
 import re
 
 from batch_reader.service.text.emphasis import plain
+from batch_reader.service.text.words import CURRENCY_SIGNS
 
 MAX_COMPARED_CHARS = 2_000  # Of a first line. It bounds the memory of a sort or a grouping.
 
@@ -18,7 +19,7 @@ MARK = r"""(?: \[citation: [^\[\]\n]{0,300}+ \]
 # In `> 0.05`, the first character is no quotation.
 _FIRST_LINE = re.compile(
     r"\s*+(?:(?:\\\[|\$\$)[ \t\r]*+\n\s*+)?"  # A formula may open on a line of its own.
-    r"(?:(?:[-*+•]|>(?![ \t]*+[$€£¥]?[.\d]))[ \t]++(?=\S))?([^\r\n]*)"
+    rf"(?:(?:[-*+•]|>(?![ \t]*+[{CURRENCY_SIGNS}]?[.\d]))[ \t]++(?=\S))?([^\r\n]*)"
 )
 _MARK = re.compile(rf"\ ?{MARK}", re.VERBOSE)
 _DOUBLE_BRACKETS = re.compile(r"\[\[([^\[\]]{1,200}+)\]\](?!\()")
@@ -31,11 +32,11 @@ _EMOJI = re.compile(
     "[\u2300-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f000-\U0001faff\ufe0f\u200d ])++"
 )
 _REMARK = re.compile(
-    r"""(?P<in_mid_sentence> [(\[（【] [^()（）\[\]【】]{0,200}+ [)）\]】] (?=\ ?[^\W\d]) )
+    rf"""(?P<in_mid_sentence> [(\[（【] [^()（）\[\]【】]{{0,200}}+ [)）\]】] (?=\ ?[^\W\d]) )
     | (?<=[ ])[(\[] | (?<=[^\x00-\x7f])\( | [（【]
-    | \ [-–|·]{1,2}\  | — | [;；。！？] | [!?](?=\ |$)
+    | \ [-–|·]{{1,2}}\  | — | [;；。！？] | [!?](?=\ |$)
     # A colon, unless a value of its own follows, as in `Probability: 70%` or `Evidence: NONE`.
-    | (?: :\ ++ | ：\ *+ ) (?! ~?[$€£¥]?\d | [A-Z][-A-Z]++\.?$ )
+    | (?: :\ ++ | ：\ *+ ) (?! ~?[{CURRENCY_SIGNS}]?\d | [A-Z][-A-Z]++\.?$ )
     # A full stop, but not that of an abbreviation.
     | (?<!\.[A-Za-z]) (?<!\ [A-Z]) (?<!\b(?:St|Dr|Mr|Ms|Co|vs|Rs))
       (?<!\b(?:Inc|Ltd|Mrs)) \.(?=\ |$)""",
@@ -55,7 +56,9 @@ _UNSTATED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PAIRS = ("$$", '""', "''", "“”", "‘’", "「」", "()", "（）", "[]", "【】")
-_LOSS = re.compile(r"\([A-Z]{0,3} ?[$€£¥]|\([\d.,]++%\)")  # As accountants write one.
+_LOSS = re.compile(
+    rf"\([A-Z]{{0,3}} ?[{CURRENCY_SIGNS}]|\([\d.,]++%\)"
+)  # As accountants write one.
 
 
 def first_line(text: str, most_chars: int = MAX_COMPARED_CHARS) -> str:
@@ -64,7 +67,7 @@ def first_line(text: str, most_chars: int = MAX_COMPARED_CHARS) -> str:
     return line[1][:most_chars].rstrip() if line else ""
 
 
-def singled_out(line: str) -> str | None:
+def boxed_or_bracketed(line: str) -> str | None:
     """The x of a line's one `[[x]]` or `\\boxed{x}`."""
     found = {*_DOUBLE_BRACKETS.findall(line), *_BOXED.findall(line)}
     if len(found) != 1:
@@ -79,7 +82,7 @@ def without_marks(line: str) -> str:
 def bare(line: str) -> str:
     """A line that is nothing but a mark or an emoji stays as it is."""
     if "[[" in line or "\\boxed" in line:
-        line = singled_out(line) or line
+        line = boxed_or_bracketed(line) or line
     unmarked = without_marks(line)
     if not unmarked.strip(" .,;。"):
         return line

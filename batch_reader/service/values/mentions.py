@@ -10,9 +10,9 @@ from batch_reader.service.reports.entries import SECTIONS, Place
 from batch_reader.service.text.emphasis import opening_in_bold
 from batch_reader.service.text.wrapping import (
     bare,
+    boxed_or_bracketed,
     first_line,
     is_unstated,
-    singled_out,
     without_marks,
 )
 from batch_reader.service.values.choices.reading import choice_in, shorter_form
@@ -98,7 +98,10 @@ def mention_of(
     """With `is_kept` it holds all of a long value, which could not be fetched again."""
     if is_kept or len(value) <= KEPT_CHARS:
         return _mention(value, 0, where, setting)
-    start = singled_out(first_line(value)) or without_marks(value[: 10 * KEPT_CHARS])[:KEPT_CHARS]
+    start = (
+        boxed_or_bracketed(first_line(value))
+        or without_marks(value[: 10 * KEPT_CHARS])[:KEPT_CHARS]
+    )
     return _mention(start, hash(value), where, setting)
 
 

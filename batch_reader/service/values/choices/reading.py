@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from batch_reader.service.text.folding import CLOSING, UNSPACED, fold
-from batch_reader.service.text.words import CONDITION, is_among, words_of
+from batch_reader.service.text.words import CONDITION, CURRENCY_SIGNS, is_among, words_of
 from batch_reader.service.text.wrapping import bare, without_remark
 from batch_reader.service.values.choices.scales import is_a_step, ranks_of
 
@@ -15,7 +15,7 @@ _CAPITALS = re.compile(r"[A-ZÀ-ÞА-Я]{2,}+(?:[-_/ ][A-ZÀ-ÞА-Я]{2,}+\b)*+(
 # After capitals these start a circumstance, as in `AVOID for now`. A noun may belong to them, as
 # in `HTTP error`.
 _A_CIRCUMSTANCE = re.compile(
-    r",| [$€£¥~]?\d| (?:at|for|on|in|into|from|as|given|because|since|due|this|now)\b"
+    rf",| [{CURRENCY_SIGNS}~]?\d| (?:at|for|on|in|into|from|as|given|because|since|due|this|now)\b"
 )
 # These join two halves of one verdict, as in `ACCEPT with changes` or `LOW to medium`.
 _JOINS = re.compile(r"\W*+(?:with|and|or|to|only)\b|[-/+&~]| [/+&~→]|\w")

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import msgspec
 
+from batch_reader.service.text.words import CURRENCY_SIGNS
 from batch_reader.service.values.numbers.units import (
     CURRENCIES,
     MEASURES,
@@ -58,7 +59,8 @@ _SCALE = re.compile(
 )
 _SMALLER_PART = re.compile(rf" ?([0-9]{{1,4}})({_SIGNS})")  # As in 1亿2000万.
 _UNIT = re.compile(
-    rf"(?!-(?:{_CURRENCY_BEFORE}) ?[0-9]| ?[$€£¥][0-9])"  # That is the next number's: $5-$6M.
+    # Not the next number's, as in $5-$6M.
+    rf"(?!-(?:{_CURRENCY_BEFORE}) ?[0-9]| ?[{CURRENCY_SIGNS}][0-9])"
     rf"[)+]?[ -]?(?:de |d')?({_one_of([*CURRENCIES, *MEASURES])})(?![A-Za-z])"
     r"(?!(?<=成)[员本交功分立绩果品年])"  # Words that only start with 成.
 )

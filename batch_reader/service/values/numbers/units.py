@@ -42,6 +42,7 @@ SCALE_SIGNS = {
     **_scale("兆 조", 12),
 }
 
+# A new sign also goes into `CURRENCY_SIGNS`, in `text/words.py`.
 CURRENCIES = {
     **_unit("$ US$ USD dollar dollars US_dollars 美元 美金 ドル 달러"),
     **_unit("€ EUR euro euros 欧元 ユーロ"),

@@ -10,7 +10,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from batch_reader.service.text.folding import fold
-from batch_reader.service.text.words import CONDITION, is_among, words_of
+from batch_reader.service.text.words import CONDITION, CURRENCY_SIGNS, is_among, words_of
 from batch_reader.service.text.wrapping import is_unstated
 from batch_reader.service.values.choices.scales import is_a_step
 from batch_reader.service.values.dates.reading import without_dates
@@ -41,7 +41,7 @@ _NO_VALUE = re.compile(
     | \b(?:[QH][1-4]|FY|CY)\ ?'?(?:{_YEAR}|\d\d\b)(?:[-/]\d\d\b)?
     | \b[1-4][QH]\ ?(?:{_YEAR}|\d\d)?\b | \b[QH][1-4]\b
     | \b{_YEAR} (?: [-/](?:{_YEAR}|\d\d)\b | \ ?[QH][1-4]\b | [AEF]\b | \ ?财?年(?:度|[上下]半年)?
-        | (?=\ ?(?:\([^()]{{0,30}}\))?:) | (?=\ ~?[$€£¥]\d) )
+        | (?=\ ?(?:\([^()]{{0,30}}\))?:) | (?=\ ~?[{CURRENCY_SIGNS}]\d) )
     | \b(?:[Ii]n|[Bb]y|[Ff]or|[Aa]s\ of|[Ss]ince|[Ff]iscal|[Yy]ear)\ {_YEAR}\b
     | \b\d{{1,2}}-(?:month|year|day|week)\b(?=.*\d) | 第\d++ | \b\d++(?:st|nd|rd|th)\b
     # A scale's ends.
@@ -82,10 +82,10 @@ _ALONE_IN_BRACKETS = re.compile(r"\[([0-9]{1,3})\]\.?")
 _BEFORE_AN_ALTERNATIVE = re.compile(r"(?: ?\([^()]*+\))? ?(?:[,;，、/|]|and|or|vs\.?) ?~?")
 _NO_PLAIN_COUNT = re.compile(r"[<>≤≥]|\b(?:in|on|at|by|for) $")  # As in `by 3 rules`.
 _TIMES = re.compile(r"(?<=[\d)%])( ?)\*\1(?=[\d(])")
-_OPERATOR = re.compile(r"\)? ?(?:[+×÷→⇒^]|\\times|\\cdot|x |[-=]>|/) ?[($€£¥]?\d")
+_OPERATOR = re.compile(rf"\)? ?(?:[+×÷→⇒^]|\\times|\\cdot|x |[-=]>|/) ?[({CURRENCY_SIGNS}]?\d")
 _A_CALCULATION = re.compile(
-    r"""\D{0,6}+ [\d.,]++ (?:/\d++)?+ [^\d=,;(]{0,15}? (?:\([^()]*+\))? [\ )]*+
-    (?: [-+×÷x·/] | \\times ) \ ? [($€£¥]{0,2} \d""",
+    rf"""\D{{0,6}}+ [\d.,]++ (?:/\d++)?+ [^\d=,;(]{{0,15}}? (?:\([^()]*+\))? [\ )]*+
+    (?: [-+×÷x·/] | \\times ) \ ? [({CURRENCY_SIGNS}]{{0,2}} \d""",
     re.VERBOSE,
 )
 _WORKING = re.compile(r"(?:[^.;。]|\.(?! ))*(?<![<>=!])[=≈](?![=>])")  # In the first sentence.
@@ -96,7 +96,7 @@ _IS_A_YEAR = re.compile(_YEAR)
 _SCALE_ENDS = re.compile(
     r"(?:\b[01] ?(?:-|~|to) ?|out of |/ ?|满分 ?)([1-9]\d{0,2})\b(?![.,]\d)", re.I | re.A
 )
-_BESIDE = re.compile(r"[$€£¥₹%]|[A-Za-z]++|[十百千万亿]++|[^\W\d十百千万亿A-Za-z]++")
+_BESIDE = re.compile(rf"[{CURRENCY_SIGNS}%]|[A-Za-z]++|[十百千万亿]++|[^\W\d十百千万亿A-Za-z]++")
 _LEAST_WHOLE_SUM = 10_000  # Under `USD millions`, a sum this large with its own `$` may be whole.
 
 
