@@ -60,7 +60,9 @@ def output_of(command, folder, home):
     start = words.index("batch-reader")
     variables = {} if ".jsonl" in command else {"DATABASE_URL": folder}
     variables |= dict(word.removeprefix("BATCH_READER_").split("=") for word in words[:start])
-    there = home if "--exports" in words else folder
+    there = home if {"demo", "run/"} & set(words) else folder
+    if "run/" in words and not (home / "run").exists():
+        assert cli("demo", "--run", home).returncode == 0
     done = commands.run(
         command_code(IN_A_TERMINAL), *words[start + 1 :], cwd=there, HOME=home, **variables
     )

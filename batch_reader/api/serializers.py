@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.serializers import CharField, ChoiceField, IntegerField, ListField
 
-from batch_reader.api.dataclass_serializer import DataclassSerializer, Field, Timestamp
+from batch_reader.api.dataclass_serializer import DataclassSerializer, Field
 from batch_reader.service.causes.largest import CriterionGroup, ErrorGroup
 from batch_reader.service.db.batch_info import BatchInfo
 from batch_reader.service.items.detail import ItemDetail
@@ -57,9 +57,6 @@ class BatchSerializer(Serializer):
         *("created_at", "updated_at", "completed_at"),
     )
 
-    # Null for a file that gives no times.
-    created_at = Timestamp(source="known_created_at", allow_null=True)
-    updated_at = Timestamp(source="known_updated_at", allow_null=True)
     url = RouteUrl("batch-detail", "id")
     summary_url = RouteUrl("batch-summary", "id")
     items_url = RouteUrl("item-list", "id")

@@ -31,7 +31,7 @@ def comparison(panel: ComparisonPanel) -> None:
 
 def _agreement(panel: AgreementPanel) -> None:
     found = panel.found
-    print(printable(f"\n{found.column} against its {found.against}"))
+    print(printable(f"\n{found.column} against baseline.{found.against}"))
     print(f"  accuracy {as_percent(found.accuracy)}; {_listed(panel.counts)}")
     figures = {"mean absolute error": found.mean_absolute_error, "correlation": found.correlation}
     if told := [f"{name} {rounded(it)}" for name, it in figures.items() if it is not None]:

@@ -16,7 +16,7 @@ from batch_reader.loader.paths import Source, as_path, holds_results, is_export_
 from batch_reader.service import BatchReader, InvalidRequest, Operator
 from batch_reader.service.catalog.naming import find_batch
 from batch_reader.service.db.batch_info import BatchInfo
-from batch_reader.service.db.calls import patient
+from batch_reader.service.db.calls import for_a_command, patient
 from batch_reader.service.scopes import Viewer
 from batch_reader.service.session import Session
 from batch_reader.service.text.shortening import clipped
@@ -168,13 +168,14 @@ def _id_or_title(loaded: LoadedExports, typed: Typed) -> str:
 def progress(text: str, *, wanted: bool = True) -> Iterator[Callable[[str], None]]:
     """A line on standard error while work goes on, if that is a terminal. It has no limit."""
     if not (wanted and sys.stderr.isatty()):
-        with patient():
+        with for_a_command(), patient():
             yield lambda text: None
         return
     from rich.console import Console
 
     with (
         Console(stderr=True).status(text) as status,
+        for_a_command(),
         patient(on_progress=lambda done, total: status.update(f"{text}: {done:,} of {total:,}")),
     ):
         yield status.update

@@ -1,8 +1,9 @@
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from batch_reader.demo import research, suppliers
+from batch_reader.demo import research, suppliers, tickets
 from batch_reader.demo.host import Host
 from batch_reader.environment import set_up_django
 from batch_reader.presentation.exports.files import FILES, Writing
@@ -14,6 +15,7 @@ from batches.database import host_database
 
 SUPPLIERS = 600
 
+_OF_THE_RUN = ("run", "labels.csv")
 _EXPORTS = {"first.jsonl": suppliers.FIRST_TITLE, "second.jsonl": suppliers.SECOND_TITLE}
 
 
@@ -26,7 +28,10 @@ def write_sample_database(folder: str | Path, size: int = SUPPLIERS) -> Path:
     return path
 
 
-def run(exports: Path | None) -> None:
+def run(exports: Path | None, run_folder: Path | None) -> None:
+    if run_folder:
+        _write_the_run(run_folder)
+        return
     with TemporaryDirectory(prefix="batch-reader-demo-") as folder:
         path = write_sample_database(folder)
         set_up_django(host_database(path), {})
@@ -36,12 +41,22 @@ def run(exports: Path | None) -> None:
             _play(path)
 
 
-def _write_exports(folder: Path) -> None:
-    """The folder may hold the user's own exports, so nothing is replaced."""
-    for path in map(folder.joinpath, _EXPORTS):
+def _make_room(folder: Path, names: Iterable[str]) -> None:
+    """The folder may hold the user's own files, so nothing is replaced."""
+    for path in map(folder.joinpath, names):
         if path.exists():
             raise FileExistsError(f"{path} exists already.")
     folder.mkdir(parents=True, exist_ok=True)
+
+
+def _write_the_run(folder: Path) -> None:
+    _make_room(folder, _OF_THE_RUN)
+    tickets.write_run(folder)
+    print(*map(folder.joinpath, _OF_THE_RUN), sep="\n")
+
+
+def _write_exports(folder: Path) -> None:
+    _make_room(folder, _EXPORTS)
     session = Session(Operator())
     for name, title in _EXPORTS.items():
         whole = session.export(session.read(find_batch, title).id, Query.parse({}))

@@ -89,9 +89,12 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_files(command("check", "check.run", "test the connection to DeerFlow's database"))
     demo = command("demo", "demo.run", "show real tool calls on sample data")
-    demo.add_argument(
+    samples = demo.add_mutually_exclusive_group()
+    samples.add_argument(
         "--exports", metavar="FOLDER", type=Path, help="instead, write two sample exports there"
     )
+    what = "instead, write a provider's sample run and its labels there"
+    samples.add_argument("--run", dest="run_folder", metavar="FOLDER", type=Path, help=what)
 
     mcp = command("mcp", "mcp.run", "serve the tools to an MCP client, over stdio")
     mcp.add_argument("--user", metavar="ID", help="the DeerFlow user whose batches are read")

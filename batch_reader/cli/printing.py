@@ -41,7 +41,7 @@ def batches(standings: Sequence[Standing], next_before: str | None) -> None:
             "stalled" if each.progress and each.progress.stalled else each.batch.status,
             each.batch.total_items,
             each.counts["failed"],
-            f"{each.batch.created_at:%Y-%m-%d %H:%M}" if each.batch.has_times else None,
+            f"{each.batch.created_at:%Y-%m-%d %H:%M}" if each.batch.created_at else None,
             each.batch.user_id,
         )
         for each in standings

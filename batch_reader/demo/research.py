@@ -147,7 +147,7 @@ def _report(city: str, routes: int) -> str:
         ),
     ]
     if city in _LOCAL_NOTICES:
-        parts += ["The operator's own notice session:", f"> {_LOCAL_NOTICES[city]}"]
+        parts += ["The operator's own notice says:", f"> {_LOCAL_NOTICES[city]}"]
     for route in range(1, routes + 1):
         findings = (
             text.format(n=random.randint(4, 38)) for text in random.sample(_OBSERVATIONS, 4)

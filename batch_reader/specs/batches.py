@@ -17,7 +17,7 @@ def answer(call: ToolCall, before: str | None, limit: int) -> str:
             "title": abridge(batch.title, chars),
             "status": batch.status,
             "total_items": batch.total_items,
-            "created_at": batch.created_at.isoformat() if batch.has_times else None,
+            "created_at": batch.created_at.isoformat() if batch.created_at else None,
         },
         _MAX_TITLE_CHARS,
         call.ok,

@@ -63,7 +63,7 @@ def test_a_closed_pipe_is_no_error(sqlite_host):
 def test_help_loads_no_library():
     code = "import sys, batch_reader.cli; print({'django', 'psycopg', 'rich'} & set(sys.modules))"
     assert python(code).stdout == "set()\n"
-    assert run(BATCH_READER, "--version").stdout == "batch-reader 0.2.0\n"
+    assert run(BATCH_READER, "--version").stdout == "batch-reader 0.3.0\n"
 
 
 def test_the_site_starts_without_langchain(sqlite_host, tmp_path):

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from batch_reader.loader.database import OWNER
 from batch_reader.loader.load import load
 from batch_reader.models import OwnerLink
+from batch_reader.service import BatchReader, Operator
 from tests.pages.test_brief import sheets_of, words_of
 from tests.pages.test_what_a_batch_has import reply
 from tests.support.hosts import alias_of, as_the_host
@@ -99,4 +100,5 @@ def test_a_file_without_times_shows_none(compared, folder):
     assert " ago" not in compared.open("/api/batches/").text
     listed = compared.client.get("/api/batches/").json()["results"]
     assert [batch["created_at"] for batch in listed] == [None, None]
+    assert [batch.created_at for batch in BatchReader().batches(Operator()).batches] == [None, None]
     assert ":" not in cli("batches", "run", cwd=folder).stdout

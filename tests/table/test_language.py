@@ -419,3 +419,7 @@ def test_the_match_is_the_first_passage_of_any_search_in_the_condition():
     where = ["attempt = 1", "error contains b or report contains c"]
     answer = table_of(reports, stored={"error": ["a", None, "b\nb"]}, where=where, columns="match")
     assert answer.rows == [["a c"], [f"…{'x' * 60}c{'y' * 140}…"], ["b b"]]
+
+
+def test_a_batch_without_a_cut_reply_can_be_asked_for_them():
+    assert meeting("stop_reason != length", ["Whole."]) == [0]

@@ -93,3 +93,8 @@ def test_a_column_is_no_argument(owner, name):
         assert f"`{name.lower()} = …`" in answer["detail"].lower()
     for route in ("table/", "items/", "table.csv"):
         assert owner.get(f"/api/batches/b/{route}?{name}=high").status_code == 400
+
+
+def test_nor_is_the_first_word_of_a_fields_name(sqlite_host):
+    batch_id = sqlite_host.add_batch(*({"result": f"Risk rating: {n}"} for n in range(3)))
+    assert "`Risk rating = …`" in call("tabulate_batch", batch_id=batch_id, risk="2")["detail"]

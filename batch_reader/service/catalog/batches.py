@@ -90,7 +90,7 @@ def get_batches(visible: Visible, batch_ids: Iterable[str]) -> list[BatchInfo]:
 def list_batches(visible: Visible, only: BatchFilter, before: str | None, limit: int) -> BatchPage:
     batches = only.apply(visible).order_by("-created_at", "-id")
     if before:
-        moment = get_batch(visible, before).created_at
+        moment = get_batch(visible, before).row_created_at
         batches = batches.filter(Q(created_at__lt=moment) | Q(created_at=moment, id__lt=before))
     found = infos_of(batches, 0, limit + 1)
     return BatchPage(tuple(found[:limit]), found[limit - 1].id if len(found) > limit else None)

@@ -36,5 +36,5 @@ def find_batch(visible: Visible, name: str) -> BatchInfo:
 
 
 def _as_a_line(batch: BatchInfo) -> str:
-    day = f"{batch.created_at:%Y-%m-%d}  " if batch.has_times else ""
+    day = f"{batch.created_at:%Y-%m-%d}  " if batch.created_at else ""
     return f"  {batch.id}  {day}{clipped(' '.join(batch.title.split()), _TITLE_CHARS)}"

@@ -1,4 +1,4 @@
-"""How much of something one user has spent in the last hour, in this process."""
+"""What one user has spent in the last hour, in this process: model requests, or saved bytes."""
 
 import threading
 import time

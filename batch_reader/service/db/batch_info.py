@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from django.db import connections
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from batch_reader.service.db.visible import Visible
 from batch_reader.service.errors import NotFound
@@ -30,22 +30,22 @@ class BatchInfo:
     subagent_type: str
     status: str
     total_items: int
-    created_at: datetime
-    updated_at: datetime
+    # For a file without times, these two only give it a place in the list.
+    row_created_at: datetime
+    row_updated_at: datetime
     completed_at: datetime | None
     gaps: str | None = None
     is_a_file: bool = False  # Its user and its thread are then made up.
-    # If not, `created_at` and `updated_at` only order the list, and must not be shown.
     has_times: bool = True
     is_a_table: bool = False  # Its items are the rows of the user's own table, such as labels.
 
     @property
-    def known_created_at(self) -> datetime | None:
-        return self.created_at if self.has_times else None
+    def created_at(self) -> datetime | None:
+        return self.row_created_at if self.has_times else None
 
     @property
-    def known_updated_at(self) -> datetime | None:
-        return self.updated_at if self.has_times else None
+    def updated_at(self) -> datetime | None:
+        return self.row_updated_at if self.has_times else None
 
     @property
     def name(self) -> str:
@@ -57,13 +57,14 @@ class BatchInfo:
         return self.status in FINISHED_BATCH
 
 
+_TIMES = {"row_created_at": F("created_at"), "row_updated_at": F("updated_at")}
 _COLUMNS = tuple(field.name for field in fields(BatchInfo) if field.default is MISSING)
 
 
 def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None) -> list[BatchInfo]:
     database = connections[batches.db].settings_dict
     gaps, is_a_file = database.get(GAPS, {}), GAPS in database
-    rows = batches.values(*_COLUMNS)[start:end]
+    rows = batches.annotate(**_TIMES).values(*_COLUMNS)[start:end]
     without_times = database.get(WITHOUT_TIMES, ())
     return [
         BatchInfo(

@@ -46,6 +46,7 @@ class _Client(NamedTuple):
     holds_a_server_thread: bool = False
     seconds_allowed: float | None = None
     on_progress: Callable[[int, int], object] = lambda done, total: None
+    owns_the_process: bool = False
 
 
 _client = contextvars.ContextVar("client", default=_Client())  # noqa: B039 - it is immutable
@@ -60,6 +61,7 @@ class Call:
         self._turn: Turn | None = None
         self.is_overdue = False  # It works as a scan, though there was no room for one.
         self.on_progress = self._client.on_progress
+        self.may_start_processes = self._client.owns_the_process
         self._start_the_clock()
 
     def _start_the_clock(self) -> None:
@@ -105,7 +107,8 @@ class Call:
         """Between two pieces of work. It raises if the call has to stop."""
         self.check()
         if self._turn and self._turn.is_a_scan:
-            self._giving_way.step_aside()
+            if not self._client.owns_the_process:
+                self._giving_way.step_aside()
         elif time.thread_time() - self._cpu_at_start > LIGHT_CPU_SECONDS:
             self.become_a_scan()
 
@@ -246,6 +249,13 @@ def patient(
     outer = _client.get()
     on_progress = on_progress or outer.on_progress
     with _serving(outer._replace(seconds_allowed=seconds, on_progress=on_progress)):
+        yield
+
+
+@contextmanager
+def for_a_command() -> Iterator[None]:
+    """Calls inside have the process to themselves, and may start others."""
+    with _serving(_client.get()._replace(owns_the_process=True)):
         yield
 
 

@@ -92,7 +92,7 @@ class Snapshot:
     @property
     def identity(self) -> Hashable:
         """Of the batch, whatever becomes of its items."""
-        return self.visible.database, self.batch.id, self.batch.user_id, self.batch.created_at
+        return self.visible.database, self.batch.id, self.batch.user_id, self.batch.row_created_at
 
     def remembered(
         self, question: Hashable, answer: Callable[[], _T], unless: Callable[[_T], object]

@@ -14,6 +14,7 @@ from batch_reader.service.reports.names import name_key
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.stored import FLAG, NAME, NUMBER, TIME, CauseIds, Numbers, Statuses
 from batch_reader.service.values.texts import STORED_TEXT, TEXT
+from batches.statuses import LENGTH_LIMIT
 from batches.stored import RawJSON, decode_json, decode_moment, decode_token_usage
 from batches.verdicts import StoredVerdict, Verdict, decode_verdict, leaves_of, outcome_of
 
@@ -47,7 +48,7 @@ def _tokens(name: str) -> BuiltIn:
 
 _USAGE = _stored("token_usage", TEXT, decode_token_usage)
 _STOP_REASONS = arguments.Choice(
-    "stop_reason", ("token_capped", "turn_capped", "loop_capped"), open_ended=True
+    "stop_reason", ("token_capped", "turn_capped", "loop_capped", LENGTH_LIMIT), open_ended=True
 )
 
 # Steps toward other columns, which a query cannot name.

@@ -37,7 +37,7 @@ class Extraction:
         except Unfit as why:
             cause = f"In `{self.pattern.text[:80]}`, {why}"
             raise InvalidRequest("the pattern of extract", "quicker", cause) from None
-        return (mention_of(clipped(found, MAX_COMPARED_CHARS), is_kept=True),) if found else ()
+        return (mention_of(clipped(found, MAX_COMPARED_CHARS), keep_whole=True),) if found else ()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from batch_reader.service.text.phrases import Phrase
 from batch_reader.service.values import bounds
 
 _GROUP_ID = re.compile(arguments.GROUP.pattern)
-_JOINT = re.compile(r",? (or|and) |(, )", re.IGNORECASE)
+_JOINT = re.compile(r",? (?P<word>or|and) |(?P<comma>, )", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +88,9 @@ def _doubt(value: str, operator: Comparator) -> tuple[str, str] | None:
     The query is refused with that advice only if nothing matches the value as it stands.
     """
     joint = None if is_quoted(value) else _JOINT.search(value)
-    if joint is None or (operator.is_a_search and joint[2]) or bounds.span_of(value):
+    if joint is None or (operator.is_a_search and joint["comma"]) or bounds.span_of(value):
         return None
-    if (joint[1] or "").lower() == "and":
+    if (joint["word"] or "").lower() == "and":
         return value, "To need both, give two conditions"
     return value, f"For either, write {_JOINT.sub(' | ', value)}"
 

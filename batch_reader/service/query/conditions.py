@@ -15,7 +15,7 @@ from batch_reader.service.query.operators import ANY_OPERATOR, EQUALS, OPERATORS
 
 MAX_COMPARISONS = 20  # In one condition.
 
-_JOINT = re.compile(r"(?<=\s)(?:(and|&&)|or|\|\|)(?=\s)", re.IGNORECASE)
+_JOINT = re.compile(r"(?<=\s)(?:(?P<and>and|&&)|or|\|\|)(?=\s)", re.IGNORECASE)
 _NEGATED = re.compile(r"(?:\bnot|n't|!)$", re.IGNORECASE)
 _SPACED_OPERATOR_AFTER_A_COMMA = re.compile(r"[,;，][^,;，]+\s$")
 _FORM = (
@@ -58,11 +58,12 @@ def refusal(condition: str, why: Unfit | str) -> InvalidRequest:
 
 
 def _branches(text: str) -> list[list[str]]:
+    """`a = 1 and b = 2 or c = 3` gives `[["a = 1", "b = 2"], ["c = 3"]]`."""
     branches, start = [list[str]()], 0
     for joint in _joints(outline(text, OPENING)):
         branches[-1].append(text[start : joint.start()].strip())
         start = joint.end()
-        if not joint[1]:
+        if not joint["and"]:
             branches.append([])
     branches[-1].append(text[start:].strip())
     return branches

@@ -1,6 +1,5 @@
 """The loop that reads a batch's long texts. Each is read once, for all that a plan wants of it."""
 
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,9 +12,16 @@ from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import StillReading
 from batch_reader.service.query import built_in
 from batch_reader.service.query.operators import Search
-from batch_reader.service.query.plan import LongValuesReading, Plan, Reading, TextReading
+from batch_reader.service.query.plan import (
+    FieldReading,
+    LongValuesReading,
+    Plan,
+    Reading,
+    TextReading,
+)
 from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.reading.store import HAS, VERSION, Results, Store
+from batch_reader.service.reading.workers import LEAST_REPORTS, StoredText, Workers
 from batch_reader.service.reports.scanner import Report
 
 MAX_BYTES = 192 * 2**20  # Of what was read. A field of 100,000 items takes 10 to 50 MB.
@@ -24,7 +30,6 @@ STEP_SECONDS = 1.0  # Of reading, after which a call queues again behind whoever
 _CHUNK_ITEMS = 1_000
 _LIGHT_ITEMS = 20_000  # Counting the cells of more needs a scan's turn, even if all are remembered.
 _CHECK_SECONDS = 0.0002
-_BYTES_AN_ITEM = 80
 
 results_in_memory = Memory[Results](MAX_BYTES)
 
@@ -59,6 +64,7 @@ def read(*batches: Wanted) -> list[Store]:
     scan, step_seconds = batches[0].snapshot.scan, STEP_SECONDS
     if batches[0].only is None and batches[0].snapshot.batch.total_items > _LIGHT_ITEMS:
         scan.wait_for_a_scans_turn()
+    may_share = scan.call.may_start_processes
     while True:
         turn = scan.turns_taken
         stores = [_store_of(wanted) for wanted in batches]
@@ -66,21 +72,29 @@ def read(*batches: Wanted) -> list[Store]:
         total = sum(sum(store[HAS[built_in.REPORT]]) for store in stores)
         left = sum(len(chunk.positions) for chunk in chunks)
         total, pause_at = max(total, left), time.monotonic() + step_seconds
-        for wanted, text, positions in chunks:
-            while positions:
-                done = _read_until(pause_at, wanted, text, positions)
-                positions, left = positions[done:], left - done
-                if left and (time.monotonic() > pause_at or scan.call.is_overdue):
-                    if scan.call.has_taken_too_long:
-                        raise StillReading(total - left, total, is_remembered=_are_kept(batches))
-                    scan.call.on_progress(total - left, total)
-                    scan.next_turn()
-                    pause_at = time.monotonic() + STEP_SECONDS
-        if scan.turns_taken == turn:
+        with Workers(are_wanted=may_share and left >= LEAST_REPORTS) as workers:
+            for wanted, text, positions in chunks:
+                while positions:
+                    done = _hand_over(workers, wanted, text, positions)
+                    done = done or _read_until(pause_at, wanted, text, positions)
+                    positions, left = positions[done:], left - done
+                    if left and (time.monotonic() > pause_at or scan.call.is_overdue):
+                        _next_turn(batches, total - left, total)
+                        pause_at = time.monotonic() + STEP_SECONDS
+        if scan.turns_taken == turn and not workers.were_used:
             return stores
         # Items may have changed between two turns. The next round reads those, and may take
         # longer over it, so that it overtakes a writer.
         step_seconds *= 2
+        may_share = False  # It also reads whatever the workers left.
+
+
+def _next_turn(batches: Sequence[Wanted], done: int, total: int) -> None:
+    scan = batches[0].snapshot.scan
+    if scan.call.has_taken_too_long:
+        raise StillReading(done, total, is_remembered=_are_kept(batches))
+    scan.call.on_progress(done, total)
+    scan.next_turn()
 
 
 def _store_of(wanted: Wanted) -> Store:
@@ -128,36 +142,48 @@ def _may_have_a_long_value(mentions: Any) -> bool:
     return mentions is None or any(mention.digest for mention in mentions)
 
 
+def _hand_over(workers: Workers, wanted: Wanted, text: BuiltIn, positions: Sequence[int]) -> int:
+    """Returns how many of these items other processes took, which may be none."""
+    if text is not built_in.REPORT or not workers.have_room:
+        return 0
+    fields = {key: it for key, it in wanted.results.items() if isinstance(key, FieldReading)}
+    last = workers.take(_texts(wanted.snapshot, text, positions), fields) if fields else None
+    return 0 if last is None else positions.index(last) + 1
+
+
 def _read_until(pause_at: float, wanted: Wanted, text: BuiltIn, positions: Sequence[int]) -> int:
     """Returns how many of these items it got through, which is at least one."""
-    snapshot, call = wanted.snapshot, wanted.snapshot.scan.call
+    call = wanted.snapshot.scan.call
     readings = {key: results for key, results in wanted.results.items() if key.text is text}
-    columns = (built_in.POSITION, VERSION, text, built_in.TRUNCATED, built_in.ITEM_KEY)
-    done_at = {position: done for done, position in enumerate(positions, 1)}
     seen: dict[Any, Any] = {}
     check_at = 0.0
     try:
-        for chunk in snapshot.scan.chunks(_around(snapshot, positions), sources_of(columns)):
-            items = zip(*(column.values(chunk) for column in columns), strict=True)
-            for position, version, content, is_truncated, key in items:
-                if content and position in done_at:
-                    is_cut = is_truncated and text is built_in.REPORT
-                    _read_one(Report(content, key=key, is_cut=is_cut), version, readings, seen)
-                    # By the clock, since one hostile report can take as long as a thousand others.
-                    if (now := time.monotonic()) > check_at:
-                        call.checkpoint()
-                        if now > pause_at or call.is_overdue:
-                            return done_at[position]
-                        check_at = now + _CHECK_SECONDS
+        for stored in _texts(wanted.snapshot, text, positions):
+            _read_one(stored.as_a_report(), stored.version, readings, seen)
+            # By the clock, since one hostile report can take as long as a thousand others.
+            if (now := time.monotonic()) > check_at:
+                call.checkpoint()
+                if now > pause_at or call.is_overdue:
+                    return positions.index(stored.position) + 1
+                check_at = now + _CHECK_SECONDS
         return len(positions)
     finally:
         _remember(wanted)
 
 
+def _texts(snapshot: Snapshot, text: BuiltIn, positions: Sequence[int]) -> Iterator[StoredText]:
+    columns = (built_in.POSITION, VERSION, text, built_in.ITEM_KEY, built_in.TRUNCATED)
+    are_wanted, can_be_cut = set(positions), text is built_in.REPORT
+    for chunk in snapshot.scan.chunks(_around(snapshot, positions), sources_of(columns)):
+        items = zip(*(column.values(chunk) for column in columns), strict=True)
+        for position, version, content, key, is_truncated in items:
+            if content and position in are_wanted:
+                yield StoredText(position, version, content, key, is_truncated and can_be_cut)
+
+
 def _read_one(
     report: Report, version: int, readings: dict[Reading, Results], seen: dict[Any, Any]
 ) -> None:
-    """Equal results share one object through `seen`, since most fields have few different ones."""
     for reading, results in readings.items():
         if version in results.by_version:  # Another call may have read it meanwhile.
             continue
@@ -165,13 +191,7 @@ def _read_one(
             mentions = readings[reading.field].by_version.get(version)
             if not _may_have_a_long_value(mentions):
                 continue
-        result = reading(report)
-        if result and result is not True:
-            known = len(seen)
-            result = seen.setdefault(result, result)
-            results.size += sys.getsizeof(repr(result)) if len(seen) > known else 0
-        results.by_version[version] = result
-        results.size += _BYTES_AN_ITEM
+        results.add(version, reading(report), seen)
 
 
 def _around(snapshot: Snapshot, positions: Sequence[int]) -> QuerySet[Any]:

@@ -1,5 +1,6 @@
 """What has been read of a batch: short columns, and the results of readings, for each item."""
 
+import sys
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from batch_reader.service.query.plan import Reading
 from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.values.stored import FLAG, NUMBER
 
+_BYTES_AN_ITEM = 80
 _BYTES_A_VALUE = 80
 
 # Columns of finished batches, and decided cells. They are quickly worked out again.
@@ -48,6 +50,15 @@ class Results:
     key: Hashable
     by_version: dict[int, Any] = field(default_factory=dict)
     size: int = 0  # In bytes, roughly.
+
+    def add(self, version: int, result: Any, seen: dict[Any, Any]) -> None:
+        """Equal results share one object through `seen`, since most fields have few of them."""
+        if result and result is not True:
+            known = len(seen)
+            result = seen.setdefault(result, result)
+            self.size += sys.getsizeof(repr(result)) if len(seen) > known else 0
+        self.by_version[version] = result
+        self.size += _BYTES_AN_ITEM
 
 
 class Store:

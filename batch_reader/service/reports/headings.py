@@ -15,6 +15,7 @@ from batch_reader.service.text.words import CURRENCY_SIGNS
 from batch_reader.service.text.wrapping import bare
 
 _HASHED = re.compile(r"\n {0,3}+(?P<marks>#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f]))(?P<title>.*)")
+_OF_THE_FIRST_LEVEL = re.compile(r"\n {0,3}+#(?!#)")
 _BETWEEN_EQUALS_SIGNS = re.compile(
     r"\n(?P<marks>={2,6}+) ?(?P<title>[^\s=][^\n=]{0,120}+)(?P=marks)[ \t\r]*+(?![^\n])"
 )
@@ -115,6 +116,9 @@ def section_of(layout: Layout, entry: Entry) -> Section:
         is_first = nearest.start() < _TITLE_END and layout.prose.find("\n#") == nearest.start()
         if not is_first and not layout.yaml_blocks:
             return Section(_section_named(nearest["title"]), nearest.start(), _level(nearest))
+        is_a_title = is_first and nearest["marks"] == "#" and not layout.yaml_blocks
+        if is_a_title and not _OF_THE_FIRST_LEVEL.search(layout.prose, nearest.end()):
+            return _TOP
     headings = _headings(layout)
     end = bisect_left(headings, entry.start, key=re.Match.start)
     level = entry.level or _MAX_LEVEL + 1

@@ -86,8 +86,8 @@ def _is_another_label(prose: str, line: int) -> bool:
     name = label and label["name"]
     if not name or is_in_brackets(name):
         return False
-    is_a_clock_time = name[-1].isdigit()
-    return not is_a_clock_time and len(name.split()) <= _MAX_NAME_WORDS
+    ends_in_a_digit = name[-1].isdigit()  # As in 10:30.
+    return not ends_in_a_digit and len(name.split()) <= _MAX_NAME_WORDS
 
 
 def is_in_brackets(name: str) -> bool:

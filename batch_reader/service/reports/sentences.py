@@ -77,15 +77,17 @@ def entries_in(layout: Layout, name: Name, lines: Iterable[tuple[int, int]]) -> 
     )
     for line, words in deque(places, _MAX_TRIED):
         before = text[max(line + 1, words.start() - _NEAR) : words.start()]
-        if stated := _stated(text, name, before, words.end()):
+        if stated := _value_after_the_name(text, name, before, words.end()):
             place, start, end = stated
             if span := span_of(text, start, min(end, start + MAX_COMPARED_CHARS)):
                 entries.append(Entry(*span, place, name.text))
     return sorted(entries, key=lambda entry: entry.start)
 
 
-def _stated(text: str, name: Name, before: str, name_end: int) -> tuple[Place, int, int] | None:
-    """The kind of place, and where the value starts and ends."""
+def _value_after_the_name(
+    text: str, name: Name, before: str, name_end: int
+) -> tuple[Place, int, int] | None:
+    """The kind of place, and where the value starts and ends. `before` precedes the name."""
     verb = _IS.match(text, name_end)
     if verb and _ITS_OWN.search(before):  # The score is 7
         space = _SPACE.match(text, verb.end())  # The value may stand on the next line.

@@ -17,6 +17,7 @@ class SearchedText:
     def __init__(self, text: str) -> None:
         self.text = text
         self._in_lower_case: bytes | None = None
+        self.lacks: set[SpellingSearch] = set()  # A name is looked for as a label, and in prose.
 
     @property
     def in_lower_case(self) -> bytes:
@@ -50,6 +51,8 @@ class SpellingSearch:
     def offsets_in(self, searched: SearchedText, *, as_a_label: bool) -> list[int]:
         """An offset in each place where the name may stand."""
         text = searched.text
+        if self in searched.lacks:
+            return []
         if self._is_ascii:
             pattern = self._as_a_label if as_a_label else self._anywhere
             offsets = [match.start() for match in pattern.finditer(searched.in_lower_case)]
@@ -58,9 +61,13 @@ class SpellingSearch:
             offsets = [match.start() for match in word.finditer(text)]
         else:
             return self._offsets_of_any_spelling(text)
-        if offsets or text.isascii() or not self._may_be_spelled_otherwise(text):
+        if offsets:
             return offsets
-        return self._offsets_of_any_spelling(text)
+        if not text.isascii() and self._may_be_spelled_otherwise(text):
+            offsets = self._offsets_of_any_spelling(text)
+        if not offsets and self._is_ascii and self._longest.encode() not in searched.in_lower_case:
+            searched.lacks.add(self)
+        return offsets
 
     def _may_be_spelled_otherwise(self, text: str) -> bool:
         beyond_ascii = text.encode(errors="replace").translate(None, _ASCII)

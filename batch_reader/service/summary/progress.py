@@ -41,7 +41,7 @@ class Standing:
 
     @property
     def last_activity_at(self) -> datetime:
-        return self.progress.last_activity_at if self.progress else self.batch.updated_at
+        return self.progress.last_activity_at if self.progress else self.batch.row_updated_at
 
 
 def by_status(counts: Counter[str]) -> dict[str, int]:
@@ -56,7 +56,7 @@ def progress_of(snapshot: Snapshot, counts: dict[str, int]) -> Progress | None:
     now = datetime.now(UTC).replace(microsecond=0)
     recently = Q(status__in=ENDED_ITEM, completed_at__gte=now - _HOUR)
     items = snapshot.items.aggregate(last=Max("updated_at"), ended=Count("pk", filter=recently))
-    last = max(batch.updated_at, items["last"] or batch.updated_at)
+    last = max(batch.row_updated_at, items["last"] or batch.row_updated_at)
     paused = batch.status == BatchStatus.PAUSED
     stalled = not paused and now - last > STALLED_AFTER
     finish = None
@@ -81,7 +81,7 @@ def _estimate(snapshot: Snapshot, recently: Q, left: int, now: datetime) -> date
         durations += [(end - start).total_seconds() for start, end in runs if start and end]
     if not endings:
         return None
-    since = min(max(now - _HOUR, snapshot.batch.created_at), now)
+    since = min(max(now - _HOUR, snapshot.batch.row_created_at), now)
     worked = time_at_work(endings, durations, since.timestamp(), now.timestamp())
     return now + timedelta(seconds=int(worked * left / len(endings)))
 

@@ -187,7 +187,7 @@ class BatchCells:
             else:
                 texts = map(as_text, with_checkpoints(self._stored(source)))
                 found.append(
-                    [(mention_of(text, is_kept=True),) if text else None for text in texts]
+                    [(mention_of(text, keep_whole=True),) if text else None for text in texts]
                 )
         if len(found) == 1:
             return found[0]

@@ -29,7 +29,9 @@ def require_clear_names(query: Query, snapshot: Snapshot) -> None:
 
 def require_no_column_among(snapshot: Snapshot, extra_arguments: Collection[str]) -> None:
     """`risk="high"` was meant as a condition, so an answer about all items would mislead."""
-    columns = {name_key(name): as_column_name(name) for name in names_in_use(snapshot)}
+    names = {name_key(name): as_column_name(name) for name in names_in_use(snapshot)}
+    # A model may shorten `Risk rating` to `risk`.
+    columns = {key.partition(" ")[0]: column for key, column in reversed(names.items())} | names
     columns |= {key: column.name for key, column in built_in.BY_KEY.items()}
     for argument in extra_arguments:
         if column := columns.get(name_key(argument)):

@@ -80,7 +80,7 @@ def totalled(batch: BatchCells, aggregate: Aggregate) -> Column:
     return column.read_as(functions.NUMBER)
 
 
-def total_of(aggregate: Aggregate, cells: Cells, rows: Sequence[int]) -> Total:
+def aggregate_of(aggregate: Aggregate, cells: Cells, rows: Sequence[int]) -> Total:
     try:
         every = cells.magnitudes(rows)
     except Unfit as why:

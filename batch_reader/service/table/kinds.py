@@ -53,9 +53,10 @@ def kind_of(mentions: Mapping[Mention, int], function: Function | None) -> Kind:
     return _likely_kind(named, mentions)
 
 
-def _likely_kind(stated: Mapping[Mention, int], mentions: Mapping[Mention, int]) -> Kind:
-    shapes, harmless = Counter[str](), usual_words(stated)
-    for mention, count in with_checkpoints(stated.items()):
+def _likely_kind(voters: Mapping[Mention, int], mentions: Mapping[Mention, int]) -> Kind:
+    """The kind that the shapes of `voters` suggest. Its unit or format comes from all mentions."""
+    shapes, harmless = Counter[str](), usual_words(voters)
+    for mention, count in with_checkpoints(voters.items()):
         shapes[_shape_of(mention, harmless)] += count
     half = shapes.total() / 2
     if shapes["records"] and shapes["records"] >= _RECORDS_SHARE * shapes.total():
@@ -64,9 +65,10 @@ def _likely_kind(stated: Mapping[Mention, int], mentions: Mapping[Mention, int])
         return Days.of(mentions)
     if shapes["number"] + shapes["year"] > half and shapes["code"] < _CODES_SHARE * shapes.total():
         return Amounts.of(mentions)
+    # A lone bullet is a list of one only beside enough real lists.
     if shapes["list"] + shapes["bullet"] > half and 4 * shapes["list"] > shapes["bullet"]:
         return UNREAD_LIST
-    words = Words.of(stated)
+    words = Words.of(voters)
     are_short = shapes.total() - shapes["prose"] - shapes["list"] > half
     return words if words.scale or are_short else TEXT
 

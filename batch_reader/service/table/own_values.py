@@ -20,7 +20,7 @@ def mentions_of(batch: BatchCells, column: Column) -> list[Mention | None]:
     if isinstance(own.kind, Texts):  # A cell has only the start of a long one.
         texts = batch.of_texts(column, str, range(len(batch.store)))
         pairs = zip(own.values, texts, strict=True)
-        return [value and mention_of(text or value.text, is_kept=True) for value, text in pairs]
+        return [value and mention_of(text or value.text, keep_whole=True) for value, text in pairs]
     return [None if cell.empty else cell.mention for cell in own.cells or ()]
 
 

@@ -24,7 +24,7 @@ from batch_reader.service.values.texts import STORED_TEXT
 
 
 class Reply(NamedTuple):
-    answers: tuple[str, ...]  # None if the report does not say. Only with `many` are there several.
+    answers: tuple[str, ...]  # Empty if the report does not say. Only `many` gives several.
     quotes: tuple[str, ...]  # One for each, which is empty if no passage backs it.
     is_cut_short: bool  # The model saw only a part of the report.
 
@@ -136,5 +136,5 @@ class Replies:
 
 def _mentions(texts: Sequence[str], beside: str = "") -> Mentions:
     return tuple(
-        mention_of(text, setting=Setting(beside=beside), is_kept=True) for text in texts if text
+        mention_of(text, setting=Setting(beside=beside), keep_whole=True) for text in texts if text
     )

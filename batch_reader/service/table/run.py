@@ -24,10 +24,10 @@ from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.cells import Cells
 from batch_reader.service.table.groups import (
     Group,
+    aggregate_of,
     groups_of,
     in_order,
     sort_keys,
-    total_of,
     totalled,
 )
 from batch_reader.service.table.matching import Matcher
@@ -180,7 +180,7 @@ def _grouped(
     for group in groups:
         group.labels.append(len(group.rows))
     for aggregate, column in totals.items():
-        figures = [total_of(aggregate, batch.cells(column), group.rows) for group in groups]
+        figures = [aggregate_of(aggregate, batch.cells(column), group.rows) for group in groups]
         for group, figure in zip(groups, figures, strict=True):
             group.labels.append(figure.shown)
         if aggregate == query.sort:

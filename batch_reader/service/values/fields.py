@@ -20,6 +20,7 @@ from batch_reader.service.values.choices.reading import (
     may_repeat_its_subject,
     without_its_subject,
 )
+from batch_reader.service.values.choices.scales import is_a_step
 from batch_reader.service.values.lists import entries_of
 from batch_reader.service.values.mentions import Mention, Setting, Where, mention_of
 
@@ -60,7 +61,7 @@ def found_in(report: Report, names: Sequence[Name], *, with_doubtful: bool = Tru
 def _is_plain(mention: Mention, report: Report) -> bool:
     if mention.where.place in SECTIONS or mention.where.place >= Place.ROW:
         return False
-    if mention.amount or mention.day or mention.is_unstated:
+    if mention.amount or mention.day or mention.is_unstated or is_a_step(mention.choice):
         return True
     return is_short(mention.choice) and "[[" not in report.text  # As in `My verdict is [[A]]`.
 

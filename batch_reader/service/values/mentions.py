@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
@@ -93,16 +94,24 @@ _ALONE, _NO_SETTING = Where(), Setting()
 
 
 def mention_of(
-    value: str, where: Where = _ALONE, setting: Setting = _NO_SETTING, *, is_kept: bool = False
+    value: str, where: Where = _ALONE, setting: Setting = _NO_SETTING, *, keep_whole: bool = False
 ) -> Mention:
-    """With `is_kept` it holds all of a long value, which could not be fetched again."""
-    if is_kept or len(value) <= KEPT_CHARS:
+    """A value, read as each kind that it could be. A long one keeps only its start and a hash.
+
+    `keep_whole` is for a long value that could not be fetched again.
+    """
+    if keep_whole or len(value) <= KEPT_CHARS:
         return _mention(value, 0, where, setting)
     start = (
         boxed_or_bracketed(first_line(value))
         or without_marks(value[: 10 * KEPT_CHARS])[:KEPT_CHARS]
     )
-    return _mention(start, hash(value), where, setting)
+    return _mention(start, _digest_of(value), where, setting)
+
+
+def _digest_of(value: str) -> int:
+    """Unlike `hash`, it is the same in every process."""
+    return int.from_bytes(sha256(value.encode(errors="replace")).digest()[:8]) or 1
 
 
 @lru_cache(maxsize=1_024)  # Labels repeat a few short values thousands of times.
