@@ -127,7 +127,8 @@ def _findings(found: Summary, extremes: Extremes) -> None:
         _bars(found.sources)
     if lost := found.without_fields:
         positions = ", ".join(f"#{position}" for position in lost.positions)
-        _say(f"\nShort, and without these fields: {lost.items:,} ({positions})\n  {lost.example}")
+        short = counted(lost.items, "short report")
+        _say(f"\n{short} gave no value ({positions}). For example:\n  {lost.example}")
     if reports and not found.leading:
         print(f"\n{paragraph(NOTHING_LEADS)}")
     if others := [field.column for field in found.report_fields if field.reports is None]:

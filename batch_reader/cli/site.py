@@ -22,7 +22,7 @@ from batch_reader.deerflow.roles import READING, role_may_read
 from batch_reader.environment import PREFIX
 from batch_reader.loader.database import TemporaryDatabase
 from batch_reader.loader.temporary import private_folder
-from batch_reader.service.db.batch_info import GAPS, WITHOUT_TIMES
+from batch_reader.service.db.batch_info import ABOUT_THE_FILES
 from batches.router import DEFAULT_HOST_ALIAS
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _serve_exports(paths: Sequence[Path], bind: str) -> None:
     _use_a_temporary_site(loaded.database, keep=_FILES_VARIABLES)
     os.environ[f"{PREFIX}ALLOWED_HOSTS"] = ",".join(dict.fromkeys(("localhost", "127.0.0.1", host)))
     server = _prepared_server(bind)
-    for name in (GAPS, WITHOUT_TIMES):  # No variable carries them.
+    for name in ABOUT_THE_FILES:  # No variable carries them.
         settings.DATABASES[DEFAULT_HOST_ALIAS][name] = loaded.entry[name]
     _run(server, token, f"Owner  http://{bind}/api/    {_FILES_EMAIL} / {password}")
 

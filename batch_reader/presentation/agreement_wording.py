@@ -16,13 +16,14 @@ def as_percent(share: float | None) -> str:
 
 
 def about_accuracy(found: Agreement) -> str:
-    text = (
-        f"Accuracy is over all {counted(found.items, 'key')} that the other batch has a value for."
-    )
-    if found.empty:
-        text += " Those without a value here count against it."
+    text = f"Accuracy covers all {counted(found.items, 'key')} with a value in the baseline."
+    if found.empty and (answered := found.agree + found.differ):
+        text += (
+            f" A missing answer counts as wrong. Of the {answered:,} that were answered, "
+            f"{as_percent(found.agree / answered)} agree."
+        )
     if unread := found.unread_in_baseline:
-        text += f" Left out: {counted(unread, 'key')} whose text there gives no such value."
+        text += f" Left out: {counted(unread, 'key')} whose cell in the baseline could not be read."
     return text
 
 

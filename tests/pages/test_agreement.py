@@ -1,9 +1,11 @@
 """A run beside the user's own table of labels: on its page, in its brief and in a terminal."""
 
 import json
+import re
 from urllib.parse import urlencode
 
 import pytest
+import requests
 from django.contrib.auth.models import User
 
 from batch_reader.loader.database import OWNER
@@ -14,7 +16,7 @@ from tests.pages.test_brief import sheets_of, words_of
 from tests.pages.test_what_a_batch_has import reply
 from tests.support.hosts import alias_of, as_the_host
 from tests.support.programs import cli
-from tests.support.sites import signed_in
+from tests.support.sites import HTML, serve, signed_in
 from tests.support.tabs import Tab, name_of, words_in
 
 REPLIES = ["Answer: A", "Answer: **a**", "Answer: B", "Answer: B", "Answer: C", "I cannot say."]
@@ -67,6 +69,18 @@ def test_the_page_shows_the_agreement_and_each_count_leads_to_its_items(compared
         assert compared.open(page).open(link.get("href")).total == int(name_of(link).split()[-1])
 
 
+def test_the_command_serves_a_run_with_its_labels(folder):
+    with serve("run", "labels.csv", "--key", KEY, cwd=folder) as (url, output):
+        token = {"Authorization": re.search(r"Bearer [^']+", output())[0]}
+        listed = requests.get(f"{url}/api/batches/", headers=token).json()["results"]
+        ids = {batch["title"]: batch["id"] for batch in listed}
+        address = (
+            f"{url}/api/batches/{ids['output.jsonl']}/items/?baseline_batch_id={ids['labels.csv']}"
+        )
+        page = requests.get(address, headers=token | HTML).text
+    assert ('aria-label="A as B: 1"' in page, "Newly failed" in page) == (True, False)
+
+
 def test_a_form_chooses_other_columns_and_links_and_briefs_keep_them(compared):
     pattern = 'extract(report, "Answer: ([A-C])")'
     compared.submit("Score", fields=pattern, against="second")
@@ -102,3 +116,18 @@ def test_a_file_without_times_shows_none(compared, folder):
     assert [batch["created_at"] for batch in listed] == [None, None]
     assert [batch.created_at for batch in BatchReader().batches(Operator()).batches] == [None, None]
     assert ":" not in cli("batches", "run", cwd=folder).stdout
+
+
+def test_a_tables_columns_may_be_named_text_and_status(folder):
+    rows = (f"task_{n},Question {n}?,{label}" for n, label in enumerate(LABELS))
+    (folder / "own.csv").write_text("\n".join(["id,text,status", *rows]) + "\n")
+
+    def printed(command, *words):
+        done = cli(command, "run", "--baseline", "own.csv", *words, cwd=folder)
+        return done.stdout + done.stderr
+
+    assert "Question 3?" in printed("table", "--column", "baseline.text")
+    assert "accuracy 57.1%" in printed("summary", "--against", "status")
+    assert "write baseline.report.status" in printed(
+        "table", "--where", "Answer != baseline.status"
+    )

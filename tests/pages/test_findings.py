@@ -19,7 +19,7 @@ def test_a_batch_opens_with_one_line_and_then_what_was_found(sqlite_host, either
     text = either_tab.open_batch("b").text
     assert (
         "22 items: 21 succeeded, 1 failed. What 21 reports found "
-        "None of these fields stands in 1 short report that succeeded, which often means an "
+        "1 short report gave none of these values, which often means an "
         "error or a refusal. #20 says: Nothing to say. Risk low 12 57% medium 4 19% High 4 19% "
         "Missing or unclear in 1 report. "
         "Cost Least$1MMedian$10.5MMean$10.5MGreatest$20M"

@@ -100,9 +100,12 @@ def test_named_fields_lead_in_their_order_and_the_rest_are_only_listed(sqlite_ho
     assert list(counted.items()) == [*((name, 9) for name in named), ("Verdict", None)]
 
 
-def test_labels_of_another_kind_are_compared_as_written_and_are_never_dropped(sqlite_host):
-    found = scored(sqlite_host, ["Answer: 1", "Answer: 2"] * 3, ["Answer: A", "Answer: B"] * 3)
-    assert (found["agreement"]["items"], found["agreement"]["differ"]) == (6, 6)
+def test_labels_of_another_kind_are_refused_unless_some_are_written_alike(sqlite_host):
+    replies, labels = ["Answer: 1", "Answer: 2"] * 3, ["Answer: A", "Answer: B"] * 3
+    refused = scored(sqlite_host, replies, labels, against="Answer")
+    assert "one side is a number, and the other a choice" in refused["detail"]
+    found = scored(sqlite_host, replies, ["Answer: 1", *labels[1:]])["agreement"]
+    assert (found["items"], found["agree"]) == (6, 1)
 
 
 def test_a_label_that_gives_no_value_is_counted_apart(sqlite_host):

@@ -182,6 +182,7 @@ def test_a_score_that_only_some_reports_have_follows_the_leading_fields(sqlite_h
     [
         (["B", "A", "B.", "(b)", "**A**"], "choice(report)", {"A": 2, "B": 3}),
         (["spam", "Spam", "ham", "spam\n"], "choice(report)", {"spam": 3, "ham": 1}),
+        (["ham"] * 12 + ["spam"], "choice(report)", {"ham": 12, "spam": 1}),
         (["正面", "负面", "正面。", "正面"], "choice(report)", {"负面": 1, "正面": 3}),
         (["3", "4", "5", "3"], "number(report)", None),
     ],
@@ -273,3 +274,8 @@ def test_stars_and_alerts_are_no_part_of_a_name(sqlite_host):
     )
     names = [field["name"] for field in summary_of(sqlite_host, *texts)["report_fields"]]
     assert names == ["新颖性"]
+
+
+def test_a_reply_that_is_one_label_leads_under_that_name(sqlite_host):
+    (field,) = summary_of(sqlite_host, *(f"Grade: {it}" for it in "ABBA" * 3))["report_fields"]
+    assert field["column"] == "Grade"

@@ -112,6 +112,7 @@ class ComparisonPanel:
             return self.count(label, portion, columns, has_changed(then, now))
 
         rows = [(shown(then), [cell(then, now) for now in values]) for then in values]
+        rows = [(then, counts) for then, counts in rows if any(counts)]
         grid = Grid("Then\N{NBSP}↓ Now\N{NBSP}→", list(map(shown, values)), rows)
         changed = self.count("changed", crossing.changed, columns)
         return ChangedField(crossing.field.name, changed, grid)
@@ -149,7 +150,9 @@ class AgreementPanel:
         headings = [value.label for value in table.values]
         headings += [_NO_VALUE] * (found.empty > found.absent) + [_NO_KEY] * bool(found.absent)
         rows = [(value.label, self._row(table, value)) for value in table.values if value.theirs]
-        return Grid("The other\N{NBSP}↓ This batch\N{NBSP}→", headings, rows)
+        has_labels = self.panel.changes.baseline.is_a_table
+        down, across = ("Label", "Reply") if has_labels else ("The other", "This batch")
+        return Grid(f"{down}\N{NBSP}↓ {across}\N{NBSP}→", headings, rows)
 
     def _row(self, table: Confusion, expected: Value) -> list[LinkedCount | None]:
         found, is_expected = self.found, equal_to(self._theirs, expected.theirs)

@@ -19,6 +19,7 @@ GAPS = "GAPS"
 # Also there: the ids of the batches whose files give no time.
 WITHOUT_TIMES = "WITHOUT_TIMES"
 TABLES = "TABLES"  # And those of the user's own tables.
+ABOUT_THE_FILES = (GAPS, WITHOUT_TIMES, TABLES)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -125,7 +125,7 @@ class Namer:
         if any(OPENING.match(part) and not _is_an_extraction(part) for part in parts):
             raise InvalidRequest(argument, "one function around plain names, such as number(A|B)")
         _require_names(parts, argument)
-        sources = tuple(self._source(part, argument) for part in parts)
+        sources = tuple(self._source(part, argument, in_baseline=in_baseline) for part in parts)
         column = Column(sources, in_baseline, function, text, text)
         if in_baseline and column.needs_an_answer:
             raise InvalidRequest(argument, f"without {text}: the baseline is not asked")
@@ -143,11 +143,13 @@ class Namer:
             raise InvalidRequest(argument, _why_not(MATCH))
         return column
 
-    def _source(self, text: str, argument: str) -> BuiltIn | Name | Extraction:
+    def _source(
+        self, text: str, argument: str, *, in_baseline: bool = False
+    ) -> BuiltIn | Name | Extraction:
         if _is_an_extraction(text):
             return self._extraction(text, argument)
         key = name_key(unquoted(text))
-        if key in (TEXT, GROUP):
+        if key in (TEXT, GROUP) and not in_baseline:  # A table of labels often has such a column.
             raise InvalidRequest(argument, _why_not(key))
         known = built_in.BY_KEY | {MATCH: built_in.MATCH} | (_OF_A_REPLY if self.asks else {})
         if key not in known:

@@ -10,6 +10,7 @@ from statistics import StatisticsError, correlation, fmean
 from typing import Any
 
 from batch_reader.service.db.calls import with_checkpoints
+from batch_reader.service.errors import Unfit
 from batch_reader.service.query.columns import Column
 from batch_reader.service.query.operators import BY_NAME, EQUALS
 from batch_reader.service.summary.confusion import Confusion, to_six_digits
@@ -65,6 +66,8 @@ def agreement_of(batch: BatchCells, left: Column, right: Column) -> Agreement | 
     verdicts = pair.verdicts(BY_NAME[EQUALS], filled)
     answered = [row for row, verdict in zip(filled, verdicts, strict=True) if verdict is not None]
     agree = verdicts.count(True)
+    if pair.mismatch and answered and not agree:  # An accuracy of 0 would blame the replies.
+        raise Unfit(pair.mismatch)
     unread = sum(cell.empty is Empty.UNFIT for cell in of_the_baseline.cells or ())
     agreement = Agreement(
         column=left.spelling,

@@ -11,6 +11,7 @@ from batch_reader.service.query.plan import Plan, needs_to_count
 from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reading.loop import Wanted, read
 from batch_reader.service.reading.sample import names_in_use
+from batch_reader.service.reports.names import name_key
 from batch_reader.service.summary.agreement import Agreement, agreement_of
 from batch_reader.service.summary.changes import Changes, changes_in
 from batch_reader.service.summary.findings import outline_of
@@ -95,6 +96,9 @@ def _comparison(
     if against and not fields:
         why = "No field of this batch leads, so nothing says what to compare"
         raise InvalidRequest("fields", "given with against", why)
+    against = against and without(against, "baseline")
+    if against and is_a_table and name_key(against) in map(name_key, names_in_use(baseline)):
+        against = as_column_name(against)  # Its own column `status` is meant, and not ours.
     # A table has labels, and no earlier state of this batch.
     choices = [field for field in fields if field.kind in ("choice", "") and not is_a_table]
     crossed = [namer.column(field.column, "fields") for field in choices]
@@ -108,7 +112,7 @@ def _comparison(
     if not changes.shared.items:
         return Comparison(changes, None, NO_SHARED_KEY)
     if against:
-        own = namer.column(without(against, "baseline"), "against")
+        own = namer.column(against, "against")
         require_in_a_report(of_the_baseline, own, "against")
     try:
         agreement = agreement_of(batch, *sides) if sides else None
@@ -128,7 +132,7 @@ def _sides(
     ours = namer.column(field.column, "fields")
     if not against and is_a_table and not ours.names:
         return ()
-    return ours, namer.column(f"baseline.{without(against or field.column, 'baseline')}", "against")
+    return ours, namer.column(f"baseline.{against or field.column}", "against")
 
 
 def _plan(columns: Sequence[Column]) -> Plan:
@@ -145,6 +149,6 @@ def _way_on(fields: Sequence[ReportField], baseline: Snapshot) -> str:
             f"and the baseline's in against (--against).{listed}"
         )
     return (
-        f"The baseline has no values under {fields[0].column[:80]}, so there is no agreement. "
+        f"The baseline has no such values under {fields[0].column[:80]}, so there is no agreement. "
         f"Name its column in against (--against).{listed}"
     )

@@ -20,6 +20,7 @@ from batch_reader.service.table.cells import Cell, Cells
 from batch_reader.service.table.deciding import decide
 from batch_reader.service.text.patterns import Pattern
 from batch_reader.service.values.choices.kind import Words
+from batch_reader.service.values.choices.sections import after_a_bare_label
 from batch_reader.service.values.fields import mentions_in
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.mentions import Mention
@@ -36,7 +37,7 @@ MAX_NAMES = 4  # Of one field.
 _CANDIDATES = 90
 _RARE_SHARE = 0.05  # Enough for another name of a field.
 _STATED_NAMES = ("answer", "答案")  # Models give these in a sentence more often than as a label.
-_REPLY_CHARS = 40
+_REPLY_CHARS, _REPLY_WORDS = 40, 3
 _NO_REPLY = re.compile(r"^(?:[#{<|]|```|---)|[:：]")  # A heading, data or a label.
 _IN_DOUBLE_BRACKETS = Extraction(
     Column.of(built_in.REPORT), Pattern.compile(r"\[\[([^\[\]]{1,20})\]\]")
@@ -131,6 +132,13 @@ class Candidate:
         """The section in which it usually stands."""
         return mode(mention.where.section for mention in self.having.values())
 
+    @cached_property
+    def is_all_that_is_said(self) -> bool:
+        """Whether most reports are one line of a word or two, which is its value."""
+        texts = (self.reports[index].text.strip() for index in self.having)
+        bare = sum("\n" not in text and len(text.split()) <= _REPLY_WORDS for text in texts)
+        return self.is_a_whole_reply and 2 * bare > len(self.having)
+
     @property
     def are_sections(self) -> bool:
         sections = sum(
@@ -151,6 +159,8 @@ class WholeReply(Candidate):
 
     def mentions_in(self, report: Report) -> tuple[Mention, ...]:
         (mention,) = mentions = as_mentions(report.text)
+        if after_a_bare_label(report.text):  # `Grade: B` has a field, which is the better name.
+            return ()
         is_short = len(mention.line) <= _REPLY_CHARS and not _NO_REPLY.search(mention.line)
         return mentions if is_short or len(mention.choice) == 1 else ()
 

@@ -85,7 +85,7 @@ def scorecard_among(fields: Sequence[Candidate]) -> list[Candidate]:
 
 def is_worth_counting(field: Candidate) -> bool:
     counts, concludes = field.counts, _concludes(field)
-    is_marked = concludes or _says(_JUDGES, field)
+    is_marked = concludes or field.is_all_that_is_said or _says(_JUDGES, field)
     # Some batches hold stubs beside their reports, so a plain verdict may be in few.
     is_a_verdict = concludes and _has_a_scale(field)
     if not counts or counts.total() < (_FEW if is_a_verdict else MOST) * len(field.reports):
@@ -94,8 +94,9 @@ def is_worth_counting(field: Candidate) -> bool:
         return _entries_repeat(field)
     if _says(_SETS_A_SCALE, field) or (_says(_DESCRIBES, field) and not is_marked):
         return False
-    is_a_judgement = concludes or (_has_a_scale(field) and _is_set_off(field))
-    if _commonest_share(field) > _HARDLY_VARIES and not is_a_judgement:
+    is_the_point = concludes or field.is_all_that_is_said
+    is_a_judgement = _has_a_scale(field) and _is_set_off(field)
+    if _commonest_share(field) > _HARDLY_VARIES and not (is_the_point or is_a_judgement):
         return False
     if isinstance(field.kind, Words):
         return _is_a_choice_of_few(field, is_marked=is_marked)
@@ -107,7 +108,7 @@ def is_worth_counting(field: Candidate) -> bool:
 def _is_a_choice_of_few(field: Candidate, *, is_marked: bool) -> bool:
     counts, has_a_scale = field.counts, _has_a_scale(field)
     commonest = sum(count for _, count in counts.most_common(_MAX_CHOICES))
-    is_a_small_batch = is_marked and len(counts) <= _LEAST_RUN
+    is_a_small_batch = is_marked and not field.is_a_whole_reply and len(counts) <= _LEAST_RUN
     repeats = has_a_scale or is_a_small_batch or len(counts) <= counts.total() / 2
     if not repeats or commonest < _LOPSIDED * counts.total():
         return False

@@ -27,6 +27,17 @@ def require_clear_names(query: Query, snapshot: Snapshot) -> None:
             raise InvalidRequest(argument, "clear about each name", why)
 
 
+def require_clear_labels(query: Query, baseline: Snapshot) -> None:
+    """A field is compared with `baseline.status`, and the table has a column of that name."""
+    for comparison in query.comparisons if baseline.batch.is_a_table else ():
+        other = comparison.other
+        if other and other.in_baseline and other.built_in and not comparison.subjects[0].built_in:
+            name = other.built_in.name
+            if name_key(name) in map(name_key, names_in_use(baseline)):
+                why = f"{name} is built in. For the table's column, write baseline.report.{name}"
+                raise refusal(comparison.text, why)
+
+
 def require_no_column_among(snapshot: Snapshot, extra_arguments: Collection[str]) -> None:
     """`risk="high"` was meant as a condition, so an answer about all items would mislead."""
     names = {name_key(name): as_column_name(name) for name in names_in_use(snapshot)}

@@ -26,6 +26,7 @@ class Pair:
     right: Column
     ours: Cells
     theirs: Cells
+    mismatch: str = ""  # Why they are compared as they are written, if they are.
 
     @property
     def is_comparable(self) -> bool:
@@ -79,7 +80,7 @@ def paired_for_equality(batch: BatchCells, left: Column, right: Column) -> Pair:
     if left.function:
         raise _of_two_kinds(pair)
     left, right = left.read_as(functions.TEXT), right.read_as(functions.TEXT)
-    return Pair(batch, left, right, batch.cells(left), batch.cells(right))
+    return Pair(batch, left, right, batch.cells(left), batch.cells(right), str(_of_two_kinds(pair)))
 
 
 def _paired(batch: BatchCells, left: Column, right: Column) -> Pair:

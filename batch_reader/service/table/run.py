@@ -79,6 +79,8 @@ def load(
     """Reads what the query needs. One that names no field may do with `only` some items."""
     baseline = snapshot.of(query.baseline_batch_id) if query.baseline_batch_id else None
     checks.require_clear_names(query, snapshot)
+    if baseline:
+        checks.require_clear_labels(query, baseline)
     checks.require_known_words(query, snapshot, baseline)
     if group_ids := _group_ids(query):
         snapshot.scan_if_large()  # Now, so that the groups and the cells are of one snapshot.

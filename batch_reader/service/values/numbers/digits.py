@@ -79,6 +79,7 @@ _SCALE_IN_WORDS = re.compile(
 _STARS = re.compile(
     r"[\s(\[]*+(?P<full>(?:[★⭐🌟] ?)*+)(?P<part>[¼½¾⯨⯪✬]|\.5\b)?(?P<empty>(?: ?[☆✩])*+)"
 )
+_A_SIGN = re.compile(r" ?[×+÷*=<>]")
 _AFTER_STARS = re.compile(r"[ (\[:]*+")
 _PART_OF_A_DURATION = re.compile(
     rf"(?:,? | and |零)?([0-9]{{1,4}}(?:\.[0-9]{{1,4}})?) ?({_one_of(MEASURES)})(?![A-Za-z])"
@@ -142,6 +143,8 @@ def stars_in(line: str) -> Amount | None:
         if top := top_of(amount.unit):
             return amount if amount.number <= top else None
         is_alone = not amount.unit and amount.word in ("", "star", "stars", "星", "分")
+        if _A_SIGN.match(rest, stated.end):  # The number starts their remark.
+            break
         if is_alone and full == 1 and not empty:  # One star before a number is an ornament.
             return None
         if is_alone and abs(amount.number - full) < 1:

@@ -83,6 +83,7 @@ _BEFORE_AN_ALTERNATIVE = re.compile(r"(?: ?\([^()]*+\))? ?(?:[,;，、/|]|and|or
 _NO_PLAIN_COUNT = re.compile(r"[<>≤≥]|\b(?:in|on|at|by|for) $")  # As in `by 3 rules`.
 _TIMES = re.compile(r"(?<=[\d)%])( ?)\*\1(?=[\d(])")
 _OPERATOR = re.compile(rf"\)? ?(?:[+×÷→⇒^]|\\times|\\cdot|x |[-=]>|/) ?[({CURRENCY_SIGNS}]?\d")
+_GOES_ON_IN_LATEX = re.compile(r"\d ?[-+×÷/] ?\\[a-z]{2}[^=≈]*+$")  # With no result after it.
 _A_CALCULATION = re.compile(
     rf"""\D{{0,6}}+ [\d.,]++ (?:/\d++)?+ [^\d=,;(]{{0,15}}? (?:\([^()]*+\))? [\ )]*+
     (?: [-+×÷x·/] | \\times ) \ ? [({CURRENCY_SIGNS}]{{0,2}} \d""",
@@ -107,6 +108,8 @@ def amount_in(line: str, name: str = "", beside: str = "") -> Amount | None:
         line = alone[1]
     if stars := stars_in(line):
         return stars
+    if "\\" in line and _GOES_ON_IN_LATEX.search(line):
+        return None
     line = _NO_VALUE.sub(_GAP, without_dates(with_scales_as_digits(line)))
     line = _after_the_working(line)
     numbers = numbers_in(line, _MAX_NUMBERS)
