@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tarfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +25,13 @@ for line in open(sys.argv[1], "rb"):
     found = pattern.search(json.loads(line)["response"]["body"]["choices"][0]["message"]["content"])
     counts[found and found[1]] += 1
 print(json.dumps({"rows": counts.most_common()}))
+"""
+_DUCKDB = r"""
+import duckdb, sys
+reply = "response.body.choices[1].message.content"
+found = f"regexp_extract({reply}, 'Decision:\** *(.+)', 1)"
+query = f"SELECT {found}, count(*) FROM read_json(?) GROUP BY 1"
+print(duckdb.execute(query, sys.argv[1:]).fetchall())
 """
 _COMMAND = "from batch_reader.cli import main; raise SystemExit(main())"
 _FIRST_SUMMARY = """
@@ -59,12 +67,26 @@ def _files(folder: Path) -> None:
     as_long("  the released main", then, script)
     megabytes = peak_megabytes(*group)
     report("  its memory", f"{megabytes:6.0f} MB", megabytes < 300)
+    in_duckdb = partial(_python, "-c", _DUCKDB, large, code=folder)
+    as_long("  against DuckDB", *interleaved(works[0], in_duckdb, rounds=3))
+    as_long("  the same, in CPU time", _cpu_seconds(works[0]), _cpu_seconds(in_duckdb))
 
     small = write_replies(folder / "small.jsonl", 100, sections=12)
     summary = partial(_python, "-c", _FIRST_SUMMARY, BATCH_READER_DATABASE_URL=str(small))
     rounds = [[float(summary(code=code)) for code in (_ROOT, released)] for _ in range(7)]
     medians = (sorted(times)[3] for times in zip(*rounds, strict=True))
     as_long("A first summary of 100, against the released", *medians, at_most=0.6)
+
+
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    """Of the processes that it starts."""
+
+    def spent() -> float:
+        return os.times().children_user + os.times().children_system
+
+    before = spent()
+    work()
+    return spent() - before
 
 
 def write_replies(path: Path, count: int, sections: int) -> Path:

@@ -321,3 +321,7 @@ def test_no_report_costs_more_than_linear_time(unit):
         report = Report(start + unit * (200_000 // len(unit)))
         assert all(mention.text for mention in mentions_in(report, [Name("a")]))
         assert all(report.names())
+
+
+def test_a_row_may_be_nothing_but_a_backslash():
+    assert list(Report("|\\\r\n\n## Risk\nhigh").headings()) == ["Risk"]

@@ -73,7 +73,7 @@ def _is_headed(cell: Entry, words: re.Pattern[str]) -> bool:
 
 def _with_their_headers(text: str, line: int, name: str, place: Place) -> list[Entry]:
     """The cells of a row after its first."""
-    _, *cells = _cells(text, line)
+    cells = _cells(text, line)[1:]
     headers = _headers(text, line)[1:] or [""] * len(cells)
     pairs = zip(cells, headers, strict=False)
     return [Entry(*cell, place, name, header=header) for cell, header in pairs if cell]
