@@ -188,3 +188,10 @@ def test_a_section_is_shown_rendered_and_whole_with_the_name_that_others_have(sq
     )
     assert cell.find(".//strong").text == "holds"
     assert tab.rows[-1][-1].endswith("都成立。")
+
+
+def test_the_bar_of_a_named_built_in_column_leads_to_the_items_that_it_counts(sqlite_host, tab):
+    add_reviews(sqlite_host)
+    (card,) = tab.open("/api/batches/b/summary/?fields=model_name").all("br-finding")
+    link = next(card.iter("a"))
+    assert (name_of(link).split()[1], tab.open(link.get("href")).total) == ("21", 21)

@@ -157,3 +157,10 @@ def test_a_small_budget_keeps_the_accuracy_and_says_what_it_left_out(sqlite_host
     found = scored(sqlite_host, topics(1), topics(3), fields=["Topic"], budget=1_800)
     assert found["agreement"]["accuracy"] == 0.1
     assert found["agreement"]["omitted"] == ["values", "confusion"]
+
+
+def test_long_texts_that_start_alike_are_compared_whole_and_are_not_counted(sqlite_host):
+    texts = [f"Note: {'it goes on and ' * 40}it ends with part {n}" for n in range(4)]
+    found = scored(sqlite_host, texts, [*texts[:3], texts[0]], fields=["Note"])
+    assert (found["agreement"]["agree"], found["agreement"]["differ"]) == (3, 1)
+    assert "values" not in found["agreement"] | found["report_fields"][0]

@@ -16,7 +16,7 @@ from batch_reader.presentation.pages.view import View
 from batch_reader.presentation.wording import figure, label_of_bin
 from batch_reader.service.db.calls import patient
 from batch_reader.service.errors import StillReading
-from batch_reader.service.query.columns import Column
+from batch_reader.service.query.columns import Column, Namer
 from batch_reader.service.query.spelling import as_label, equal_to
 from batch_reader.service.session import Session
 from batch_reader.service.summary.extremes import Extremes, extremes_of
@@ -120,6 +120,11 @@ class FindingsPanel:
     def _url(self, **view: Any) -> str:
         return self.links.items(self.batch_id, view) if self.links else ""
 
+    def _url_of_counted(self, column: str, *conditions: str) -> str:
+        """Findings count only items with a report, also for a column such as `status`."""
+        is_of_reports = Namer().column(column, "fields").reads_reports
+        return self._url(where=[*conditions] if is_of_reports else [*conditions, _HAS_A_REPORT])
+
     def _card(self, field: ReportField) -> FieldCard:
         lacking = self.found.counted_reports - (field.reports or 0)
         # That list shows the plain name, so that the reader sees what they have instead.
@@ -141,7 +146,7 @@ class FindingsPanel:
 
     def _bars(self, column: str, counts: dict[str, int]) -> list[Bar]:
         return [
-            Bar(value, items, self._url(where=equal_to(column, value)))
+            Bar(value, items, self._url_of_counted(column, equal_to(column, value)))
             for value, items in counts.items()
         ]
 
@@ -174,7 +179,7 @@ class FindingsPanel:
             for sign, bound in ([("=", counted.start)] if counted.is_one_value else bounds)
             if bound is not None
         ]
-        url = self._url(where=conditions or [f'{field.column} != ""'])
+        url = self._url_of_counted(field.column, *conditions or [f'{field.column} != ""'])
         return Bar(label_of_bin(counted, _unit_of(field)), counted.items, url)
 
 

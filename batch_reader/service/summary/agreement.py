@@ -84,6 +84,8 @@ def agreement_of(batch: BatchCells, left: Column, right: Column) -> Agreement | 
         agreement = _with_errors(agreement, pair, answered)
     if ENTRIES in (pair.ours.kind, pair.theirs.kind):  # A report has several entries of a list.
         return agreement
+    if pair.ours.has_long_texts or pair.theirs.has_long_texts:
+        return agreement
     return _with_values(agreement, pair, rows, set(answered), absent)
 
 

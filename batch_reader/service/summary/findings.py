@@ -185,7 +185,7 @@ def _findings(snapshot: Snapshot, outline: Outline, most_reports: int) -> Findin
         report_fields=(*leading, *rare, *outline.others)[:MAX_FIELDS],
         scorecard=dict(sorted(scorecard.items(), key=lambda pair: pair[1])),
         score_columns=score_columns,
-        sources=_most_cited(batch.counted(columns[DOMAINS])) if DOMAINS in columns else {},
+        sources={} if outline.is_named else _most_cited(batch.counted(columns[DOMAINS])),
         without_fields=_without_fields(batch, firsts),
         sampled_from=total if most_reports else None,
         hint=NOTHING_LEADS if total and not leading else None,

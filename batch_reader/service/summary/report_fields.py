@@ -109,7 +109,7 @@ def counted(offer: ReportField, batch: BatchCells, column: Column) -> ReportFiel
     )
     if isinstance(cells.kind, Amounts | Numbers) and filled:
         return _with_numbers(offer, cells, filled, batch.store[built_in.ITEM_KEY])
-    values = values_of(cells, filled)
+    values = {} if cells.has_long_texts else values_of(cells, filled)
     if cells.kind is ENTRIES:
         return replace(offer, values=dict(islice(values.items(), MAX_ENTRIES)))
     commonest = set(sorted(values, key=lambda value: -values[value])[:MAX_VALUES])

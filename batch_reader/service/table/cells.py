@@ -42,6 +42,11 @@ class Cells:
     def of(cls, kind: Kind, cells: Sequence[Cell]) -> "Cells":
         return cls(kind, [None if cell.empty else cell.value for cell in cells], cells)
 
+    @property
+    def has_long_texts(self) -> bool:
+        """Whether some values hold only the start of their text, which cannot name them."""
+        return any(isinstance(value, Mention) and value.digest for value in self.values)
+
     def magnitudes(self, rows: Sequence[int]) -> Sequence[Any]:
         return self._of_the_filled(self.kind.magnitudes, rows)
 
