@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from batch_reader.admin.base import session
 from batch_reader.admin.links import AdminLinks
 from batch_reader.presentation.pages.item import Steps
-from batch_reader.presentation.pages.links import Link, here_with
+from batch_reader.presentation.pages.links import Link, here_with, without_empty_values
 from batch_reader.presentation.pages.notices import Notice
 from batch_reader.presentation.pages.previews import FETCHED_CHARS
 from batch_reader.presentation.pages.view import ARGUMENTS
@@ -53,7 +53,7 @@ class AcrossView:
 
     @property
     def filters(self) -> dict[str, Any]:
-        return {name: value for name, value in (("q", self.text), ("status", self.status)) if value}
+        return without_empty_values({"q": self.text, "status": self.status})
 
     @property
     def parameters(self) -> dict[str, Any]:

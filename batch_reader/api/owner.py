@@ -50,9 +50,13 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
     def wants_page(self) -> bool:
         return isinstance(self.request.accepted_renderer, PageRenderer)
 
+    @property
+    def _parameters(self) -> list[str]:
+        return ["format", *(argument.name for argument in self.contract.query)]
+
     def ignored(self, *of_the_page: str) -> list[str]:
         """The parameters that the route does not take. It refuses those that are not harmless."""
-        known = ["format", *(argument.name for argument in self.contract.query), *of_the_page]
+        known = [*self._parameters, *of_the_page]
         if "id" not in self.kwargs:
             return arguments.ignored(self.request.query_params, known)
         return self.session.ignored(self.request.query_params, known, self.kwargs["id"])
@@ -66,8 +70,9 @@ class OwnerViewSet(ViewSetMixin, ReaderView):
         return Page(serializer(found, context={"request": self.request}).data, template, **context)
 
     def present_list(self, found: Any) -> Page:
+        """After `query`, which has refused what cannot be ignored."""
         page = self.present(found)
-        if ignored := self.ignored():
+        if ignored := arguments.ignored(self.request.query_params, self._parameters):
             page.data["ignored"] = ignored
         return page
 

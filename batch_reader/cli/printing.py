@@ -25,7 +25,6 @@ from batch_reader.service.summary.findings import NOTHING_LEADS
 from batch_reader.service.summary.progress import Standing
 from batch_reader.service.table.notes import Notes
 from batch_reader.service.text.shortening import abridge, counted, printable
-from batches.statuses import LENGTH_LIMIT
 from batches.verdicts import Outcome
 
 _GROUPS_SHOWN = 15
@@ -63,7 +62,6 @@ def batches(standings: Sequence[Standing], next_before: str | None) -> None:
 
 
 def summary(found: Summary, extremes: Extremes | None = None) -> None:
-    other_stops = {name: n for name, n in found.stop_reasons.items() if name != LENGTH_LIMIT}
     also = {
         "retried": found.retried,
         "truncated when stored": found.truncated_when_stored,
@@ -76,7 +74,7 @@ def summary(found: Summary, extremes: Extremes | None = None) -> None:
         "Execution": _counts(found.counts),
         "Acceptance": _counts(found.acceptance) if found.has_criteria else None,
         "…of succeeded": _counts(found.acceptance_of_succeeded) if found.has_criteria else None,
-        "Stopped early": _counts(other_stops),
+        "Stopped early": _counts(found.other_stop_reasons),
         "Cut off": replies_at_the_limit(found),
         "Also": _counts(also),
         "Models" if len(found.models) > 1 else "Model": models_of(found),

@@ -5,6 +5,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from batch_reader.loader.errors import Place, UnreadableExport
-from batch_reader.loader.opening import MAX_LINES, MAX_RECORD_MB, MB
+from batch_reader.loader.opening import MAX_LINES, MAX_RECORD_MB, MB, Opener, plainly, unpacked
 from batches.stored import decode_json
 
 MAX_ARRAY_MB = 100  # It is held in memory whole.
@@ -136,3 +137,12 @@ def _values(text: bytes) -> list[Any]:
             return [value]
         advice = "" if text.startswith((b"{", b"[")) else _IF_NO_JSON
         raise ValueError(f"expected whole JSON objects. {error}.{advice}") from None
+
+
+@contextmanager
+def json_file(path: Path, opener: Opener = plainly) -> Iterator[JsonFile]:
+    """Inside, a `ValueError` becomes a refusal that names the file and the line."""
+    with unpacked(path, opener) as stream:
+        file = JsonFile(path, stream)
+        with file.place.named_in_refusals():
+            yield file

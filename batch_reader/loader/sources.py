@@ -1,8 +1,8 @@
 """Which batches a file or a folder stands for."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from batch_reader.loader.contents import Contents
@@ -18,7 +18,7 @@ from batch_reader.loader.grids import rows_in
 from batch_reader.loader.listing import Listing, kind_of_the_file
 from batch_reader.loader.opening import Opener, unpacked
 from batch_reader.loader.paths import Source, is_a_grid, name_as_text, real, titles_of
-from batch_reader.loader.records import JsonFile
+from batch_reader.loader.records import json_file
 from batch_reader.service.text.shortening import counted
 
 # Beside this many results for each of them, text files are notes, such as a prompt or a job's id.
@@ -50,7 +50,8 @@ class Sources:
             inside += [*listing.exports, *listing.results]
         self._titles = titles_of([*inside, *paths])
         if key:
-            tables = set(map(real, filter(_is_a_table, files)))
+            to_compare = files if len(sources) > 1 else []  # Looking into a file may unpack it.
+            tables = set(map(real, filter(_is_a_table, to_compare)))
             self._key = KeyOption(KeyPattern(key), is_for_several_tables=len(tables) > 1)
         found = {source: self._once(source, listings.get(source)) for source in sources}
         self._problems.raise_if_any()
@@ -73,13 +74,6 @@ class Sources:
             return self._titles[real(source)]
         return f"{name_as_text(source[0].name)} and {len(source) - 1:,} more"
 
-    @contextmanager
-    def _opened(self, path: Path) -> Iterator[JsonFile]:
-        with unpacked(path, self._opener) as stream:
-            file = JsonFile(path, stream)
-            with file.place.named_in_refusals():
-                yield file
-
     def _file(self, path: Path, title: str) -> Sequence[Contents]:
         if is_a_grid(path):
             table, place = Table(self._database, path, title), Place(path, "row")
@@ -90,7 +84,7 @@ class Sources:
             ):
                 table.add_grid(grid, place, self._key)
             return [table]
-        with self._opened(path) as file:
+        with json_file(path, self._opener) as file:
             if file.first is None:
                 raise UnreadableExport(f"{path}, line 1: expected results, but the file is empty.")
             kind = kind_of(file.first)
@@ -146,14 +140,14 @@ class Sources:
 
     def _fill(self, run: Run, listing: Listing) -> None:
         for path in listing.results:
-            with self._problems.noted(), self._opened(path) as file:
+            with self._problems.noted(), json_file(path, self._opener) as file:
                 try:
                     run.add_results(file, name_as_text(path.relative_to(listing.folder)))
                 except AnsweredTwice:
                     raise _SeparateRuns from None
         run.require_a_known_form()
         for path in listing.requests:
-            with self._problems.noted(), self._opened(path) as file:
+            with self._problems.noted(), json_file(path, self._opener) as file:
                 run.add_requests(file)
 
 

@@ -16,6 +16,7 @@ from django.utils.timesince import timesince
 
 from batch_reader.presentation.agreement_wording import about_accuracy, as_percent, scores_by_value
 from batch_reader.presentation.pages.batch import CAUSES_SHOWN
+from batch_reader.presentation.pages.links import without_empty_values
 from batch_reader.presentation.pages.previews import preview_of, readable
 from batch_reader.presentation.run_wording import (
     models_of,
@@ -160,5 +161,5 @@ def causes(context: Context, groups: Sequence[Any], name: str) -> dict[str, Any]
 def link(context: Context, page: str, *args: object, **query: str) -> str:
     """`page` names a method of `Links`."""
     method = getattr(context["links"], page)
-    given = {name: value for name, value in query.items() if value}
+    given = without_empty_values(query)
     return str(method(*args, given) if given else method(*args))

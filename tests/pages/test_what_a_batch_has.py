@@ -12,6 +12,7 @@ from batch_reader.loader.database import OWNER
 from batch_reader.loader.load import load
 from batch_reader.models import OwnerLink
 from tests.pages.reviews import add_reviews
+from tests.pages.test_brief import words_of
 from tests.support.hosts import alias_of, as_the_host, call, reports
 from tests.support.programs import cli
 from tests.support.sites import signed_in
@@ -36,17 +37,13 @@ def providers_file(tmp_path):
     return path
 
 
-def text_of_a_brief(content):
-    return " ".join(re.sub("<[^>]*>", " ", content.decode().partition("<body>")[2]).split())
-
-
 def test_a_providers_pages_name_its_model_and_nothing_of_deerflow(providers_file, our_database):
     user = User.objects.create_user("reader")
     OwnerLink.objects.create(user=user, host_user_id=OWNER)
     tab = Tab(signed_in(user), is_an_admin=False)
     with alias_of(load([providers_file]).entry) as alias, as_the_host(alias):
         texts = [tab.open("/api/batches/").text, tab.click("output.jsonl").text]
-        texts.append(text_of_a_brief(tab.download("Download a brief")))
+        texts.append(words_of(tab.download("Download a brief")))
         book = openpyxl.load_workbook(io.BytesIO(tab.download("Download a brief as a workbook")))
         texts += [tab.click("All items").text, tab.click("task-1").text]
     assert [re.findall(OF_DEERFLOW, text) for text in texts] == [[]] * 5
@@ -84,7 +81,7 @@ def test_a_deerflow_batch_without_criteria_does_not_speak_of_them(host, either_t
     tab = either_tab.open_batch("b")
     texts = [
         tab.text,
-        text_of_a_brief(tab.download("Download a brief")),
+        words_of(tab.download("Download a brief")),
         tab.click("All items").text,
     ]
     texts.append(words_in(tab.click("key-1").all("br-facts")[0]))
@@ -106,7 +103,7 @@ def test_a_reply_that_reached_its_limit_says_so_everywhere(host, tab):
     )
     said = "3 replies reached the model's limit on output tokens. No text came before it in 2 items"
     assert said in tab.open_batch("b").text
-    assert said in text_of_a_brief(tab.download("Download a brief")).replace("&#x27;", "'")
+    assert said in words_of(tab.download("Download a brief")).replace("&#x27;", "'")
     assert said in cli("summary", "b", DATABASE_URL=host.url).stdout
     assert "Truncated when stored1" in tab.text
     assert tab.click("List them").total == 3

@@ -31,8 +31,8 @@ class HeadedRows:
         if not sample:
             raise ValueError("expected a table, but the file is empty.")
         at = _index_of_the_header([cells for _, cells in sample], is_the_header)
-        self._header = place.number, header = sample[at]
-        self.headings = _headings_of(header)
+        place.number, self._header = sample[at]
+        self.headings = _headings_of(self._header)
         self._sample = sample[at + 1 :]
         # pandas writes 3 as 3.0 in a column with a gap. Beside 3.1 it may be a version, and stays.
         self._has_fractions = {
@@ -44,7 +44,7 @@ class HeadedRows:
 
     def require_a_certain_start(self) -> None:
         """Where keys count the rows, a second header or a row of units would shift them all."""
-        _, header = self._header
+        header = self._header
         if "" in header[1 : _reach(header)]:  # pandas leaves the first without a heading.
             raise ValueError(
                 "expected one header with a heading for each column, since --key counts the rows "

@@ -15,6 +15,7 @@ from batch_reader.loader.formats.thinking import without_thinking
 from batch_reader.loader.formats.usage import tokens_of
 from batch_reader.loader.item import Item, as_a_report, in_epoch_seconds, without_nan
 from batch_reader.loader.records import Record
+from batches.statuses import LENGTH_LIMIT
 from batches.stored import decode_json, decode_moment
 
 NO_REPLY = "The line has no reply in a form that is known."
@@ -168,7 +169,7 @@ def _take_the_answer(item: Item, answer: Answer) -> None:
     ending = (answer.ending or "").lower()
     is_cut = ending in _HIT_ITS_LENGTH
     if is_cut:
-        item.result_truncated, item.stop_reason = True, "length"
+        item.result_truncated, item.stop_reason = True, LENGTH_LIMIT
     elif ending not in _ENDED_WELL and ending not in _CALLED:
         if _ENDED_IN_FAILURE.search(ending):
             item.error = f"The reply ended with {ending}."

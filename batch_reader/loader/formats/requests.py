@@ -9,8 +9,7 @@ import msgspec
 
 from batch_reader.loader.formats.keys import Keyed
 from batch_reader.loader.item import without_nan
-from batch_reader.loader.opening import unpacked
-from batch_reader.loader.records import JsonFile, Record
+from batch_reader.loader.records import JsonFile, Record, json_file
 
 _BODIES = ("body", "params", "request", "modelInput")
 _NO_FIELDS = {*_BODIES, "method", "url", "messages", "contents", "system", "system_instruction"}
@@ -57,22 +56,20 @@ def request_lines(paths: Iterable[Path], wanted: Container[str]) -> Iterator[tup
     """Each wanted key once, with its line as the file has it, in the order of the files."""
     seen: dict[str, tuple[Path, bytes]] = {}
     for path in paths:
-        with unpacked(path) as stream:
-            file = JsonFile(path, stream)
-            with file.place.named_in_refusals():
-                for record, line in file.records_as_written():
-                    key = _converted(record).item_key
-                    if key is None or key not in wanted:
-                        continue
-                    digest = sha256(msgspec.json.encode(record, order="sorted")).digest()
-                    if key not in seen:
-                        seen[key] = path, digest
-                        yield key, line if line.endswith(b"\n") else line + b"\n"
-                    elif seen[key][1] != digest:
-                        raise ValueError(
-                            f"{seen[key][0]} has another request for {key!r}. In place of the "
-                            "folder, name the results and the requests that you mean."
-                        )
+        with json_file(path) as file:
+            for record, line in file.records_as_written():
+                key = _converted(record).item_key
+                if key is None or key not in wanted:
+                    continue
+                digest = sha256(msgspec.json.encode(record, order="sorted")).digest()
+                if key not in seen:
+                    seen[key] = path, digest
+                    yield key, line if line.endswith(b"\n") else line + b"\n"
+                elif seen[key][1] != digest:
+                    raise ValueError(
+                        f"{seen[key][0]} has another request for {key!r}. In place of the "
+                        "folder, name the results and the requests that you mean."
+                    )
 
 
 def as_a_row(record: Record) -> Record:

@@ -25,7 +25,6 @@ from batch_reader.service.summary.histograms import Bin
 from batch_reader.service.summary.report_fields import ReportField
 from batch_reader.service.summary.summary import Summary, summarize_the_run
 from batch_reader.service.summary.timeline import Period, timeline
-from batches.statuses import LENGTH_LIMIT
 
 # How long the page waits for the counting: at first, and when its script asks for the rest.
 FIRST_SECONDS, LATER_SECONDS = 1, 10
@@ -85,7 +84,7 @@ class FindingsPanel:
     links: Links | None = None
     batch_id: str = ""
 
-    @property
+    @cached_property
     def cards(self) -> list[FieldCard]:
         return [self._card(field) for field in self.found.leading]
 
@@ -234,12 +233,6 @@ class BatchOverview:
         table = View({"columns": [field.column for field in leading]}, (), {}, summary.has_criteria)
         downloads = download_links(links, batch_id, table, columns_on_the_run(summary))
         return replace(page, baselines=other_batches(session, summary.batch), downloads=downloads)
-
-    @property
-    def stop_reasons(self) -> list[tuple[str, int]]:
-        """Leaves out the limit on output tokens, which has a sentence of its own."""
-        reasons = self.summary.stop_reasons
-        return [(reason, items) for reason, items in reasons.items() if reason != LENGTH_LIMIT]
 
     @property
     def has_several_statuses(self) -> bool:

@@ -184,4 +184,6 @@ class AgreementPanel:
         return self._count(label, items, of_the_baseline, equal_to(self.found.column, None))
 
     def _absent(self, label: str, items: int, condition: str) -> LinkedCount:
-        return self.panel.count_there(label, Portion(items, (condition, f'{THEIR_STATUS} = ""')))
+        return self.panel.count_there(
+            label, Portion(items, (condition, *self.panel.changes.only_there.where))
+        )

@@ -155,8 +155,9 @@ def _completed(view: View, first: Sequence[str], matches: Survey) -> View:
     if view.is_grouped:
         return view
     has_chosen = bool(view.chosen)
-    if "report" in matches.telling or view.baseline_id:  # Or the first columns would be empty.
-        view = view.starting_with(first)
+    can_show_fields = "report" in matches.telling or view.baseline_id  # Or they would be empty.
+    if can_show_fields and not has_chosen:
+        view = view.changed(columns=tuple(first))
     unmet = [built_in.UNMET.name] if matches.is_of_unmet_criteria else []
     asked_about = columns_asked_about(view.query, with_conditions=not has_chosen)
     return view.changed(columns=(*unmet, *view.chosen, *asked_about))

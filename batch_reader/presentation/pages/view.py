@@ -70,10 +70,6 @@ class View:
         parameters = without_empty_values(self.parameters | changes)
         return replace(self, parameters=parameters, search=self.search if "q" in parameters else ())
 
-    def starting_with(self, columns: Sequence[str]) -> Self:
-        """Returns the view with these columns, unless the reader has chosen some."""
-        return self if self.chosen or self.is_grouped else self.changed(columns=tuple(columns))
-
     def without_the_baseline(self) -> Self:
         """Returns the view without the comparison, and without all that needs one."""
         lists = {"where": self.where, "columns": self.chosen, "group_by": self.group_by}

@@ -137,7 +137,8 @@ class Asking:
         selections = ([early, self.query.sample], [early, 0], [[], 0])
         draws = [self._key(result, ["drawn", reports, selection]) for selection in selections]
         question, memory = self.question, self.sender.memory
-        earlier = (self._drawing(memory.recall_positions(draw), on_page) for draw in draws)
+        drawn_before = map(memory.recall_positions, dict.fromkeys(draws))
+        earlier = (self._drawing(positions, on_page) for positions in drawn_before)
         known = list(filter(None, map(self._themes_of, earlier)))
         if question.spellings:  # Themes that are passed back as they were cost nothing.
             return self._asking_for(question.spellings) if question.spellings in known else question

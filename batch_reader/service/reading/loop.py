@@ -124,8 +124,9 @@ def _unread(wanted: Wanted, store: Store) -> Iterator[_Chunk]:
 
 
 def _is_a_search(reading: Reading) -> bool:
-    has_a_function = isinstance(reading, TextReading | LongValuesReading)
-    return has_a_function and isinstance(getattr(reading, "function", None), Search)
+    if isinstance(reading, TextReading | LongValuesReading):
+        return isinstance(reading.function, Search)
+    return False
 
 
 def _unread_rows(store: Store, reading: Reading, rows: Iterable[int]) -> list[int]:

@@ -10,6 +10,7 @@ from batch_reader.service.query import built_in
 from batch_reader.service.query.stored import sources_of
 from batch_reader.service.reading.store import HAS, Store
 from batch_reader.service.reports.common_names import names_of
+from batch_reader.service.reports.names import name_key
 from batch_reader.service.reports.scanner import Report
 
 EMPTY_ANSWER = "No response generated"  # The host's report for a run that said nothing.
@@ -49,3 +50,7 @@ def names_in_use(snapshot: Snapshot) -> list[str]:
         return list(names_of(with_checkpoints(sample_of(snapshot).reports, every=1)))
 
     return snapshot.remembered("names", names, lambda _: snapshot.unfinished)
+
+
+def is_in_use(snapshot: Snapshot, name: str) -> bool:
+    return name_key(name) in map(name_key, names_in_use(snapshot))

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from batch_reader.service.reports.entries import Entry, Label, Place, span_of
+from batch_reader.service.reports.label_values import COLON, SOURCE
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import Name, name_key, without_numbering
 from batch_reader.service.text.emphasis import plain
@@ -24,7 +25,6 @@ _UNDERLINED = re.compile(
 )
 _A_FIGURE = re.compile(rf"[{CURRENCY_SIGNS}★⭐]|[0-9]")
 _A_SHARP = re.compile(r"(?<![A-Za-z])[A-Za-z]#$")  # As in `C#`, where it closes nothing.
-_COLON = re.compile("[:：]")
 _MAX_HEADINGS_UP = 200  # That are searched for the one above a section.
 _MAX_LEVEL = 6
 _TITLE_END = 1_000  # A later heading is no title.
@@ -33,7 +33,6 @@ _SECTION_CHARS = 60
 _RULE = re.compile(r"[-*_]{3,}+\s*$")
 
 # Research reports often end in a list of sources that has no heading of its own.
-_SOURCE = re.compile(r"\[\d{1,4}\]:? ?<?https?://")
 _SOURCES_LABEL = re.compile(r"\W*+(?:references|sources|参考(?:文献|资料|来源)?)\W*", re.IGNORECASE)
 
 
@@ -75,7 +74,7 @@ def on_this_line(layout: Layout, line: re.Match[str]) -> Iterator[Label]:
         return
     title, level = _title(headings[index]), _level(headings[index])
     unnumbered = without_numbering(title)
-    name, *rest = _COLON.split(unnumbered, maxsplit=1)
+    name, *rest = COLON.split(unnumbered, maxsplit=1)
     rest_chars = len(rest[0]) if rest and rest[0].strip(" \t*_") else 0
     read = partial(_entries, layout, index, name, Place.HEADING, rest_chars)
     yield Label(name, read, level, "" if _is_the_title(layout, index) else None)
@@ -90,7 +89,7 @@ def containing(layout: Layout, name: Name) -> list[Entry]:
     for index, heading in enumerate(_headings(layout)):
         title = _title(heading)
         if name.starts_a_word_of(name_key(title)) and not _is_the_title(layout, index):
-            own = _COLON.split(without_numbering(title))[0]
+            own = COLON.split(without_numbering(title))[0]
             if not (name.is_spelled(own) or name.is_spelled(title)):
                 entries += _entries(layout, index, name.text, Place.PART_OF_A_HEADING)
     return entries
@@ -206,12 +205,12 @@ def _level(match: re.Match[str]) -> int:
 
 def without_trailer(body: str) -> str:
     """Without a closing list of sources under a bare "References", and without a closing rule."""
-    if not (_SOURCE.search(body) or body.rstrip().endswith(("---", "***", "___"))):
+    if not (SOURCE.search(body) or body.rstrip().endswith(("---", "***", "___"))):
         return body.rstrip()
     lines = body.split("\n")
     _drop_last(lines, _RULE)
     without_sources = lines.copy()
-    _drop_last(without_sources, _SOURCE)
+    _drop_last(without_sources, SOURCE)
     if 0 < len(without_sources) < len(lines) and _SOURCES_LABEL.fullmatch(without_sources.pop()):
         _drop_last(lines := without_sources, _RULE)
     return "\n".join(lines).rstrip()

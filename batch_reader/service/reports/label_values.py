@@ -9,6 +9,8 @@ from batch_reader.service.reports.layout import line_end
 from batch_reader.service.text.emphasis import plain
 from batch_reader.service.text.words import CURRENCY_SIGNS
 
+COLON = re.compile("[:：]")
+SOURCE = re.compile(r"\[\d{1,4}\]:? ?<?https?://")  # An entry in a list of sources.
 BULLET = r"(?: [-*+•][ \t]++ | \d{1,3}[.)、](?!\d)[ \t]*+ )"
 # In `>50`, the sign starts no quotation.
 INDENT = rf"(?P<indent> (?: [ \t] | >(?!=?[{CURRENCY_SIGNS}]?\d) ){{0,24}}+ )"

@@ -4,7 +4,13 @@ import re
 from functools import partial
 
 from batch_reader.service.reports.entries import Entry, Label, Place, Span, span_of
-from batch_reader.service.reports.label_values import BULLET, is_in_brackets, value_after
+from batch_reader.service.reports.label_values import (
+    BULLET,
+    COLON,
+    SOURCE,
+    is_in_brackets,
+    value_after,
+)
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.nesting import parents_of
 
@@ -13,10 +19,8 @@ _LINE_END = re.compile(r"[ \t\r]*+(?![^\n])")
 _CODE_INDENT = re.compile(r" {4}|\t")
 _NEXT_IN_BRACKETS = re.compile(r"【[^【】\n]{1,40}+】|\[[^\[\]\n]{1,40}+\][:：]|</?\w{1,20}>")
 _NEXT_IN_A_RUN = re.compile(r"[,;，；] ?[^\n:：,;，；.。\[\]()]{1,30}+(?<!\d)[:：](?!//)")
-_A_SOURCE = re.compile(r"\[\d{1,4}\]:? ?<?https?://")
 _STARS = re.compile("(?:[★☆⭐]\ufe0f?){2,10}+")
 _YAML_STRING = re.compile(r""""[^"\n]++"|'[^'\n]++'""")
-_COLON = re.compile("[:：]")
 _NEAR = 400  # Characters that are looked at before a label in mid-line.
 
 
@@ -88,9 +92,9 @@ def in_brackets(layout: Layout, match: re.Match[str]) -> list[Label]:
 def in_mid_line(layout: Layout, match: re.Match[str]) -> list[Label]:
     text, name, start = match.string, match["name"], match.start("name")
     before = text[max(0, start - _NEAR) : start].rpartition("\n")[2]
-    if _starts_its_line(text, start) or _A_SOURCE.match(before):  # A source's title may hold one.
+    if _starts_its_line(text, start) or SOURCE.match(before):  # A source's title may hold one.
         return []
-    if match["in_a_run"] and not _COLON.search(before):
+    if match["in_a_run"] and not COLON.search(before):
         return []
 
     def read() -> list[Entry]:

@@ -2,11 +2,10 @@
 
 import re
 
-from batch_reader.service.reports.label_values import LABEL_PATTERN, LINE
+from batch_reader.service.reports.label_values import COLON, LABEL_PATTERN, LINE
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import name_key
 
-_COLON = re.compile("[:：]")
 _BLANK = re.compile(r"\n[ \t\r]*+(?=\n)")
 _SPACE = re.compile(r"\s*+")
 _TITLE = re.compile(
@@ -42,7 +41,7 @@ def _below(above: tuple[tuple[int, str], ...], line: re.Match[str]) -> tuple[tup
     """The indent and the name of each line that the next one could hang from."""
     indent = len(line["indent"])
     outer = tuple(parent for parent in above[-_MAX_DEPTH:] if parent[0] < indent)
-    name, *rest = _COLON.split(line["text"][:_PARENT_CHARS], maxsplit=1)
+    name, *rest = COLON.split(line["text"][:_PARENT_CHARS], maxsplit=1)
     has_no_value = rest and not rest[0].strip(" \t\r*_")
     return (*outer, (indent, name)) if line["bullet"] or has_no_value else outer
 

@@ -44,9 +44,10 @@ class SpellingSearch:
             ends_a_label = _NO_WORD_AFTER.format("")
             self._anywhere = re.compile((first + rest).encode())
             self._as_a_label = re.compile((first + starts_a_label + rest + ends_a_label).encode())
-        self._word = re.compile(re.escape(longest))
-        ending = _NO_WORD_AFTER.format("\u4e00-\u9fff") if longest == words[-1] else ""
-        self._word_as_a_label = re.compile(re.escape(longest) + ending)
+        elif self._has_no_case:
+            self._word = re.compile(re.escape(longest))
+            ending = _NO_WORD_AFTER.format("\u4e00-\u9fff") if longest == words[-1] else ""
+            self._word_as_a_label = re.compile(re.escape(longest) + ending)
 
     def offsets_in(self, searched: SearchedText, *, as_a_label: bool) -> list[int]:
         """An offset in each place where the name may stand."""

@@ -45,18 +45,20 @@ def in_this_row(layout: Layout, row: re.Match[str]) -> list[Label]:
 
 def crossing(layout: Layout, line: int, row: Name, column: Name) -> list[Entry]:
     """For `row.column`: this line's cells under `column`, if its first cell spells `row`."""
-    first, *_ = _cells(layout.prose_and_data, line) or [None]
+    spans = _cells(layout.prose_and_data, line)
+    first = spans[0] if spans else None
     if not first or not any(map(row.is_spelled, (first.value, without_numbering(first.value)))):
         return []
-    cells = _with_their_headers(layout.prose_and_data, line, first.value, Place.TABLE)
+    cells = _with_their_headers(layout.prose_and_data, line, spans, first.value, Place.TABLE)
     return [cell for cell in cells if column.is_spelled(cell.header)]
 
 
 def _entries(layout: Layout, row: re.Match[str], name: str) -> list[Entry]:
     text, line = row.string, row.start()
-    cells = _with_their_headers(text, line, name, Place.ROW)
+    spans = _cells(text, line)
+    cells = _with_their_headers(text, line, spans, name, Place.ROW)
     cells = [cell for cell in cells if not _is_headed(cell, _BESIDE_THE_POINT)]
-    if cells and len(_cells(text, line)) == 2:  # Such a row is as good as a label.
+    if cells and len(spans) == 2:  # Such a row is as good as a label.
         (cell,) = cells
         entry = entry_on(layout, row, Span(cell.value, cell.start, cell.end), name)
         entry.header = cell.header
@@ -71,9 +73,11 @@ def _is_headed(cell: Entry, words: re.Pattern[str]) -> bool:
     return bool(words.fullmatch(spelling_of(cell.header).core))
 
 
-def _with_their_headers(text: str, line: int, name: str, place: Place) -> list[Entry]:
+def _with_their_headers(
+    text: str, line: int, spans: list[Span | None], name: str, place: Place
+) -> list[Entry]:
     """The cells of a row after its first."""
-    cells = _cells(text, line)[1:]
+    cells = spans[1:]
     headers = _headers(text, line)[1:] or [""] * len(cells)
     pairs = zip(cells, headers, strict=False)
     return [Entry(*cell, place, name, header=header) for cell, header in pairs if cell]

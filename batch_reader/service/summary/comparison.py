@@ -10,8 +10,7 @@ from batch_reader.service.query.columns import Column, Namer, without
 from batch_reader.service.query.plan import Plan, needs_to_count
 from batch_reader.service.query.spelling import as_column_name
 from batch_reader.service.reading.loop import Wanted, read
-from batch_reader.service.reading.sample import names_in_use
-from batch_reader.service.reports.names import name_key
+from batch_reader.service.reading.sample import is_in_use
 from batch_reader.service.summary.agreement import Agreement, agreement_of
 from batch_reader.service.summary.changes import Changes, changes_in
 from batch_reader.service.summary.findings import outline_of
@@ -19,10 +18,9 @@ from batch_reader.service.summary.report_fields import ReportField, named_by_the
 from batch_reader.service.summary.request import SummaryRequest
 from batch_reader.service.table.batch_cells import BatchCells
 from batch_reader.service.table.checks import require_in_a_report
+from batch_reader.service.table.nearest import commonest_names
 
 NO_SHARED_KEY = "The two batches share no key."
-
-_NAMES_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ def _comparison(
         why = "No field of this batch leads, so nothing says what to compare"
         raise InvalidRequest("fields", "given with against", why)
     against = against and without(against, "baseline")
-    if against and is_a_table and name_key(against) in map(name_key, names_in_use(baseline)):
+    if against and is_a_table and is_in_use(baseline, against):
         against = as_column_name(against)  # Its own column `status` is meant, and not ours.
     # A table has labels, and no earlier state of this batch.
     choices = [field for field in fields if field.kind in ("choice", "") and not is_a_table]
@@ -141,7 +139,7 @@ def _plan(columns: Sequence[Column]) -> Plan:
 
 
 def _way_on(fields: Sequence[ReportField], baseline: Snapshot) -> str:
-    names = ", ".join(map(as_column_name, names_in_use(baseline)[:_NAMES_LISTED]))
+    names = ", ".join(commonest_names(baseline))
     listed = f" It has: {names}." if names else ""
     if not fields:
         return (

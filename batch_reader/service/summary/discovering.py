@@ -135,9 +135,11 @@ class Candidate:
     @cached_property
     def is_all_that_is_said(self) -> bool:
         """Whether most reports are one line of a word or two, which is its value."""
+        if not self.is_a_whole_reply:
+            return False
         texts = (self.reports[index].text.strip() for index in self.having)
         bare = sum("\n" not in text and len(text.split()) <= _REPLY_WORDS for text in texts)
-        return self.is_a_whole_reply and 2 * bare > len(self.having)
+        return 2 * bare > len(self.having)
 
     @property
     def are_sections(self) -> bool:

@@ -35,9 +35,9 @@ Extremes = Mapping[tuple[str, str], Extreme]  # By the field's column and the it
 
 
 def extremes_of(snapshot: Snapshot, found: Findings) -> Extremes:
-    """Returns none for a sample, whose extremes are not the batch's."""
+    """Returns none for a sample, whose fields name no least and no greatest."""
     fields = [field for field in found.leading if field.lowest]
-    if found.sampled_from or not fields:
+    if not fields:
         return {}
     question = ("extremes", *((field.column, field.lowest, field.highest) for field in fields))
     return snapshot.remembered(

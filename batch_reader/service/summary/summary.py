@@ -75,6 +75,11 @@ class Summary(Findings, Causes):
         return self.stop_reasons.get(LENGTH_LIMIT, 0)
 
     @property
+    def other_stop_reasons(self) -> dict[str, int]:
+        """Without the limit on output tokens, which has a sentence of its own."""
+        return {reason: n for reason, n in self.stop_reasons.items() if reason != LENGTH_LIMIT}
+
+    @property
     def truncated_when_stored(self) -> int:
         """Counts the truncated reports whose end was written, but was not kept."""
         return max(self.truncated - self.at_the_limit, 0)

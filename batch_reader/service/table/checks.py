@@ -11,18 +11,16 @@ from batch_reader.service.query.conditions import refusal
 from batch_reader.service.query.operators import EQUALS
 from batch_reader.service.query.query import Query
 from batch_reader.service.query.spelling import as_column_name
-from batch_reader.service.reading.sample import names_in_use
+from batch_reader.service.reading.sample import is_in_use, names_in_use
 from batch_reader.service.reports.names import name_key
 from batch_reader.service.table.batch_cells import BatchCells
-from batch_reader.service.table.nearest import nearest_names
+from batch_reader.service.table.nearest import commonest_names, nearest_names
 from batch_reader.service.values.stored import Statuses
-
-_NAMES_LISTED = 12
 
 
 def require_clear_names(query: Query, snapshot: Snapshot) -> None:
     for text, (argument, either) in query.ambiguous_names.items():
-        if name_key(text) in map(name_key, names_in_use(snapshot)):
+        if is_in_use(snapshot, text):
             why = f"The reports have a label {text}. Write {either}"
             raise InvalidRequest(argument, "clear about each name", why)
 
@@ -33,7 +31,7 @@ def require_clear_labels(query: Query, baseline: Snapshot) -> None:
         other = comparison.other
         if other and other.in_baseline and other.built_in and not comparison.subjects[0].built_in:
             name = other.built_in.name
-            if name_key(name) in map(name_key, names_in_use(baseline)):
+            if is_in_use(baseline, name):
                 why = f"{name} is built in. For the table's column, write baseline.report.{name}"
                 raise refusal(comparison.text, why)
 
@@ -54,7 +52,7 @@ def require_in_a_report(batch: BatchCells, column: Column, argument: str) -> Non
     if column.is_a_field and batch.lacks(column):
         snapshot = batch.store.snapshot
         names = nearest_names(snapshot, column.names[0]) if column.names else []
-        names = names or list(map(as_column_name, names_in_use(snapshot)[:_NAMES_LISTED]))
+        names = names or commonest_names(snapshot)
         advice = f" Try one of: {', '.join(names)}" if names else ""
         why = f"No report of {snapshot.batch.name[:60]} has {column.name[:80]}.{advice}"
         raise InvalidRequest(argument, "what the reports have", why)

@@ -78,7 +78,7 @@ class LiteralTests:
         )
 
     def _is_equal(self, column: Column, literal: str, advice: str | None, rows: Rows) -> Outcome:
-        """`advice` is the advice for a literal that may have been meant as several."""
+        """`advice` is for a literal that may have been meant as several."""
         if not literal:
             has_value = self._has_value(column, rows)
             return Outcome([not has_one for has_one in has_value], has_value)

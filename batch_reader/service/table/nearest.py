@@ -10,6 +10,7 @@ from batch_reader.service.reading.sample import names_in_use
 from batch_reader.service.reports.names import Name, name_key
 
 _NEAREST = 4
+_COMMONEST = 12
 _CANDIDATE_KEYS = 50  # Found quickly among all, and then compared slowly.
 
 
@@ -41,3 +42,8 @@ def nearest_names(snapshot: Snapshot, name: Name) -> list[str]:
         if name.starts_a_word_of(key) or (len(key) > 1 and f" {key} " in f" {name.key} ")
     ]
     return [known[key] for key in dict.fromkeys([*close, *containing])][:_NEAREST]
+
+
+def commonest_names(snapshot: Snapshot) -> list[str]:
+    """As a query has to spell them."""
+    return list(map(as_column_name, names_in_use(snapshot)[:_COMMONEST]))
