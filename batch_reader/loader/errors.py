@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from django.core.exceptions import ImproperlyConfigured
 
 NOT_TEXT = "expected text in UTF-8 or UTF-16. Save it as UTF-8."
@@ -25,7 +26,8 @@ class Place:
         """Makes a refusal of a `ValueError`, which says what was expected there."""
         try:
             yield
-        except (ValueError, RecursionError) as error:
+        # In msgspec 0.19, its own errors are no `ValueError`.
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
             problem = NOT_TEXT if isinstance(error, UnicodeError) else error
             raise UnreadableExport(f"{self.path}, {self.unit} {self.number}: {problem}") from None
 

@@ -155,7 +155,10 @@ def _is_a_table(path: Path) -> bool:
     """A pipe can be read only once, so we do not look into one."""
     if is_a_grid(path):
         return True
-    kind = kind_of_the_file(path) if os.path.isfile(path) else None  # noqa: PTH113
+    try:
+        kind = kind_of_the_file(path) if os.path.isfile(path) else None  # noqa: PTH113
+    except UnreadableExport:  # It is refused when it is read, together with any others.
+        return False
     return kind in (Kind.OTHER_OBJECTS, Kind.REQUESTS_WITHOUT_KEYS)
 
 

@@ -330,3 +330,10 @@ def test_a_batch_has_its_replies_own_times_or_none(saved, record, expected):
     assert (batch.has_times, batch.completed_at) == (expected is not None, expected)
     if expected:
         assert batch.created_at == batch.updated_at == expected
+
+
+def test_a_key_of_the_wrong_type_is_refused_with_its_line(tmp_path):
+    (path := tmp_path / "output.jsonl").write_bytes(
+        b"".join(json.dumps(chat("Yes", key=key)).encode() + b"\n" for key in ("a", {"x": 1}))
+    )
+    assert "line 2: " in refusal(path)

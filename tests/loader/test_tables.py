@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from batch_reader.loader import grids
+from batch_reader.loader.errors import UnreadableExport
 from batch_reader.loader.formats import tables
 from batch_reader.loader.load import load
 from tests.loader.steps import (
@@ -196,3 +197,11 @@ def test_a_table_in_a_runs_folder_is_passed_over_unless_it_is_named(tmp_path):
     folder = folder_of(tmp_path, files)
     assert [it.gaps for it in load([folder]).batches] == ["Passed over: 1 .csv file."]
     assert [it.gaps for it in load([folder, folder / "labels.csv"]).batches] == ["", ""]
+
+
+def test_with_a_key_each_unreadable_file_is_still_named(tmp_path):
+    paths = [tmp_path / "one.jsonl", tmp_path / "two.jsonl"]
+    for path in paths:
+        path.write_text("{no JSON")
+    with pytest.raises(UnreadableExport, match=r"(?s)one\.jsonl.*two\.jsonl"):
+        load(paths, key="{index}")

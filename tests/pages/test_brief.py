@@ -12,6 +12,7 @@ from tests.pages.reviews import add_reviews
 from tests.support.factories import SCOPE
 from tests.support.hosts import failed, reports
 from tests.support.programs import cli
+from tests.support.sites import body
 
 HOSTILE = ("<script>alert(1)</script>", '=HYPERLINK("x")', "</style><img src=//x.example>")
 
@@ -116,3 +117,31 @@ def test_the_tool_saves_it_only_where_there_is_a_folder(sqlite_host, tmp_path):
     answer = summarize("brief.xlsx", output_dir=folder)
     assert (answer["file"], answer["counts"]["failed"]) == (str(folder / "brief.xlsx"), 1)
     assert len(sheets_of((folder / "brief.xlsx").read_bytes())["Items"]) == 23
+
+
+@pytest.mark.parametrize("built_in", ["status", "item_key", "stop_reason"])
+def test_a_named_built_in_column_shifts_no_heading_of_the_workbook(sqlite_host, tab, built_in):
+    items = ({"result": f"Score: {n}", "stop_reason": "turn_capped"} for n in (7, 8))
+    sqlite_host.add_batch(*items, id="b")
+    brief = tab.client.get(f"/api/batches/b/brief.xlsx?fields={built_in},Score")
+    headings, first, _ = sheets_of(brief.content)["Items"]
+    assert dict(zip(headings, first, strict=True)) == {
+        "position": 0,
+        "item_key": "key-0",
+        "status": "succeeded",
+        "Score": 7,
+        "stop_reason": "turn_capped",
+        "truncated": False,
+        "Score, as written": "7",
+    }
+
+
+def test_what_a_pattern_finds_is_a_number_in_a_workbook(sqlite_host, tab):
+    sqlite_host.add_batch(*reports("It cost $4M in all.", "It cost $2.5M in all."), id="b")
+    column = {"columns": 'extract(report, "cost (\\S+)") as Cost'}
+    workbook = body(tab.client.get("/api/batches/b/table.xlsx", column))
+    assert sheets_of(workbook)["Batch"] == [
+        ("Cost", "Cost, as written"),
+        (4_000_000, "$4M"),
+        (2_500_000, "$2.5M"),
+    ]

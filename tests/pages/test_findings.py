@@ -195,3 +195,16 @@ def test_the_bar_of_a_named_built_in_column_leads_to_the_items_that_it_counts(sq
     (card,) = tab.open("/api/batches/b/summary/?fields=model_name").all("br-finding")
     link = next(card.iter("a"))
     assert (name_of(link).split()[1], tab.open(link.get("href")).total) == ("21", 21)
+
+
+def test_groups_of_a_pattern_are_shares_of_the_reports_as_a_fields_are(sqlite_host, tab):
+    sqlite_host.add_batch(*reports("Risk: low", "Risk: high"), {"status": "failed"}, id="b")
+    of_a_field = tab.open_items("b", group_by="Risk").rows
+    assert "50%" in str(of_a_field)
+    assert tab.open_items("b", group_by='extract(report, ": (.+)")').rows == of_a_field
+
+
+def test_the_least_is_named_by_its_heading_and_not_by_a_comment_in_code(sqlite_host, tab):
+    texts = (f"```sh\n# Step {n}\n```\n\n# Plant {n}\n\nScore: {n}/10" for n in range(1, 9))
+    sqlite_host.add_batch(*reports(*texts), id="b")
+    assert "1/10 key-0 Plant 1" in tab.open_batch("b").text

@@ -16,6 +16,7 @@ from batch_reader.presentation.run_wording import models_of, replies_at_the_limi
 from batch_reader.presentation.wording import words
 from batch_reader.service import Summary
 from batch_reader.service.db.calls import patient
+from batch_reader.service.query.columns import Namer
 from batch_reader.service.query.query import Query
 from batch_reader.service.session import Session
 from batch_reader.service.summary.agreement import Agreement
@@ -68,9 +69,14 @@ def _workbook(session: Session, summary: Summary) -> Iterator[bytes]:
     given["columns"] = [*first, *(field.plain_column for field in summary.leading), *last]
     with patient():
         export = session.export(summary.batch_id, Query.parse(given))
-    table = TypedTable.of(export, [*first, *map(_name, summary.leading), *last])
-    for index, field in enumerate(summary.leading, len(first)):
-        table.headings[index] = _heading(field)
+    # By column and not by place, since a table shows a column once, however often it is named.
+    shown = export.query.shown
+    fields = {Namer().column(field.plain_column, "fields"): field for field in summary.leading}
+    names = [_name(fields[column]) if column in fields else column.spelling for column in shown]
+    table = TypedTable.of(export, names)
+    for index, column in enumerate(shown):
+        if column in fields:
+            table.headings[index] = _heading(fields[column])
     sheets = [
         *(_agreement(summary.agreement) if summary.agreement else ()),
         Worksheet("Findings", ("field", "value", "reports", "figure"), list(_findings(summary))),

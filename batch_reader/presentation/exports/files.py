@@ -141,7 +141,7 @@ def excel_rows(writing: Writing, table: TypedTable) -> Iterator[list[Any]]:
     may_be_a_number = {
         index
         for index, column in enumerate(writing.export.query.shown)
-        if column.names or column.needs_an_answer
+        if column.is_a_field or column.needs_an_answer
     }
 
     def in_excel(index: int, value: Any) -> Any:

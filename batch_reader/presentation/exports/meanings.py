@@ -63,7 +63,7 @@ class TypedTable:
 
 def _is_shown_as_written(column: Column, query: Query) -> bool:
     """A query that has both `Cost` and `number(Cost)` already has what it asked for."""
-    is_a_field = bool(column.names) or built_in.ANSWER in column.sources
+    is_a_field = column.is_a_field or built_in.ANSWER in column.sources
     if query.is_grouped or column.function or not is_a_field:
         return False
     return not any(

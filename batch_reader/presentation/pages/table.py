@@ -214,7 +214,9 @@ def _rows_of_groups(
     for row in table.rows:
         url = view.url_of_items(*map(equal_to, grouped_by, row))
         whole = reports or table.total
-        labels = [label for column, label in zip(query.shown, row, strict=False) if column.names]
+        labels = [
+            label for column, label in zip(query.shown, row, strict=False) if column.is_a_field
+        ]
         if reports and all(label is None for label in labels):
             whole = 0  # This group also has the items without a report.
         yield TableRow(url, _cells(view, headings, row), items=row[len(grouped_by)], whole=whole)
@@ -222,7 +224,7 @@ def _rows_of_groups(
 
 def _reports_in_groups(query: Query, table: Table) -> int | None:
     """Groups of a field are shares of the reports, as on the batch's page, and not of the items."""
-    is_by_a_field = any(column.names and not column.in_baseline for column in query.shown)
+    is_by_a_field = any(column.is_a_field and not column.in_baseline for column in query.shown)
     return table.total - table.no_report if is_by_a_field and table.no_report else None
 
 

@@ -4,7 +4,6 @@ The summary has only their keys. Their values come from the table, and their hea
 start of their reports.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,15 +11,15 @@ from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.items.listing import items_at
 from batch_reader.service.query.columns import Namer
 from batch_reader.service.query.query import Query
+from batch_reader.service.reports.headings import first_heading
+from batch_reader.service.reports.layout import Layout
 from batch_reader.service.summary.findings import Findings
 from batch_reader.service.summary.report_fields import ReportField
 from batch_reader.service.table.page import PageRequest, tabulate
 from batch_reader.service.text.shortening import clipped
-from batch_reader.service.text.wrapping import bare
 
 _SEARCHED_CHARS = 10_000  # For a heading, which may follow front matter.
 _HEADING_CHARS = 80
-_HEADING = re.compile(r"^#{1,6}[ \t]++(\S.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -76,5 +75,4 @@ def _as_a_number(field: ReportField) -> str:
 
 
 def _first_heading(report: str) -> str:
-    heading = _HEADING.search(report)
-    return clipped(bare(heading[1].strip()), _HEADING_CHARS) if heading else ""
+    return clipped(first_heading(Layout(report)) or "", _HEADING_CHARS)
