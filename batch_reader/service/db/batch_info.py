@@ -1,14 +1,17 @@
 """A batch's own row."""
 
+from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from django.db import connections
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
-from batch_reader.service.db.visible import Visible
-from batch_reader.service.errors import NotFound
+from batch_reader.service.db.compiled import Blank, CompiledQuery
+from batch_reader.service.db.visible import Visible, batches_of
+from batch_reader.service.scopes import identity_of
 from batches.statuses import FINISHED_BATCH
 
 if TYPE_CHECKING:
@@ -58,28 +61,36 @@ class BatchInfo:
         return self.status in FINISHED_BATCH
 
 
-_TIMES = {"row_created_at": F("created_at"), "row_updated_at": F("updated_at")}
-_COLUMNS = tuple(field.name for field in fields(BatchInfo) if field.default is MISSING)
+_FIELDS = tuple(field.name for field in fields(BatchInfo) if field.default is MISSING)
+_COLUMNS = tuple(name.removeprefix("row_") for name in _FIELDS)
 
 
 def infos_of(batches: "QuerySet[Batch]", start: int = 0, end: int | None = None) -> list[BatchInfo]:
-    database = connections[batches.db].settings_dict
-    gaps, is_a_file = database.get(GAPS, {}), GAPS in database
-    rows = batches.annotate(**_TIMES).values(*_COLUMNS)[start:end]
-    without_times = database.get(WITHOUT_TIMES, ())
-    return [
-        BatchInfo(
-            **row,
-            gaps=gaps.get(row["id"]),
-            is_a_file=is_a_file,
-            has_times=row["id"] not in without_times,
-            is_a_table=row["id"] in database.get(TABLES, ()),
-        )
-        for row in rows
-    ]
+    return [_info_of(row, batches.db) for row in batches.values_list(*_COLUMNS)[start:end]]
 
 
 def get_batch(visible: Visible, batch_id: str) -> BatchInfo:
-    for batch in infos_of(visible.batches().filter(id=batch_id)):
-        return batch
-    raise NotFound
+    identity = identity_of(visible.viewer)
+    query = _query_of_one(visible.database, tuple(identity))
+    params = query.params({"id": batch_id, **identity})
+    with connections[visible.database].cursor() as cursor:
+        cursor.execute(query.sql, params)
+        return _info_of(query.converted(cursor.fetchone()), visible.database)
+
+
+@lru_cache(maxsize=64)
+def _query_of_one(database: str, identity: tuple[str, ...]) -> CompiledQuery:
+    """Nearly every read starts with it, and a page makes several."""
+    batches = batches_of(database, {name: Blank(name) for name in identity})
+    return CompiledQuery(batches.filter(id=Blank("id")).values_list(*_COLUMNS))
+
+
+def _info_of(row: Sequence[Any], database: str) -> BatchInfo:
+    stored, settings = dict(zip(_FIELDS, row, strict=True)), connections[database].settings_dict
+    return BatchInfo(
+        **stored,
+        gaps=settings.get(GAPS, {}).get(stored["id"]),
+        is_a_file=GAPS in settings,
+        has_times=stored["id"] not in settings.get(WITHOUT_TIMES, ()),
+        is_a_table=stored["id"] in settings.get(TABLES, ()),
+    )

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db.models import QuerySet
 
@@ -39,13 +39,23 @@ class Snapshot:
         self._batch = batch  # Read through the scope, so whoever holds a snapshot may see it.
         self._turn = scan.turns_taken
         self._unfinished: int | None = None
+        self._columns: dict[Any, Sequence[Any]] = {}
 
     @property
     def batch(self) -> BatchInfo:
+        self._move_on_with_the_scan()
+        return self._batch
+
+    @property
+    def columns(self) -> dict[Any, Sequence[Any]]:
+        """Those that were fetched for all the items in this turn."""
+        self._move_on_with_the_scan()
+        return self._columns
+
+    def _move_on_with_the_scan(self) -> None:
         if self._turn != self.scan.turns_taken:
             self._batch = get_batch(self.visible, self._batch.id)
-            self._turn, self._unfinished = self.scan.turns_taken, None
-        return self._batch
+            self._turn, self._unfinished, self._columns = self.scan.turns_taken, None, {}
 
     def of(self, batch_id: str) -> "Snapshot":
         """Another batch, through the same scope."""
@@ -74,7 +84,8 @@ class Snapshot:
     @property
     def unfinished(self) -> int:
         """How many items may still change."""
-        if self._unfinished is None or self._turn != self.scan.turns_taken:
+        self._move_on_with_the_scan()
+        if self._unfinished is None:
             self._unfinished = self.remembered("unfinished", self._count_unfinished, unless=bool)
         return self._unfinished
 

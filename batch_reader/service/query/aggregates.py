@@ -3,6 +3,7 @@
 import math
 import re
 import statistics
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -31,10 +32,9 @@ class Function:
 def _sum(numbers: Sequence[Number]) -> Number:
     """In decimal, so that 0.1 and 0.2 make 0.3."""
     whole = sum(each for each in numbers if isinstance(each, int))
-    fractions = [
-        Decimal(repr(each)) for each in with_checkpoints(numbers) if isinstance(each, float)
-    ]
-    return float(whole + sum(fractions)) if fractions else whole
+    fractions = Counter(each for each in numbers if isinstance(each, float))
+    parts = (count * Decimal(repr(each)) for each, count in with_checkpoints(fractions.items()))
+    return float(whole + sum(parts)) if fractions else whole
 
 
 def _mean(numbers: Sequence[Number]) -> Number:

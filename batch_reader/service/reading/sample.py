@@ -27,8 +27,8 @@ class Sample(NamedTuple):
     total: int  # Of the batch's reports.
 
 
-def sample_of(snapshot: Snapshot, most_chars: int = MAX_SAMPLED_CHARS) -> Sample:
-    store = Store(snapshot)
+def sample_of(store: Store, most_chars: int = MAX_SAMPLED_CHARS) -> Sample:
+    snapshot = store.snapshot
     having = list(compress(store.positions, store[HAS[built_in.REPORT]]))
     # Seeded, so that the same batch gives the same answer. Every nth could follow a pattern.
     chosen = Random(0).sample(having, min(len(having), MAX_SAMPLED))  # noqa: S311
@@ -47,7 +47,7 @@ def sample_of(snapshot: Snapshot, most_chars: int = MAX_SAMPLED_CHARS) -> Sample
 
 def names_in_use(snapshot: Snapshot, most_chars: int = MAX_SAMPLED_CHARS) -> list[str]:
     def names() -> list[str]:
-        reports = sample_of(snapshot, most_chars).reports
+        reports = sample_of(Store(snapshot), most_chars).reports
         return list(names_of(with_checkpoints(reports, every=1)))
 
     return snapshot.remembered(("names", most_chars), names, lambda _: snapshot.unfinished)

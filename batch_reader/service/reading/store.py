@@ -90,7 +90,10 @@ class Store:
         self.snapshot = snapshot
         self.results: dict[Reading, Results] = {}  # The loop fills them.
         self._hash_of_versions: int | None = None
-        self._columns = _fetched(snapshot, list(dict.fromkeys([*_ALWAYS, *stored])), only)
+        wanted = list(dict.fromkeys([*_ALWAYS, *stored]))
+        self._columns = (
+            _of_all_items(snapshot, wanted) if only is None else _fetched(snapshot, only, wanted)
+        )
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -134,27 +137,35 @@ class Store:
         return (rows[position] for position in positions if position in rows)
 
 
-def _fetched(
-    snapshot: Snapshot, wanted: Sequence[BuiltIn], only: QuerySet[Any] | None
-) -> dict[BuiltIn, Sequence[Any]]:
-    """A finished batch's columns are remembered until its row changes."""
-
-    def is_final() -> bool:
-        return only is None and snapshot.batch.is_finished and not snapshot.unfinished
-
-    def remembered() -> dict[BuiltIn, Sequence[Any]]:
-        columns = wanted if is_final() else ()
-        kept = {column: columns_in_memory.get((snapshot.stamp, column)) for column in columns}
-        return {column: values for column, values in kept.items() if values is not None}
-
-    if only is None and len(remembered()) < len(wanted):
+def _of_all_items(snapshot: Snapshot, wanted: Sequence[BuiltIn]) -> dict[BuiltIn, Sequence[Any]]:
+    """Each is fetched once in a turn. A finished batch's are remembered until its row changes."""
+    if _still_to_fetch(snapshot, wanted):
         snapshot.scan_if_large()  # The batch may change while this waits, so it is asked again.
-    columns = remembered()
-    fetched: dict[BuiltIn, list[Any]] = {column: [] for column in wanted if column not in columns}
-    items = snapshot.items if only is None else only
-    for chunk in snapshot.scan.chunks(items, sources_of(fetched)) if fetched else ():
+    if unknown := _still_to_fetch(snapshot, wanted):
+        fetched = _fetched(snapshot, snapshot.items, unknown)
+        snapshot.columns.update(fetched)
+        for column, values in fetched.items() if _is_final(snapshot) else ():
+            columns_in_memory.put((snapshot.stamp, column), values, _BYTES_A_VALUE * len(values))
+    return {column: snapshot.columns[column] for column in wanted}
+
+
+def _still_to_fetch(snapshot: Snapshot, wanted: Sequence[BuiltIn]) -> list[BuiltIn]:
+    """The snapshot first takes what is remembered."""
+    for column in wanted if _is_final(snapshot) else ():
+        if (values := columns_in_memory.get((snapshot.stamp, column))) is not None:
+            snapshot.columns[column] = values
+    return [column for column in wanted if column not in snapshot.columns]
+
+
+def _is_final(snapshot: Snapshot) -> bool:
+    return snapshot.batch.is_finished and not snapshot.unfinished
+
+
+def _fetched(
+    snapshot: Snapshot, items: QuerySet[Any], columns: Sequence[BuiltIn]
+) -> dict[BuiltIn, Sequence[Any]]:
+    fetched: dict[BuiltIn, list[Any]] = {column: [] for column in columns}
+    for chunk in snapshot.scan.chunks(items, sources_of(columns)):
         for column, values in fetched.items():
             values += column.values(chunk)
-    for column, values in fetched.items() if is_final() else ():
-        columns_in_memory.put((snapshot.stamp, column), values, _BYTES_A_VALUE * len(values))
-    return columns | fetched
+    return dict(fetched)

@@ -46,6 +46,7 @@ NOTHING_LEADS = (
     '(--field), such as extract(report, "PATTERN"), or have a model read them with ask.'
 )
 
+_OF_EACH_ITEM = (built_in.ITEM_KEY, built_in.STATUS)  # One pass serves the sample and the counts.
 _COUNTABLE = ("number", "choice", "list")
 _LENGTH = Column.of(built_in.BY_KEY["report chars"])
 _SHORT_CHARS, _SHORT_SHARE = 500, 0.2  # A report is short under either: the share is of the median.
@@ -125,7 +126,7 @@ def findings_of(snapshot: Snapshot, named: Sequence[Column] = ()) -> Findings:
 
 
 def _outline(snapshot: Snapshot) -> Outline:
-    reports, mean_chars, total = sample_of(snapshot)
+    reports, mean_chars, total = sample_of(Store(snapshot, _OF_EACH_ITEM))
     if not reports:
         return Outline()
     snapshot.scan.wait_if_overdue()
@@ -205,7 +206,7 @@ def _read(
         totals.append(len(rows))
         return evenly(rows, most_reports) if most_reports else rows
 
-    plan = Plan.of([built_in.ITEM_KEY, built_in.STATUS, *needs])
+    plan = Plan.of([*_OF_EACH_ITEM, *needs])
     (store,) = read(Wanted(snapshot, plan, rows_to_keep=with_a_report))
     return BatchCells(store), totals[-1]
 
@@ -228,12 +229,11 @@ def _most_cited(domains: Cells) -> dict[str, int]:
 def _without_fields(batch: BatchCells, leading: Sequence[Column]) -> WithoutFields | None:
     """Where most reports have the fields, a short one without any is often an error."""
     store, lengths = batch.store, batch.cells(_LENGTH).values
-    written = [batch.has_text(column) for column in leading]
-    lacking = [
-        row
-        for row, status in enumerate(with_checkpoints(store[built_in.STATUS]))
-        if status == ItemStatus.SUCCEEDED and not any(texts[row] for texts in written)
-    ]
+    lacking: Sequence[int] = range(len(store))
+    for written in map(batch.has_text, leading):
+        lacking = [row for row in lacking if not written[row]]
+    statuses = store[built_in.STATUS]
+    lacking = [row for row in with_checkpoints(lacking) if statuses[row] == ItemStatus.SUCCEEDED]
     if not lacking or 2 * len(lacking) >= len(store):
         return None
     limit = max(_SHORT_CHARS, int(_SHORT_SHARE * median(lengths)))

@@ -122,7 +122,7 @@ def _of_a_column(
     cells, name = batch.cells(column), column.name
     if cells.cells is None:
         return
-    seen = list(map(cells.cells.__getitem__, looked_at))
+    seen = _at(cells.cells, looked_at)
     reasons = list(map(_reason_of, seen))
     missing, without_a_text = reasons.count(Empty.MISSING), reasons.count(Empty.NO_TEXT)
     if not column.needs_an_answer:
@@ -132,7 +132,7 @@ def _of_a_column(
     if not is_counted or column.function == functions.TEXT:
         return
     if used is not looked_at:
-        seen = list(map(cells.cells.__getitem__, used))
+        seen = _at(cells.cells, used)
         reasons = list(map(_reason_of, seen))
     yield cells.kind.unfit_note, name, reasons.count(Empty.UNFIT)
     if isinstance(cells.kind, Amounts):
@@ -142,6 +142,10 @@ def _of_a_column(
     is_plain = column.function is None or isinstance(cells.kind, Amounts)
     if is_plain and missing + without_a_text < len(looked_at):
         yield "read_as", name, cells.kind.description + _about_ranges(cells.kind, seen)
+
+
+def _at(cells: Sequence[Cell], rows: Sequence[int]) -> Sequence[Cell]:
+    return cells if rows == range(len(cells)) else list(map(cells.__getitem__, rows))
 
 
 def _about_ranges(kind: Kind, cells: Sequence[Cell]) -> str:
@@ -257,7 +261,7 @@ def _cut_short(result: Result, rows: Iterable[int], replies: Replies | None) -> 
         theirs = batch.baseline.store[CUT_SHORT]
 
     if not (for_the_model or theirs):
-        return sum(map(ours.__getitem__, rows))
+        return sum(map(ours.__getitem__, rows)) if any(ours) else 0
 
     def is_cut(row: int) -> bool:
         their_row = batch.their_rows[row] if theirs else None
@@ -267,13 +271,13 @@ def _cut_short(result: Result, rows: Iterable[int], replies: Replies | None) -> 
     return sum(map(is_cut, rows))
 
 
-def _left_out_by_their_report(result: Result) -> set[int]:
+def _left_out_by_their_report(result: Result) -> Iterator[int]:
     """The rows that a condition on a report, or on a model's answer about it, left out."""
     all_are_kept = len(result.drawn) == len(result.rows)
     rows = set() if all_are_kept else set(result.drawn).difference(result.rows)
     if any(column.reads_reports for column in result.in_conditions):
         rows |= set(result.candidates).difference(result.matching)
-    return rows
+    yield from rows
 
 
 def _only_in_baseline(batch: BatchCells) -> int:
