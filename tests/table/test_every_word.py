@@ -38,6 +38,13 @@ CHOICES = {
     "☐ Approved ☑ Rejected": "Rejected",
     "[x] Speed [x] Cost": "[x] Speed [x] Cost",
     "[ ] Approved": "[ ] Approved",
+    "**PASS** con observaciones": "PASS con observaciones",
+    "APPROVED mit Auflagen": "APPROVED mit Auflagen",
+    "**GO** sous conditions": "GO sous conditions",
+    "PASS 조건부": "PASS 조건부",
+    "[Ann] is [Bo]'s aunt": "[Ann] is [Bo]'s aunt",
+    "task type: procedure": "task type: procedure",
+    "**Short term — neutral** (as before)": "Short term — neutral",
     "B) Paris": "B",
     "a<b and c>d": "a<b and c>d",
     "(A), (B) and (D).": "(A), (B) and (D)",
@@ -57,6 +64,17 @@ CHOICES = {
     "The first reply gives a more accurate answer than the second one does": None,
 }
 NUMBERS = {
+    "3조 2,000억원": 3_200_000_000_000,
+    "1万5000円": 15_000,
+    "5만 3,000원": 53_000,
+    "1 million 200 thousand": None,
+    "△120億円": -12_000_000_000,
+    "▲3%": 3,
+    "1.49:1": 1.49,
+    "17/17 = 100%": 100,
+    "91% + a bonus of two = 93%": 93,
+    "0 major, 3 minor": None,
+    "3n^2 - 1": None,
     "$5M loss": -5e6,
     "$5M (loss)": -5e6,
     "$5M (up 4%)": 5e6,
@@ -127,6 +145,10 @@ def test_another_report_is_evidence_for_a_shorter_form():
 def test_a_heading_is_dropped_unless_it_spells_the_verdict():
     assert cell_of("# Acme\nCall: TRIM ACME", "choice(Call)") == "TRIM"
     assert cell_of("# Desk Reject\nCall: Desk Reject", "choice(Call)") == "Desk Reject"
+
+
+def test_a_surname_in_the_heading_is_no_subject():
+    assert cell_of("# On Moreau\n\nAuthor: Jules Moreau", "choice(Author)") == "Jules Moreau"
 
 
 def test_what_most_values_say_is_harmless_but_a_condition_never_is():

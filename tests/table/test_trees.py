@@ -134,3 +134,30 @@ def test_a_section_may_open_with_a_choice_that_other_reports_set_off():
 def test_a_paragraph_and_a_later_figure_under_one_label_are_no_records():
     report = "A:\nIt is right.\nB:\nIt is not.\n\nA: 9\nB: 2"
     assert cell_of(report, "number(A)") == 9
+
+
+STATUSES = {
+    "# Story\n## Status\nDone\n## Review\n### Safety\n**Status:** Secure": "Done",
+    "# Story\n## Status\nDone\n## Review\n### Final status\n**Approved**": "Done",
+    "# Story\n## Status\nDraft\n### Final status\n**Done**": "Done",
+    "## Review\nStatus: FAIL\n## Later\nStatus: PASS (upgraded from FAIL)": "PASS",
+    "Status: Draft\n\nUpdated status: Done": "Done",
+    "> Status: Pass\n\n# Audit\n## Stubs\nStatus: None found\n## End": None,
+    "## Summary\n- Status: Buy\n## Moat\n- Status: Wide\n## Debt\n- Status: Low": "Buy",
+    "Status: _To be filled by the agent_": None,
+}
+
+
+def test_a_value_of_the_whole_is_not_replaced_by_that_of_a_part():
+    assert {report: cell_of(report, "choice(report.Status)") for report in STATUSES} == STATUSES
+
+
+def test_a_gate_that_is_reviewed_again_is_no_list():
+    review = "### Gate status\nGate: {}\nBy: QA\n"
+    assert cell_of(review.format("FAIL") + review.format("PASS"), "each(Gate)") != ["FAIL", "PASS"]
+
+
+def test_a_choice_at_the_top_keeps_its_kind_beside_a_score_of_that_name():
+    stages = ["Seed", "Series A", "Seed"]
+    reports = [f"# Acme\nStage: {stage}\n## Scores\nStage: 13/20" for stage in stages]
+    assert table_of(reports, group_by=["Stage"]).rows == [["Seed", 2], ["Series A", 1]]

@@ -30,6 +30,7 @@ class Place(IntEnum):
     PART_OF_A_HEADING = auto()
     SENTENCE = auto()  # The score is 7.
     PHRASE = auto()  # A target of $40.
+    UNNAMED = auto()  # A reply that is only its answer or its score.
 
 
 SECTIONS = frozenset({Place.HEADING, Place.BARE_HEADING, Place.PART_OF_A_HEADING})

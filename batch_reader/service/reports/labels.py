@@ -1,7 +1,10 @@
 """Labels such as `Name: value`: at the start of a line, in mid-line and in brackets."""
 
 import re
+from collections.abc import Callable
 from functools import partial
+
+from msgspec.structs import replace
 
 from batch_reader.service.reports.entries import Entry, Label, Place, Span, span_of
 from batch_reader.service.reports.label_values import (
@@ -22,6 +25,7 @@ _NEXT_IN_A_RUN = re.compile(r"[,;，；] ?[^\n:：,;，；.。\[\]()]{1,30}+(?<!
 _STARS = re.compile("(?:[★☆⭐]\ufe0f?){2,10}+")
 _NUMBERING = re.compile(r"^\**+(?:\d{1,2}[.)] |[(（]\d{1,2}[)）]|[①-⑳]|[A-Za-z]\) )")
 _NO_PART_OF_A_NAME = re.compile(f"{_NUMBERING.pattern}|{_STARS.pattern}")
+_JOINS_TWO_NAMES = re.compile(" [-–—/] ")
 _YAML_STRING = re.compile(r""""[^"\n]++"|'[^'\n]++'""")
 _NEAR = 400  # Characters that are looked at before a label in mid-line.
 
@@ -35,7 +39,24 @@ def at_the_start(layout: Layout, match: re.Match[str]) -> list[Label]:
     if may_be_code and not parents_of(layout, match.start()):
         return []
     read = partial(_entries_at_the_start, layout, match)
-    return [Label(_NO_PART_OF_A_NAME.sub("", name), read, len(indent))]
+    labels = [Label(_NO_PART_OF_A_NAME.sub("", name), read, len(indent))]
+    for part in _names_within(name):
+        labels.append(Label(part, partial(_of_a_part, read, part), len(indent), offered=""))
+    return labels
+
+
+def _names_within(name: str) -> list[str]:
+    """Both of `Score / 评分`, and the Trend of `Market — Trend`."""
+    if " " not in name or not (joint := _JOINS_TWO_NAMES.search(name)):
+        return []
+    first, second = name[: joint.start()], name[joint.end() :]
+    if "/" not in joint[0]:
+        return [second]
+    return [first, second] if first.isascii() != second.isascii() else []
+
+
+def _of_a_part(read: Callable[[], list[Entry]], name: str) -> list[Entry]:
+    return [replace(entry, name=name, place=Place.PART) for entry in read()]
 
 
 def _entries_at_the_start(layout: Layout, match: re.Match[str]) -> list[Entry]:

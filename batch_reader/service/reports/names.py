@@ -8,7 +8,19 @@ from batch_reader.service.reports.spelling_search import SpellingSearch
 from batch_reader.service.text.folding import UNSPACED, UNSPACED_CHARACTER, fold
 from batch_reader.service.text.words import CURRENCY_SIGNS
 
-ANSWERS = ("answer", "final answer", "答案")  # The names of what `\\boxed{…}` holds.
+# The names of what `\\boxed{…}` holds.
+ANSWERS = (
+    "answer",
+    "final answer",
+    "答案",
+    "答え",
+    "解答",
+    "정답",
+    "respuesta",
+    "antwort",
+    "ответ",
+)
+SCORES = ("score", "final score", "rating", "grade", "评分", "得分", "分数", "点数", "점수")
 
 _SEPARATORS = re.compile(r"[-_ ]+")
 _DECORATION = re.compile(r"^[\W_]+")
@@ -26,7 +38,9 @@ _NUMBERING = re.compile(
     ) \s*+""",
     re.VERBOSE,
 )
-_FINAL = re.compile(r"(?:final|revised|corrected|최종) (?=\S)|(?:最终|最終|修正后)的?(?=\S)")
+_FINAL = re.compile(
+    r"(?:final|revised|corrected|updated|최종) (?=\S)|(?:最终|最終|修正后)的?(?=\S)"
+)
 _BRACKET = re.compile(r"(?<=[^\s*_]) [\s*_]*+ [(（] ([^()（）]*+) [)）] [\s*_:：]*+ $", re.VERBOSE)
 _REMEMBERED_CHARS = 120
 

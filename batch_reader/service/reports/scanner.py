@@ -7,7 +7,15 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from batch_reader.service.reports import headings, json_keys, sentences, tables, tags, yaml_keys
+from batch_reader.service.reports import (
+    bare_replies,
+    headings,
+    json_keys,
+    sentences,
+    tables,
+    tags,
+    yaml_keys,
+)
 from batch_reader.service.reports.entries import SECTIONS, Entry, Label, Place
 from batch_reader.service.reports.layout import Layout, YamlBlock, line_end
 from batch_reader.service.reports.lines import labels_on
@@ -29,6 +37,7 @@ _TEMPLATE = re.compile(
     r"""< (?!https?:|[\ =]?[\d.]++\ ?>) [^<>\n]{1,80}+ > (?:\ ?/\ ?\d++)?
     | \[ (?: (?:insert|your|enter)\ [^\[\]\n]{1,80}+ | \d++\ ?(?:-|to)\ ?\d++ | x++ ) \]
     | \{\{? \ ?[a-z_]++\ ? \}\}? | x{1,2}(?:\.x)?\ ?/\ ?\d++ | \.{3} | _{2,}
+    | [*_\[(]*+ to\ be\ (?:filled|populated)\b [^\n]{0,60}+
     | (?-i: \[? [A-Z_\ ]{2,30}+ (?: \| [A-Z_\ ]{2,30}+ ){2,9}+ \]? )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -68,7 +77,7 @@ class Report:
     def lacks(self, name: Name) -> bool:
         """A quick test. Where it fails, the name may still be absent."""
         searched = self.searched
-        if name.path or not name.search.is_nowhere_in(searched):
+        if name.path or bare_replies.may_stand_for(name) or not name.search.is_nowhere_in(searched):
             return False
         return not searched.has(b"\\")  # JSON may spell it in escapes, and `\boxed` needs no name.
 
@@ -108,8 +117,9 @@ class Report:
         if len(lines) == 1 and any(entry.place is Place.HEADING for entry in self.entries(name)):
             lines = {}  # That line is the heading, which has been read.
         if not lines and not (name.key in ANSWERS and self.searched.has(b"\\boxed")):
-            return []
-        stated = sentences.entries_in(self.layout, name, lines)
+            return bare_replies.entries_in(self.layout, name)
+        stated = bare_replies.entries_in(self.layout, name)
+        stated += sentences.entries_in(self.layout, name, lines)
         return _without_templates([*headings.containing(self.layout, name, lines), *stated])
 
     def likeliest(self, names: Sequence[Name]) -> Entry | None:
@@ -220,7 +230,8 @@ class Report:
         if len(entries) >= _PARTS:
             _mark_parts([it for it in entries if it.is_a_bullet and it.place is Place.OWN])
             _mark_parts([it for it in entries if it.level and it.place < Place.HEADING])
-            _mark_parts([it for it in entries if it.place is Place.MID_LINE])
+            for aside in (Place.MID_LINE, Place.BRACKETED):
+                _mark_parts([it for it in entries if it.place is aside])
         return entries
 
     def _nested(self, outer: Name, inner: Name) -> list[Entry]:
@@ -250,6 +261,10 @@ class Report:
         text = self.layout.text
         start = max(text.rfind("\n", 0, entry.start), entry.start - _LINE_REACH)
         return text[start : min(line_end(text, entry.start), entry.start + _LINE_REACH)].strip()
+
+    def before_on_its_line(self, entry: Entry) -> str:
+        near = self.layout.text[max(entry.start - _LINE_REACH, 0) : entry.start]
+        return near.rpartition("\n")[2].strip()
 
     def headings(self) -> Iterator[str]:
         for labels in self._scan_everything().values():

@@ -18,8 +18,8 @@ _FLAGS = re.VERBOSE | re.IGNORECASE
 # After any other word the sentence may be about another one: "last year's score", "a wrong answer".
 _ITS_OWN = re.compile(
     rf"""(?: \A | [^\w\s'’/] | (?<![^\W{UNSPACED}])
-        (?: the|my|our|its|so|thus|therefore|hence|final|overall|total|correct|right|best|likely
-          | closest|appropriate|accurate | d(?:er|ie|as)|het|de|l[ae]|el )
+        (?: the(?:\ above)?|my|our|its|so|thus|therefore|hence|final|overall|total|correct|right
+          | best|likely|closest|appropriate|accurate | d(?:er|ie|as)|het|de|l[ae]|el )
       | 所以|因此|故|最终|最后|正确|总体|综合|本题|的|最終|総合|の|따라서|그러므로 ) [\s*_]*+ \Z""",
     _FLAGS,
 )
@@ -38,7 +38,7 @@ _IS = re.compile(
     (?: \ (?: is | ist | est? | é | (?:would|will|should|must)\ be )
         (?:,?\ (?:therefore|thus|(?:most\ )?likely),?)?
         (?:\ (?:to|an?)(?=\ [*"“a-z]\S))? (?![a-z]) [*_]*+ [:：]?
-      | \ ?[:：=] | (?:应该?|就)? [是为為选] [:：]? | は[、:：]? | [은는]\  )""",
+      | (?!\ :\d) \ ?[:：=] | (?:应该?|就)? [是为為选] [:：]? | は[、:：]? | [은는]\  )""",
     _FLAGS,
 )
 _GIVEN = re.compile(
@@ -64,10 +64,15 @@ _LINK = re.compile(
     _FLAGS,
 )
 # The name and a figure fill a line, or a part of it between bars: `Score ..... 8`, `| Score 8 |`.
-_STARTS_A_PART = re.compile(r"(?:\A|[|│·])[-\s*_]*+\Z")
+_STARTS_A_PART = re.compile(r"(?:\A|[|│·]|\*\*[:：]|[:：]\*\*)[-\s*_]*+\Z")
 _FILLS_ITS_PART = re.compile(
-    rf"[ \t*_.…|│]++([-+~{CURRENCY_SIGNS}]{{0,2}}\d[^\s|│]{{0,12}}+)[ \t\r]*+(?![^\n|│·])"
+    rf"[ \t*_.…|│]++([-+~{CURRENCY_SIGNS}]{{0,2}}\d[^\s|│]{{0,12}}+)"
+    r"(?: \([^()\d\n]{1,20}+\))?[ \t\r]*+(?![^\n|│·])"
 )
+# A count and its name fill such a part too: `58 incidents`.
+_A_COUNT = re.compile(r"(?:\A|[|│·;:]|, |\d [a-z]++ )[-\s*_]*+(\d{1,3}(?:,\d{3})++|\d++)[*_]*+ \Z")
+_ENDS_A_PART = re.compile(r"[*_. \t\r]*+(?![^\n|│·;])|,? \d++ [a-z]")
+_A_SCORE_FOR = re.compile(r"(?:score|rating) of (\d[\d./]*+(?: out of \d++)?) (?:for|in|on) \Z")
 _SENTENCE = re.compile(r"(?:[^\n.。]|\.(?! )){0,200}+")
 _SPACE = re.compile(r"(?:[\s*]|\\\[|\$\$)*+")
 _MAX_TRIED = 200  # Of the places where a name stands, the last so many are looked at.
@@ -85,7 +90,8 @@ def entries_in(layout: Layout, name: Name, lines: Iterable[tuple[int, int]]) -> 
     )
     for line, words in deque(places, _MAX_TRIED):
         before = text[max(line + 1, words.start() - _NEAR) : words.start()]
-        if stated := _value_after_the_name(text, name, before, words.end()):
+        stated = _value_after_the_name(text, name, before, words.end())
+        if stated := stated or _value_before_the_name(text, before, *words.span()):
             place, start, end = stated
             if place is Place.PHRASE and layout.prose[words.start()] == "\0":
                 continue  # A fence holds what a program printed.
@@ -104,7 +110,10 @@ def _value_after_the_name(
         # A report names many sums of money, so a later one corrects no earlier one.
         amount = name.key not in ANSWERS and _AN_AMOUNT.match(text, verb.end())
         place = Place.PHRASE if amount and amount["money"] else Place.SENTENCE
-        return place, verb.end(), line_end(text, space.end() if space else verb.end())
+        end = line_end(text, space.end() if space else verb.end())
+        if before.endswith("(") and (bracket := text.find(")", name_end, end)) >= 0:
+            end = bracket
+        return place, verb.end(), end
     if text.startswith(" of ", name_end) and _GIVEN.search(before):  # I give it a score of 7
         return Place.SENTENCE, name_end + len(" of "), line_end(text, name_end)
     if (figure := _FILLS_ITS_PART.match(text, name_end)) and _STARTS_A_PART.search(before):
@@ -116,3 +125,15 @@ def _value_after_the_name(
     if sentence and boxed_or_bracketed(sentence[0]):  # Verdict [[A]]
         return Place.SENTENCE, *sentence.span()
     return None
+
+
+def _value_before_the_name(
+    text: str, before: str, name_start: int, name_end: int
+) -> tuple[Place, int, int] | None:
+    figure = _A_SCORE_FOR.search(before)  # A score of 4 for clarity
+    if figure is None and _ENDS_A_PART.match(text, name_end):
+        figure = _A_COUNT.search(before)
+    if figure is None:
+        return None
+    offset = name_start - len(before)
+    return Place.PHRASE, offset + figure.start(1), offset + figure.end(1)

@@ -16,10 +16,21 @@ _ROW = re.compile(ROW, re.VERBOSE)
 _CELL = re.compile(r"((?:[^\n|\\]|\\.)*+)\|?")
 _RULE = re.compile(r"\n[ \t>|:]{0,40}+-++[ :]*+\|[-|: \t\r]*+(?![^\n])")
 _OF_THE_VALUE = re.compile(
-    r"(?:score|rating|value|grade|result|points|amount|得分|评分|分数|评级|星级|数值|金额|结果|評価)s?"
+    "(?:score|rating|value|grade|result|points|amount|verdict)s?"
+    "|close|price|收盘(?:价|点位)?|现价|最新价"
+    "|得分|评分|分数|评级|星级|数值|金额|结果|評価|点数|スコア|結果|점수|평가|결과"
+    "|punkte|bewertung|wert|valeur|nota|puntuación|pontuação|valor|оценка|значение"
 )
 # These say how much a row counts, and not what it scored.
-_BESIDE_THE_POINT = re.compile(r"weight(?:ing)?|max(?:imum)?(?: score| points)?|权重|满分")
+_BESIDE_THE_POINT = re.compile(
+    "weight(?:ing)?|max(?:imum)?(?: score| points)?|权重|满分"
+    "|重み|配点|가중치|배점|gewicht(?:ung)?|poids|peso|вес"
+)
+_ROWS = re.compile(r"(?:\n[ \t>]{0,24}+\|.*+)++")
+_TOTALS = re.compile(
+    r"\W++(?:(?:grand )?total|overall|合计|总计|总分|合計|총점|합계|gesamt|итого)[*_ :：]*+\|",
+    re.IGNORECASE,
+)
 _MAX_CELLS = 50
 _HEADER_CHARS = 1_000
 _MAX_ROWS = 100  # That are looked through for a header.
@@ -28,7 +39,7 @@ _MAX_ROWS = 100  # That are looked through for a header.
 def in_this_row(layout: Layout, row: re.Match[str]) -> list[Label]:
     text, line = row.string, row.start()
     if rule := _RULE.match(text, line_end(text, line + 1)):  # This is a header.
-        return _over_an_only_row(text, line, rule.end())
+        return _under_the_header(text, line, rule.end())
     first = _CELL.match(text, row.end(), line_end(text, row.end()))
     name = first and _cell_at(text, *first.span(1))
     if not name:
@@ -120,11 +131,19 @@ def _header_cells(row: str) -> list[str]:
     return [cell.value if cell else "" for cell in _cells(row, 0)]
 
 
-def _over_an_only_row(text: str, header: int, row: int) -> list[Label]:
-    """A header names values only if its table has one row."""
-    if not _ROW.match(text, row) or _ROW.match(text, line_end(text, row + 1)):
+def _under_the_header(text: str, header: int, first_row: int) -> list[Label]:
+    """A header names values only if its table has one row, or ends in a row of totals."""
+    rows = _ROWS.match(text, first_row)
+    if rows is None:
+        return []
+    last_row = text.rfind("\n", first_row, rows.end())
+    is_the_only_row = last_row == first_row
+    if not (is_the_only_row or _TOTALS.match(text, last_row)):
         return []
     names = _header_cells(text[header : line_end(text, header + 1)][:_HEADER_CHARS])
-    pairs = zip(names, _cells(text, row), strict=False)
+    pairs = zip(names, _cells(text, last_row), strict=False)
     entries = [Entry(*cell, Place.TABLE, name) for name, cell in pairs if name and cell]
-    return [Label(entry.name, partial(list, [entry])) for entry in entries]
+    if is_the_only_row:
+        return [Label(entry.name, partial(list, [entry])) for entry in entries]
+    totals = (entry for entry in entries if any(map(str.isdigit, entry.value)))
+    return [Label(total.name, partial(list, [total]), offered="") for total in totals]

@@ -77,7 +77,8 @@ class Candidate:
 
     def mentions_in(self, report: Report) -> tuple[Mention, ...]:
         # Searching sentences for each name would take most of a summary's time.
-        return mentions_in(report, self.names, with_doubtful=self.names[0].key in _STATED_NAMES)
+        found = mentions_in(report, self.names, with_doubtful=self.names[0].key in _STATED_NAMES)
+        return tuple(mention for mention in found if mention.where.place is not Place.UNNAMED)
 
     @cached_property
     def cells(self) -> Cells:

@@ -91,7 +91,7 @@ class Field:
                 if best is None or (not cell.empty and self._differ([best, cell])):
                     best = cell
         if best:
-            return best
+            return UNDECIDED if self._is_contested(best, mentions) else best
         cells = map(self._cell_of, _in_usual_sections(tiers[0], self.sections))
         return self._among(list(cells), tiers[0])
 
@@ -107,6 +107,24 @@ class Field:
             return False
         most = max(self.sections.get(mention.where.section, 0) for mention in tier)
         return most >= _CLEAR_LEAD * self.sections.get(ours.section, 0) > 0
+
+    def _is_contested(self, best: Cell, mentions: Mentions) -> bool:
+        """Whether a value in some part differs from one that speaks for the whole report."""
+        if best.mention is None or best.empty:
+            return False
+        ours = best.mention.where
+        if ours.is_of_the_whole or (ours.is_final and ours.place <= Place.HEADING):
+            return False
+        lead = self.sections.get(ours.section, 0) / _CLEAR_LEAD
+        rivals = (
+            self._cell_of(mention)
+            for mention in mentions
+            if mention.where.is_of_the_whole
+            and mention.where.name == ours.name
+            and mention.where.place < Place.HEADING
+            and self.sections.get(mention.where.section, 0) > lead
+        )
+        return any(not rival.empty and self._differ([best, rival]) for rival in rivals)
 
     def _cell_of(self, mention: Mention) -> Cell:
         if mention.is_of_records and (self.kind != RECORDS or mention.entries is None):
@@ -139,6 +157,8 @@ class Field:
             return cells[-1]
         if place is Place.ROW and not self.kind.is_checked:
             return cells[0]
+        if place is Place.PART:
+            cells = _the_one_of_the_whole(cells) or cells
         rivals = cells if place in (Place.ROW, Place.PART, Place.PHRASE) else _of_the_whole(cells)
         if not rivals or self._differ(rivals):
             return UNDECIDED
@@ -163,6 +183,12 @@ def _of_the_whole(cells: Sequence[Cell]) -> list[Cell]:
     on_top = [cell for where, cell in last.values() if not where.section]
     concluding = [cell for where, cell in last.values() if where.is_concluding]
     return revised or on_top or concluding or [cell for _, cell in last.values()]
+
+
+def _the_one_of_the_whole(parts: Sequence[Cell]) -> list[Cell]:
+    """Of a label that each section has, the one at the top or in the conclusion."""
+    whole = [cell for cell in parts if cell.mention and cell.mention.where.is_of_the_whole]
+    return whole if len(whole) == 1 else []
 
 
 def _tiers(mentions: Mentions, *, prefers_short: bool) -> list[list[Mention]]:
@@ -200,5 +226,7 @@ def _likeliest(mentions: Mentions, sections: Mapping[str, int]) -> Mention:
     usual = _in_usual_sections(_tiers(mentions, prefers_short=True)[0], sections)
     if usual[0].where.place is Place.ROW:
         return next((cell for cell in usual if cell.amount and cell.amount.unit), usual[0])
+    on_top = [mention for mention in usual if not mention.where.section]
+    usual = [mention for mention in on_top if is_short(mention.choice)] or usual
     figures = [mention for mention in usual if mention.amount or mention.day]
     return (figures or usual)[-1]

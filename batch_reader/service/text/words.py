@@ -9,8 +9,10 @@ CURRENCY_SIGNS = "$€£¥￥₹₩₽₺฿₫₪₱₴"  # For patterns. `valu
 # A condition or a negation changes whatever it stands beside, so it is never dropped.
 CONDITION = re.compile(
     r"""\b (?: if | unless | provided | assuming | when | once | until | after | before | pending
-      | subject | conditional(?:ly)? | except | but | not | no | never | without | n't ) \b
-    | 如果 | 若 | 除非 | 前提 | 但 | [不未非]""",
+      | subject | conditional(?:ly)? | except | but | not | no | never | without | n't
+      | wenn | falls | aber | nicht | ohne | si | mais | sans | sous | pero | sin | mas | sem | não
+      | maar | niet | mits | если | но | не | без ) \b
+    | 如果 | 若 | 除非 | 前提 | 但 | 条件 | 조건 | [不未非]""",
     re.VERBOSE,
 )
 

@@ -41,7 +41,7 @@ _EMOJI = re.compile(
 )
 _REMARK = re.compile(
     rf"""(?=\W)  # Each starts so, and letters are then passed over quickly.
-    (?: (?P<in_mid_sentence> [(\[（【] [^()（）\[\]【】]{{0,200}}+ [)）\]】] (?=\ ?[^\W\d]) )
+    (?: (?P<in_mid_sentence> [(\[（【] [^()（）\[\]【】]{{0,200}}+ [)）\]】] (?=[ '’]?[^\W\d]) )
     | (?<=[ ])[(\[] | (?<=[^\x00-\x7f])\( | [（【]
     | <br\ ?/?> | </\w | <\| | \ ?--> | \ [→⇒]\ (?=[\w.-]*+/[\w.-]++/) | (?<=^[A-J])\)
     | \ [-–|·]{{1,2}}\  | \ \ \#\  | — | [;；。！？] | [!?](?=\ |$)
@@ -57,7 +57,7 @@ _REMARK = re.compile(
 _IN_BRACKETS = re.compile(
     r"(?!\[[xX]\] )"  # A ticked box.
     r"[(（\[]([^\W\d][^()（）\[\]]{0,40}+)[)）\]](?! ?(?:and|or|/|,) ?[(（\[])"
-    r"(?!(?<=[a-z]{2}\)) [a-z])"  # Not in `(Partly) correct`.
+    r"(?!(?<=[a-z]{2}[)\]]) [a-z])"  # Not in `(Partly) correct`.
 )
 _LETTER = r"[(（\[][A-J][)）\]]"
 _SEVERAL_LETTERS = re.compile(rf"{_LETTER}(?:[ ,，、/]*+(?:and|or|和|或)? ?{_LETTER})++")

@@ -1,43 +1,37 @@
 """What one report says under a field's names: its entries, each read as a mention."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from batch_reader.service.reports.entries import SECTIONS, Entry, Place
 from batch_reader.service.reports.headings import Section, first_heading, section_at
 from batch_reader.service.reports.names import Name, name_key, spelling_of
-from batch_reader.service.reports.nesting import neighbours_of
-from batch_reader.service.reports.scanner import MAX_ENTRIES, Report
+from batch_reader.service.reports.scanner import Report
 from batch_reader.service.text.emphasis import opening_in_bold
-from batch_reader.service.text.folding import loosely
 from batch_reader.service.values.choices.reading import (
     is_short,
     may_repeat_its_subject,
     without_its_subject,
 )
 from batch_reader.service.values.choices.scales import is_a_step
-from batch_reader.service.values.lists import entries_of
-from batch_reader.service.values.mentions import Mention, Setting, Where, mention_of
+from batch_reader.service.values.mentions import Found, Mention, Setting, Where, mention_of
+from batch_reader.service.values.own_verdicts import score_after_the_reasons, verdict_in_data
+from batch_reader.service.values.records import with_records_as_lists
+from batch_reader.service.values.revisions import (
+    with_a_brief_section_as_a_label,
+    with_only_true_finals,
+    without_the_outdated,
+)
 
 _MAX_MENTIONS = 50  # Of one name, once its records are one list. The outermost are kept.
 _BOLD_CHARS = 120
-_NEAR_CHARS = 120
-_DEEP_LEVEL = 3  # From here on, headings name the parts of one section.
 _REVISES = re.compile(
     r"\b(?:final|revised|corrected|updated|follow up|re review)\b|最终|最終|修正|复审|최종"
 )
 _CONCLUDES = re.compile(r"\b(?:overall|conclusion|verdict|summary)|结论|总结|总体|综合")
-_NUMBERED = re.compile(r"(\D++)\d")
-
-
-class Found(NamedTuple):
-    entry: Entry  # It has the whole value, where the mention may have only its start.
-    mention: Mention
 
 
 def mentions_in(
@@ -83,9 +77,11 @@ def _read(report: Report, entries: Sequence[Entry], name: Name, index: int) -> l
     sections = [section_at(report.layout, entry.start, entry.level) for entry in entries]
     if len(entries) == 1:
         return [_found(report, entries[0], name, index, sections[0].name)]
+    entries = with_a_brief_section_as_a_label(entries)
     pairs = zip(entries, _names_of(report, entries, sections), strict=True)
     found = [_found(report, entry, name, index, section) for entry, section in pairs]
-    found = _with_records_as_lists(report, found, sections)
+    found = with_records_as_lists(report, *without_the_outdated(found, sections))
+    found = with_only_true_finals(found)
     if len(found) > _MAX_MENTIONS:
         outermost = sorted(found, key=lambda it: -it.mention.where.depth)[-_MAX_MENTIONS:]
         found = sorted(outermost, key=lambda it: it.entry.start)
@@ -127,7 +123,11 @@ def mention_under(section: str, report: Report, entry: Entry, name: Name, index:
     if text.find("**", start, end) >= 0:
         bold = opening_in_bold(text[start : min(end, start + _BOLD_CHARS)])
         setting = replace(setting, bold=bold)
-    if entry.value[0] in "+-" and _before_on_its_line(report, entry):
+    if verdict := verdict_in_data(entry):
+        setting = replace(setting, verdict=verdict)
+    elif "\n" in entry.value and (score := score_after_the_reasons(entry)):
+        setting = replace(setting, score=score)
+    if entry.value[0] in "+-" and report.before_on_its_line(entry):
         setting = replace(setting, is_inline=True)
     if report.is_cut and text.find("\n", start) < 0 and not text[end:].strip():
         setting = replace(setting, is_cut=True)
@@ -144,12 +144,10 @@ def without_the_subject(mention: Mention, report: Report) -> Mention:
     if not may_repeat_its_subject(mention.choice):
         return mention
     subject = f"{report.key} {first_heading(report.layout) or ''}"
-    return replace(mention, choice=without_its_subject(mention.choice, subject))
-
-
-def _before_on_its_line(report: Report, entry: Entry) -> str:
-    near = report.layout.text[max(entry.start - _NEAR_CHARS, 0) : entry.start]
-    return near.rpartition("\n")[2].strip()
+    kept = without_its_subject(mention.choice, subject)
+    if is_a_step(kept) or kept.isupper() or kept == mention.choice:
+        return replace(mention, choice=kept)
+    return replace(mention, shorter=kept)  # It may as well be a first name.
 
 
 @lru_cache(maxsize=4_096)
@@ -180,83 +178,3 @@ def _surroundings(
         is_in_prose=not is_data,
     )
     return where, Setting(name=label, beside=f"{written.bracket} {header}")
-
-
-def _with_records_as_lists(
-    report: Report, found: list[Found], sections: Sequence[Section]
-) -> list[Found]:
-    """Differing values in the elements of a list, or in a run of labels, become one list."""
-    alike = defaultdict(list)
-    for index, (entry, _) in enumerate(found):
-        nesting = entry.parents if entry.is_data else len(entry.parents)
-        if entry.is_in_a_list or not (entry.is_data or entry.place in (*SECTIONS, Place.ROW)):
-            is_a_paragraph = not (entry.is_data or _before_on_its_line(report, entry))
-            alike[name_key(entry.name), entry.place, nesting, is_a_paragraph].append(index)
-    kept = dict(enumerate(found))
-    for indexes in alike.values():
-        records = [found[index] for index in indexes]
-        if _differ(records) and _are_records(report, records, [sections[it] for it in indexes]):
-            for index in indexes:
-                del kept[index]
-            kept[indexes[-1]] = _as_one_list(records)
-    return [kept[index] for index in sorted(kept)]
-
-
-def _differ(records: Sequence[Found]) -> bool:
-    def meaning(entry: Entry, mention: Mention) -> object:
-        if mention.amount and mention.amount.leads:
-            return mention.amount.number, mention.amount.unit
-        return loosely(entry.value if entry.is_data or mention.is_a_list else mention.choice)
-
-    return len({meaning(*record) for record in records}) > 1
-
-
-def _are_records(report: Report, records: Sequence[Found], sections: Sequence[Section]) -> bool:
-    """Alone, a repeated label restates an answer. So does one in a section of its own rank."""
-    entries = [entry for entry, _ in records]
-    if entries[0].is_in_a_list:
-        return True
-    if entries[0].place >= Place.SENTENCE:
-        return False
-    wheres = [mention.where for _, mention in records]
-    paths = {where.section for where in wheres}
-    if len(paths) > 1:
-        if any(where.is_revised or where.is_concluding for where in wheres):
-            return False
-        stems = {(numbered := _NUMBERED.match(path)) and numbered[1] for path in paths}
-        if len(stems) == 1 and None not in stems:  # As `Finding 1` and `Finding 2`.
-            return True
-        are_parts = all(section.level >= _DEEP_LEVEL for section in sections)
-        if not (are_parts or entries[0].parents):
-            return False
-    text = report.layout.prose_and_data
-    if text.find("\n", entries[0].start, entries[-1].start) < 0:
-        return False
-    neighbours = (neighbours_of(text, entry.start, entry.end) for entry in entries)
-    return any(name != name_key(entries[0].name) for _, name in set.intersection(*neighbours))
-
-
-def _as_one_list(records: Sequence[Found]) -> Found:
-    entries: list[str] = []
-    for entry, mention in records:
-        if mention.entries is not None:
-            entries += mention.entries
-        elif mention.is_a_list:
-            entries += entries_of(entry.value)
-        else:
-            entries.append(mention.choice)
-    last, where = records[-1].entry, records[0].mention.where
-    value = "\n".join(
-        entry.value if mention.is_a_list else f"- {entry.value}" for entry, mention in records
-    )
-    is_whole = len(records) < MAX_ENTRIES  # With more, the cell is empty and a note says so.
-    mention = replace(
-        mention_of(value, where),
-        choice="",
-        amount=None,
-        day=None,
-        entries=tuple(dict.fromkeys(entries)) if is_whole else None,
-        is_a_list=True,
-        is_of_records=True,
-    )
-    return Found(replace(last, value=value), mention)

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 from hashlib import sha256
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from batch_reader.service.reports.entries import SECTIONS, Place
+from batch_reader.service.reports.entries import SECTIONS, Entry, Place
 from batch_reader.service.text.emphasis import opening_in_bold
 from batch_reader.service.text.wrapping import (
     bare,
@@ -20,6 +22,7 @@ from batch_reader.service.values.choices.reading import (
     is_short,
     shorter_form,
     the_ticked_one,
+    with_a_value_after_it,
 )
 from batch_reader.service.values.choices.sections import (
     after_a_bare_label,
@@ -65,6 +68,10 @@ class Where(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     is_concluding: bool = False  # Its section sums up by name.
     is_in_prose: bool = False  # And not in JSON or YAML, or a value by itself.
 
+    @property
+    def is_of_the_whole(self) -> bool:
+        return not self.section or self.is_revised or self.is_concluding
+
     def rank(self, *, prefers_short: bool) -> tuple[int, ...]:
         """The least is best. A number, a date or a verdict is seldom a whole section."""
         is_long = prefers_short and self.place in SECTIONS and self.place < Place.PART
@@ -91,12 +98,19 @@ class Mention(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     is_of_records: bool = False  # It lists the differing values of several records.
 
 
+class Found(NamedTuple):
+    entry: Entry  # It has the whole value, where the mention may have only its start.
+    mention: Mention
+
+
 class Setting(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     """What stands around a value, as far as that decides how it is read."""
 
     name: str = ""
     beside: str = ""  # A label's bracket or a column's header, which may give a unit.
     bold: str = ""  # The bold words with which it starts.
+    verdict: str = ""  # What an object of JSON or YAML stands for.
+    score: str = ""  # One that follows the reasons for it.
     is_inline: bool = False  # It stands on its label's line, so a `+` is no bullet.
     is_cut: bool = False
 
@@ -133,7 +147,7 @@ def _mention(text: str, digest: int, where: Where, setting: Setting) -> Mention:
     is_a_section = where.place in SECTIONS
     may_repeat_its_name = is_a_section or _ONE_LABEL.fullmatch(text)
     after = after_its_own_label(text, setting.name) if may_repeat_its_name else ""
-    if after := after or after_a_bare_label(text):
+    if after := setting.verdict or after or after_a_bare_label(text):
         value, bold, is_a_section = after, opening_in_bold(after), False
     has_a_sign = setting.is_inline and value.startswith(("+ ", "- ")) and "\n" not in value
     line = bare(value[:2] + first_line(value[2:]) if has_a_sign else first_line(value))
@@ -144,7 +158,14 @@ def _mention(text: str, digest: int, where: Where, setting: Setting) -> Mention:
             amount = amount_in(line, setting.name, setting.beside)
         if amount and _is_one_of_several(amount, value):
             amount = None
+    if amount and is_a_section and not (amount.unit or is_short(choice_in(line))):
+        amount = None  # A sentence may start with any count.
+    if setting.score and not (amount and amount.leads):
+        score = amount_in(setting.score, setting.name)
+        amount = score and replace(score, leads=False)
     choice, shorter = _choice_and_shorter(value, line, bold, setting.name, is_a_section)
+    if after and amount and amount.leads and "\n" in text:  # Its verdict may follow its score.
+        choice, shorter = "", ""
     return Mention(
         text=text,
         digest=digest,
@@ -173,6 +194,8 @@ def _choice_and_shorter(
     if is_a_section and not opens_with_its_choice(value, line, choice):
         may_be_one = is_short(choice) and not opens_with_a_label(value, choice)
         return "", choice if may_be_one and not _A_LIST.match(value) else ""
+    if (whole := with_a_value_after_it(choice, line)) != choice:
+        return whole, choice
     return choice, shorter_form(choice, name) if 0 < len(choice) < _CHOICE_CHARS else ""
 
 

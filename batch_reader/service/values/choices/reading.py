@@ -18,10 +18,14 @@ _A_CIRCUMSTANCE = re.compile(
     rf",| [{CURRENCY_SIGNS}~]?\d| (?:at|for|on|in|into|from|as|given|because|since|due|this|now)\b"
 )
 # These join two halves of one verdict, as in `ACCEPT with changes` or `LOW to medium`.
-_JOINS = re.compile(r"\W*+(?:with|and|or|to|only)\b|[-/+&~]| [/+&~→]|\w")
+_JOINS = re.compile(
+    r"\W*+(?:with|and|or|to|only)\b| (?:mit|und|avec|et|con|com|met|с) |[-/+&~]| [/+&~→]|\w"
+)
 _SHORT = re.compile(rf"(?:[^\s{UNSPACED}]{{1,40}}+ ?|[{UNSPACED}]{{1,3}}+ ?){{1,5}}+")
 _BOX = re.compile(r"(?:[-*+] )?(?:\[[ xX]\]|[☐☑☒]) ?\S")
 _TICKED = re.compile(r"(?:\[[xX]\]|[☑☒])((?:(?!\[[ xX]\])[^\n☐☑☒])++)")
+_BEFORE_ONE_WORD = re.compile(": |：| [-–—] ")
+_WORD_CHARS = 16
 _SENTENCE_WORDS = 10
 _ACRONYM_CHARS = 3
 _MAX_WORDS = 8  # A longer text is no choice, and is not worth searching for repeated words.
@@ -137,6 +141,16 @@ def without_its_subject(choice: str, subject: str) -> str:
     if dropped[:1].isupper() and not ends_in_mid_phrase and _may_end_before(f" {dropped}"):
         return kept
     return choice
+
+
+def with_a_value_after_it(choice: str, line: str) -> str:
+    """`task type: procedure` is a label and its value, as one word is seldom a remark."""
+    value = _BEFORE_ONE_WORD.match(line, len(choice)) if line.startswith(choice) else None
+    if value is None or is_a_step(choice) or choice.isupper():
+        return choice
+    word = without_remark(line[value.end() :])
+    is_a_value = is_a_step(word) or (" " in choice and word.isalpha() and len(word) < _WORD_CHARS)
+    return line[: value.end() + len(word)] if is_a_value else choice
 
 
 def _capitals_of(choice: str) -> str:

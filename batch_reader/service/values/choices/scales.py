@@ -32,6 +32,7 @@ _SCALES = (
     "incorrect=wrong=错误, partially correct=部分正确, correct=正确",
     "no=否, partial=partially, yes=是",
     "false, true",
+    "invalid, valid",
     "niedrig|gering, mittel, hoch, kritisch",
     "laag, gemiddeld, hoog",
     "faible|bas=basse, moyen=moyenne|modéré=modérée, élevé=élevée|haut=haute, critique",

@@ -4,17 +4,13 @@ import re
 
 from batch_reader.service.text.folding import fold
 from batch_reader.service.text.words import is_among, words_of
-from batch_reader.service.text.wrapping import bare
+from batch_reader.service.text.wrapping import TICKS, bare
 from batch_reader.service.values.choices.reading import is_short
 from batch_reader.service.values.choices.scales import is_a_step
+from batch_reader.service.values.own_verdicts import JUDGEMENTS
 
 _LABEL = re.compile(
     r"(?:[-*+•] |> )?(?P<name>[^\n:：.。|]{1,60}+)[:：](?:\*\*(?!\S))? ?(?P<value>[^\n]*+)"
-)
-# Such a label says nothing of what is judged, so what it stands under does.
-_NAMES_ONLY_A_JUDGEMENT = re.compile(
-    "verdict|rating|grade|level|label|result|total|overall"
-    "|判定|评级|等级|结论|结果|合计|总计|评价|評価|結論|結果|合計"
 )
 _TWO_CHINESE_CHARACTERS = re.compile("(?=([\u4e00-\u9fff]{2}))")
 _ONLY_LINE_CHARS = 30
@@ -42,7 +38,7 @@ def _words_and_pairs(heading: str) -> list[str]:
 def after_a_bare_label(value: str) -> str:
     """The `High` of `Rating: High`, whatever it stands under. Otherwise nothing."""
     label = _LABEL.match(value) if ":" in value or "：" in value else None
-    is_bare = label and _NAMES_ONLY_A_JUDGEMENT.fullmatch(fold(label["name"]).strip())
+    is_bare = label and fold(label["name"]).strip() in JUDGEMENTS
     return label["value"].strip() if label and is_bare else ""
 
 
@@ -54,7 +50,7 @@ def opens_with_its_choice(section: str, line: str, choice: str) -> bool:
         return choice.isupper()
     if opens_with_a_label(section, choice):
         return False
-    is_set_off = section.removeprefix("> ").startswith("**") or choice.isupper()
+    is_set_off = section.removeprefix("> ").startswith(("**", *TICKS)) or choice.isupper()
     is_all_of_it = "\n" not in section and line.rstrip(".。") == choice
     is_alone = is_short(line) or (is_all_of_it and len(choice) <= _ONLY_LINE_CHARS)
     return is_set_off or (is_alone and not section.startswith(("- ", "* ")))

@@ -61,7 +61,8 @@ _SCALE = re.compile(
       | (?P<letter> MM|mm|[kKmMbBtT] ) (?![A-Za-z0-9&]|-[A-Za-z0-9]{{1}}\b) ) [+余多]?""",
     re.VERBOSE,
 )
-_SMALLER_PART = re.compile(rf" ?([0-9]{{1,4}}) ?({_SIGNS})")  # As in 1亿2000万.
+_SMALLER_PART = re.compile(rf" ?([0-9],[0-9]{{3}}|[0-9]{{1,4}}) ?({_SIGNS})")  # As in 1亿2000万.
+_LAST_PART = re.compile(r"(?: (?=[0-9,]++원))?(?:[0-9],[0-9]{3}|[0-9]{3,4})(?![0-9.,])")  # 1万5000
 _UNIT = re.compile(
     # Not the next number's, as in $5-$6M.
     rf"(?!-(?:{_CURRENCY_BEFORE}) ?[0-9]| ?[{CURRENCY_SIGNS}][0-9])"
@@ -93,7 +94,7 @@ _PART_OF_A_DURATION = re.compile(
     rf"({_one_of([*MEASURES, *MAY_BE_MINUTES])})(?![A-Za-z])"
 )
 _WORD = re.compile(r"\+?[ -]?([^\W\d_]{1,20})")
-_RANGE = re.compile(r" ?(?:[-~—到至]|to) ?")
+_RANGE = re.compile(r" ?(?:[-~〜—到至]|to) ?")
 _RANGE_END = re.compile(r"\W?[0-9.,]++")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:,[0-9]{2,3})*,[0-9]{3}|(?:\.[0-9]{3}){2,})")
 _EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -254,7 +255,9 @@ def _with_smaller_parts(digits: Decimal, scale: int, line: str, end: int) -> tup
         if SCALE_SIGNS[part[2][-1]] > scale:
             last *= SCALE_SIGNS[part[2][-1]]
         scale, end = _product(part[2]), part.end()
-        done, last = done + last, Decimal(int(part[1]) * scale)
+        done, last = done + last, Decimal(int(part[1].replace(",", "")) * scale)
+    if line[end - 1] in SCALE_SIGNS and (part := _LAST_PART.match(line, end)):
+        done, end = done + int(re.sub("[ ,]", "", part[0])), part.end()
     return done + last, end
 
 

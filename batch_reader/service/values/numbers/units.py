@@ -83,7 +83,7 @@ MEASURES = {
     **_unit("lb lbs"),
     **_unit("miles mi mile"),
     **_unit("seconds s sec secs second 秒 초 Sekunden secondes segundos секунд"),
-    **_unit("minutes min mins minute 分钟 分鐘 分間 분 Minuten minuten minutos минут"),
+    **_unit("minutes min Min mins minute 分钟 分鐘 分間 분 Minuten minuten minutos минут"),
     **_unit("hours h hr hrs hour 小时 小時 時間 시간 Stunde Stunden uur heure heures hora horas"),
     **dict.fromkeys(("час", "часа", "часов"), "hours"),
     **_unit("days day 天 日間 Tag Tage dagen jour jours día días dia dias день дня дней"),

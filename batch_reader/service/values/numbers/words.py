@@ -51,7 +51,7 @@ _NO_VALUE = re.compile(
     # A scale's ends.
     | \(\ ?[01]\ ?(?:-|~|to)\ ?(?:5|10|100)\ ?分?\)(?=.*\d)
     | scale\ (?:of|from)\ \d\ ?(?:-|to)\ ?\d++
-    | 满分\ ?\d++分? | (?<![\d\ \]分点★☆⭐½]) \ ?/\ ?\d++ )""",
+    | 满分\ ?\d++分? | (?<![\d\ \]分点점★☆⭐½]) \ ?/\ ?\d++ )""",
     re.VERBOSE | re.ASCII,
 )
 _HARMLESS = re.compile(
@@ -88,20 +88,25 @@ _REMARK = re.compile(
 )
 _IN_BRACKETS = re.compile(r" ?\(([^()\d]{1,40}+)\)")
 _ALONE_IN_BRACKETS = re.compile(r"\[([0-9]{1,3})\]\.?")
+_TO_ONE = re.compile(
+    r"(~?[0-9]{1,3}+\.[0-9]{1,3}+) ?: ?1(?![\d.:])"
+)  # A ratio. `3:1` may be a result.
 _ONLY_A_FRACTION = re.compile(r"(?:\\[dt]?frac\{)?(-?\d{1,9})(?:/|\}\{)([1-9]\d{0,8})\}?\.?", re.A)
 _BEFORE_AN_ALTERNATIVE = re.compile(r"(?: ?\([^()]*+\))? ?(?:[,;，、/|]|and|or|vs\.?) ?~?")
 _NO_PLAIN_COUNT = re.compile(r"[<>≤≥]|\b(?:in|on|at|by|for) $")  # As in `by 3 rules`.
 _TIMES = re.compile(r"(?<=[\d)%])( ?)\*\1(?=[\d(])")
 _OPERATOR = re.compile(
     rf"\)? ?(?:[+×÷→⇒^]|\\times|\\cdot|x |[-=]>|/) ?[({CURRENCY_SIGNS}]?\d"
-    r"| ?(?:[√π]|\\(?:sqrt|pi|ln|log|sin|cos))|:\d|\(\d++\)\^"
+    r"| ?(?:[√π]|\\(?:sqrt|pi|ln|log|sin|cos))|:\d|\(\d++\)\^|[a-z](?:\^| [-+] \d)"
 )
 _GOES_ON_IN_LATEX = re.compile(r"\d ?[-+×÷/] ?\\[a-z]{2}[^=≈]*+$")  # With no result after it.
 _A_CALCULATION = re.compile(
     rf"""\D{{0,6}}+ [\d.,]++ (?:/\d++)?+ [^\d=,;(]{{0,15}}? (?:\([^()]*+\))? [\ )]*+
-    (?: [-+×÷x·/] | \\times ) \ ? [({CURRENCY_SIGNS}]{{0,2}} \d""",
+    (?: [-+×÷x·/] | \\times ) \ ? (?: [({CURRENCY_SIGNS}]{{0,2}} \d | (?<=\ \+\ ) \w )""",
     re.VERBOSE,
 )
+_A_SHARE_OF = re.compile(r"\d++ ?/ ?\d++ ?[=≈] ?[\d.]++ ?%")  # As in `17/17 = 100%`.
+_MORE_DIGITS = re.compile(r" ?\d")  # As in `1 million 200 thousand`.
 _WORKING = re.compile(r"(?:[^.;。]|\.(?! ))*(?<![<>=!])[=≈](?![=>])")  # In the first sentence.
 _ANOTHER_SOLUTION = re.compile(r"(?: or | and |或|, )[a-z] ?=")  # As in `x = 5 or x = -2`.
 _BRACKETED = re.compile(r"\([^()]*+\)")
@@ -121,6 +126,8 @@ def amount_in(line: str, name: str = "", beside: str = "") -> Amount | None:
     line = narrowed(_TIMES.sub("×", line) if "*" in line else line)
     if alone := _ALONE_IN_BRACKETS.fullmatch(line):  # With nothing before it, it cites nothing.
         line = alone[1]
+    if ratio := _TO_ONE.match(line):
+        line = ratio[1] + line[ratio.end() :]
     if stars := stars_in(line):
         return stars
     if fraction := _as_a_fraction(line, name):
@@ -137,7 +144,9 @@ def amount_in(line: str, name: str = "", beside: str = "") -> Amount | None:
     unknown_before = _unknown_words(line[: first.start], name)
     if unknown_before and any(top_of(written.amount.unit) for written in numbers):
         return _score_among_words(line, numbers)
-    if _OPERATOR.match(line, first.end) or (others and _has_a_rival(line, first, others)):
+    if _OPERATOR.match(line, first.end) or (others and _has_a_rival(line, first, others, name)):
+        return None
+    if first.scale > 1 and not first.amount.unit and _MORE_DIGITS.match(line, first.end):
         return None
     amount = _with_its_scale_and_unit(first, line, beside)
     if amount is None or _is_above_its_scale(amount):
@@ -190,6 +199,8 @@ def _with_its_words(
             unknown_after, after = frozenset(), after if written.scale > 1 else ""
     if bracket := _IN_BRACKETS.match(line, written.end):
         after += "" if _unknown_words(bracket[1], "") else f" {fold(bracket[1])}"
+    if amount.unit == "JPY":  # Japanese accounts mark a loss with a triangle.
+        before = before.replace("▲", "▼").replace("△", "▼")
     if _DOWN.search(f"{before} {after}") and not _DOWN.search(name):
         if _UP.search(f"{before} {after}"):
             return None
@@ -228,7 +239,7 @@ def _score_among_words(line: str, numbers: list[Written]) -> Amount | None:
     return None if _is_above_its_scale(amount) else replace(amount, leads=False)
 
 
-def _has_a_rival(line: str, first: Written, others: list[Written]) -> bool:
+def _has_a_rival(line: str, first: Written, others: list[Written], name: str) -> bool:
     """Whether a later number may as well be meant: `$64 or $31`, `3 links broke, so 6/10`."""
     ours, second = first.amount, others[0]
     families = (family_of(other.amount.unit) for other in others)
@@ -237,6 +248,9 @@ def _has_a_rival(line: str, first: Written, others: list[Written]) -> bool:
     between = line[first.end : second.start]
     if not ours.unit:
         is_a_list = between == ", " and not (second.amount.unit or second.amount.word)
+        is_a_tally = ours.word and second.amount.word and between.strip() == f"{ours.word},"
+        if is_a_tally and not is_among(fold(ours.word), name):  # As in `0 major, 3 minor`.
+            return True
         return is_a_list or between in (" and ", " or ", " vs ")
     if family_of(second.amount.unit) != family_of(ours.unit):
         return False
@@ -256,6 +270,8 @@ def _after_the_working(line: str) -> str:
         return line  # It is a sentence that quotes a setting.
     if first.start < working.end() and _ANOTHER_SOLUTION.search(line, first.end, working.end()):
         return ""
+    if _A_SHARE_OF.match(line):
+        return line[working.end() :]
     leads = not _unknown_words(line[: first.start], "")
     is_stated_first = leads and not _is_above_its_scale(first.amount)
     return line if is_stated_first and not _A_CALCULATION.match(line) else line[working.end() :]
