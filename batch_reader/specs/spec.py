@@ -120,10 +120,12 @@ class Spec:
     ) -> tuple[ToolCall, dict[str, Any]]:
         taken = (*self.arguments, *self.unlisted)
         known = [argument.name for argument in taken]
-        arguments.ignored(given, known)  # A misspelt name explains why an argument is missing.
+        has_extras = not given.keys() <= set(known)
+        if has_extras:  # A misspelt name explains why an argument is missing.
+            arguments.ignored(given, known)
         clean = arguments.parse_all(taken, given)
         session = caller.reader.session(caller.viewer())
-        ignored = session.ignored(given, known, clean.get("batch_id"))
+        ignored = session.ignored(given, known, clean.get("batch_id")) if has_extras else []
         return ToolCall(caller, session, budget, ignored), clean
 
 

@@ -67,6 +67,7 @@ VERDICTS = {
     "## Verdict\n\nREVISE - Confidence: high\n\nMore.": "REVISE",
     "**Id** 7 | **Verdict** Defer": "Defer",
     "## Verdict\n\n**Score: 0.92**\n**Band: Pass**": None,
+    "| Check | Status | Notes |\n|---|---|---|\n| Verdict | Defer | Too costly |": "Defer",
     "Verdict: [verdict](https://example.com)": "verdict",
 }
 

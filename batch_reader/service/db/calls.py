@@ -15,7 +15,7 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import close_old_connections
@@ -62,11 +62,11 @@ class Call:
         self.is_overdue = False  # It works as a scan, though there was no room for one.
         self.on_progress = self._client.on_progress
         self.may_start_processes = self._client.owns_the_process
+        self._cpu_at_start = 0.0
         self._start_the_clock()
 
     def _start_the_clock(self) -> None:
         self._deadline = time.monotonic() + CALL_SECONDS
-        self._cpu_at_start = time.thread_time()
         self._giving_way = GivingWay()
 
     @property
@@ -109,8 +109,12 @@ class Call:
         if self._turn and self._turn.is_a_scan:
             if not self._client.owns_the_process:
                 self._giving_way.step_aside()
-        elif time.thread_time() - self._cpu_at_start > LIGHT_CPU_SECONDS:
+        elif self._has_worked_long():
             self.become_a_scan()
+
+    def _has_worked_long(self) -> bool:
+        may_have = time.monotonic() - self._started > LIGHT_CPU_SECONDS  # This clock is cheaper.
+        return may_have and time.thread_time() - self._cpu_at_start > LIGHT_CPU_SECONDS
 
     def become_a_scan(self) -> None:
         if self._turn and not self._turn.is_a_scan:
@@ -141,6 +145,7 @@ class Call:
     def run(self, work: Callable[[], _T]) -> _T:
         """With its first turn granted."""
         self._start_the_clock()
+        self._cpu_at_start = time.thread_time()
         token = _call.set(self)
         try:
             return work()
@@ -169,10 +174,13 @@ def checkpoint() -> None:
 
 def with_checkpoints(entries: Iterable[_T], *, every: int = 500) -> Iterator[_T]:
     """For a long loop that fetches nothing, and so would neither stop nor let others in."""
-    remaining = iter(entries)
-    while some := list(islice(remaining, every)):
+    return chain.from_iterable(_in_pieces(iter(entries), every))
+
+
+def _in_pieces(remaining: Iterator[_T], size: int) -> Iterator[list[_T]]:
+    while some := list(islice(remaining, size)):
         checkpoint()
-        yield from some
+        yield some
 
 
 def current_call() -> Call:

@@ -31,7 +31,7 @@ class CompiledQuery:
 
     def params(self, values: Mapping[str, Any]) -> list[Any]:
         """With these in the blanks. No row has a text that a database cannot hold."""
-        if not all(is_storable(value) for value in values.values() if isinstance(value, str)):
+        if not is_storable("".join(map(str, values.values()))):
             raise NotFound
         return [values[each.name] if isinstance(each, Blank) else each for each in self._params]
 

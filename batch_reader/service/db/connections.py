@@ -101,8 +101,8 @@ class _Loan:
             driver = self._connection.connection
             driver.set_progress_handler(current_call().must_stop, _SQLITE_STEPS_BETWEEN_CHECKS)
             self.guards.callback(driver.set_progress_handler, None, 0)
-            self.guards.callback(setattr, driver, "text_factory", driver.text_factory)
             if self.is_lenient:
+                self.guards.callback(setattr, driver, "text_factory", driver.text_factory)
                 driver.text_factory = _lenient_utf8
 
     def hand_back(self) -> None:

@@ -62,19 +62,24 @@ class Snapshot:
         return Snapshot(self.visible, self.scan, get_batch(self.visible, batch_id))
 
     @cached_property
+    def _all_items(self) -> "QuerySet[BatchItem]":
+        return self.visible.items(self.batch.id)
+
+    @cached_property
     def items(self) -> "QuerySet[BatchItem]":
         # SQLite can hold text as a position, which no cursor could name.
-        return self.visible.items(self.batch.id).filter(position__lte=MAX_STORED_INTEGER)
+        return self._all_items.filter(position__lte=MAX_STORED_INTEGER)
 
     @property
     def counted_items(self) -> "QuerySet[BatchItem]":
         """For counting: with no condition on the position, the status index alone can do it."""
-        return self.visible.items(self.batch.id).order_by()
+        return self._all_items.order_by()
 
     def items_at(self, positions: Sequence[int]) -> "QuerySet[BatchItem]":
+        items = self._all_items  # With the bound that `items` has, SQLite would walk the index.
         if positions and max(positions) - min(positions) + 1 == len(positions):
-            return self.items.filter(position__range=(min(positions), max(positions)))
-        return self.items.filter(position__in=positions)
+            return items.filter(position__range=(min(positions), max(positions)))
+        return items.filter(position__in=positions)
 
     def scan_if_large(self) -> None:
         """Before one statement that reads all the items."""

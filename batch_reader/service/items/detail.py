@@ -64,6 +64,7 @@ def get_item(snapshot: Snapshot, position: int) -> ItemDetail:
     document = Document.of(item)
     artifact = _artifact_at(snapshot, position)
     positions = snapshot.items.values_list("position", flat=True)
+    earlier = snapshot.counted_items.filter(position__lt=position)
     return ItemDetail(
         **item | {"acceptance_verdict": verdict_as_json(verdict)},
         acceptance=outcome_of(criteria, verdict),
@@ -71,7 +72,7 @@ def get_item(snapshot: Snapshot, position: int) -> ItemDetail:
         verdict_is_malformed=verdict is Malformed.VERDICT,
         revision=document.revision,
         total_chars=len(document.text),
-        previous_position=positions.filter(position__lt=position).last(),
+        previous_position=earlier.order_by("position").values_list("position", flat=True).last(),
         next_position=positions.filter(position__gt=position).first(),
         excerpts=excerpts_in(artifact),
         omitted_excerpts=omitted_excerpts(artifact),

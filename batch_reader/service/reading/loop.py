@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.memory import Memory
 from batch_reader.service.db.snapshot import Snapshot
 from batch_reader.service.errors import StillReading
@@ -139,7 +140,7 @@ def _unread(wanted: Wanted, store: Store) -> Iterator[_Chunk]:
         for reading in (reading for reading in unfinished if reading.text is text):
             rows = to_search if _is_a_search(reading) else range(len(store))
             unread.update(_unread_rows(store, reading, rows))
-        positions = [store.positions[row] for row in sorted(unread)]
+        positions = [store.positions[row] for row in with_checkpoints(sorted(unread))]
         for start in range(0, len(positions), _CHUNK_ITEMS):
             yield _Chunk(wanted, text, positions[start : start + _CHUNK_ITEMS])
 
@@ -153,7 +154,7 @@ def _is_a_search(reading: Reading) -> bool:
 def _unread_rows(store: Store, reading: Reading, rows: Iterable[int]) -> list[int]:
     has_text, versions = store[HAS[reading.text]], store.versions
     known = store.results[reading].by_version
-    unread = [row for row in rows if versions[row] not in known and has_text[row]]
+    unread = [row for row in with_checkpoints(rows) if versions[row] not in known and has_text[row]]
     if isinstance(reading, LongValuesReading):
         of_its_field = store.results[reading.field]
         return [row for row in unread if of_its_field.may_have_a_long_value(versions[row])]

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Case, Q, QuerySet, When
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.db.memory import Memory
 from batch_reader.service.db.scan import POSITION, Source
 from batch_reader.service.db.snapshot import Snapshot
@@ -121,13 +122,16 @@ class Store:
         by_version, versions = self.results[reading].by_version, self.versions
         has_text = self[HAS[reading.text]]
         rows = range(len(self)) if rows is None else rows
-        return [by_version[versions[row]] if has_text[row] else None for row in rows]
+        return [
+            by_version[versions[row]] if has_text[row] else None for row in with_checkpoints(rows)
+        ]
 
     def subset(self, rows: Sequence[int]) -> "Store":
         subset = copy(self)
         subset._hash_of_versions = None
         subset._columns = {
-            column: list(map(values.__getitem__, rows)) for column, values in self._columns.items()
+            column: list(map(values.__getitem__, rows))
+            for column, values in with_checkpoints(self._columns.items(), every=1)
         }
         return subset
 

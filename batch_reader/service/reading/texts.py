@@ -32,9 +32,12 @@ class StoredText(msgspec.Struct, gc=False):
     def as_a_report(self) -> Report:
         if isinstance(self.content, str):
             return Report(self.content, key=self.key, is_cut=self.is_cut)
-        text = self.content.decode("utf-8", "replace")
-        utf8 = None if "\N{REPLACEMENT CHARACTER}" in text else self.content  # Or it is broken.
-        return Report(text, key=self.key, is_cut=self.is_cut, utf8=utf8)
+        try:
+            return Report(
+                self.content.decode(), key=self.key, is_cut=self.is_cut, utf8=self.content
+            )
+        except UnicodeDecodeError:
+            return Report(self.content.decode(errors="replace"), key=self.key, is_cut=self.is_cut)
 
 
 def texts_at(snapshot: Snapshot, text: BuiltIn, positions: Sequence[int]) -> Iterator[StoredText]:
@@ -52,5 +55,5 @@ def texts_at(snapshot: Snapshot, text: BuiltIn, positions: Sequence[int]) -> Ite
 def _around(snapshot: Snapshot, positions: Sequence[int]) -> QuerySet[Any]:
     """A range is quicker than a list, where it holds few other items."""
     if positions[-1] - positions[0] < 1.5 * len(positions):
-        return snapshot.items.filter(position__range=(positions[0], positions[-1]))
+        return snapshot.items_at(range(positions[0], positions[-1] + 1))
     return snapshot.items_at(positions)

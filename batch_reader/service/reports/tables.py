@@ -17,7 +17,7 @@ _CELL = re.compile(r"((?:[^\n|\\]|\\.)*+)\|?")
 _RULE = re.compile(r"\n[ \t>|:]{0,40}+-++[ :]*+\|[-|: \t\r]*+(?![^\n])")
 _OF_THE_VALUE = re.compile(
     "(?:score|rating|value|grade|result|points|amount|verdict)s?"
-    "|close|price|收盘(?:价|点位)?|现价|最新价"
+    "|close|price|收盘(?:价|点位)?|现价|最新价?"
     "|得分|评分|分数|评级|星级|数值|金额|结果|評価|点数|スコア|結果|점수|평가|결과"
     "|punkte|bewertung|wert|valeur|nota|puntuación|pontuação|valor|оценка|значение"
 )
@@ -26,14 +26,18 @@ _BESIDE_THE_POINT = re.compile(
     "weight(?:ing)?|max(?:imum)?(?: score| points)?|权重|满分"
     "|重み|配点|가중치|배점|gewicht(?:ung)?|poids|peso|вес"
 )
-_ROWS = re.compile(r"(?:\n[ \t>]{0,24}+\|.*+)++")
+_OF_A_REMARK = re.compile(
+    "(?:note|comment|remark|reason|detail)s?|evidence|rationale|justification"
+    "|备注|说明|理由|依据|備考|コメント|비고|근거"
+)
+_MAX_ROWS = 100  # That are looked through for a header or for totals.
+_ROWS = re.compile(rf"(?:\n[ \t>]{{0,24}}+\|.*+){{1,{_MAX_ROWS}}}+")
 _TOTALS = re.compile(
     r"\W++(?:(?:grand )?total|overall|合计|总计|总分|合計|총점|합계|gesamt|итого)[*_ :：]*+\|",
     re.IGNORECASE,
 )
 _MAX_CELLS = 50
 _HEADER_CHARS = 1_000
-_MAX_ROWS = 100  # That are looked through for a header.
 
 
 def in_this_row(layout: Layout, row: re.Match[str]) -> list[Label]:
@@ -72,7 +76,8 @@ def _entries(layout: Layout, row: re.Match[str], name: str) -> list[Entry]:
         entry.header = cell.header
         return [entry]
     values = [cell for cell in cells if _is_headed(cell, _OF_THE_VALUE)]
-    if len(values) == 1:
+    values = values or [cell for cell in cells if not _is_headed(cell, _OF_A_REMARK)]
+    if len(values) == 1 and (len(cells) > 1 or _is_headed(values[0], _OF_THE_VALUE)):
         values[0].place = Place.TABLE
     return values or cells
 

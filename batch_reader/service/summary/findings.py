@@ -228,14 +228,15 @@ def _most_cited(domains: Cells) -> dict[str, int]:
 
 def _without_fields(batch: BatchCells, leading: Sequence[Column]) -> WithoutFields | None:
     """Where most reports have the fields, a short one without any is often an error."""
-    store, lengths = batch.store, batch.cells(_LENGTH).values
+    store = batch.store
     lacking: Sequence[int] = range(len(store))
     for written in map(batch.has_text, leading):
-        lacking = [row for row in lacking if not written[row]]
+        lacking = [row for row in with_checkpoints(lacking) if not written[row]]
     statuses = store[built_in.STATUS]
     lacking = [row for row in with_checkpoints(lacking) if statuses[row] == ItemStatus.SUCCEEDED]
     if not lacking or 2 * len(lacking) >= len(store):
         return None
+    lengths = batch.cells(_LENGTH).values
     limit = max(_SHORT_CHARS, int(_SHORT_SHARE * median(lengths)))
     positions = [store.positions[row] for row in lacking if lengths[row] < limit]
     if not positions:

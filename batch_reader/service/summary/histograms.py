@@ -39,7 +39,7 @@ def histogram(numbers: Sequence[Number]) -> list[Bin]:
         return [Bin(number, number, counts[number]) for number in sorted(counts)]
     ordered = sorted(numbers)
     low, high = _usual_range(ordered)
-    bounds = _round_numbers(low, high, are_whole=all(number == int(number) for number in ordered))
+    bounds = _round_numbers(low, high, are_whole=all(number == int(number) for number in counts))
     cuts = [0, *(bisect_left(ordered, bound) for bound in bounds), len(ordered)]
     stretches = zip(pairwise([None, *bounds, None]), pairwise(cuts), strict=True)
     return [Bin(start, end, last - first) for (start, end), (first, last) in stretches]
@@ -51,8 +51,8 @@ def _usual_range(ordered: Sequence[Any]) -> tuple[Any, Any]:
     if lower == upper:
         return ordered[0], ordered[-1]
     reach = _FAR_OUT * (upper - lower)
-    usual = [value for value in ordered if lower - value <= reach and value - upper <= reach]
-    return usual[0], usual[-1]
+    least = next(value for value in ordered if lower - value <= reach)
+    return least, next(value for value in reversed(ordered) if value - upper <= reach)
 
 
 def _round_numbers(low: Number, high: Number, *, are_whole: bool) -> list[Number]:

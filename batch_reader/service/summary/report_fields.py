@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from heapq import nlargest, nsmallest
 from itertools import islice
 from typing import Any
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.query import built_in
 from batch_reader.service.query.aggregates import function_named
 from batch_reader.service.query.columns import Column, Namer
@@ -94,7 +96,9 @@ def counted(offer: ReportField, batch: BatchCells, column: Column) -> ReportFiel
         offer = replace(offer, column=f"number({inner}, {unit})")
         column = Namer().column(offer.column, "fields")
         cells = batch.cells(column)
-    filled = [row for row, value in enumerate(cells.values) if value not in (None, "")]
+    filled = [
+        row for row, value in enumerate(with_checkpoints(cells.values)) if value not in (None, "")
+    ]
     notes = notes_on_a_column(batch, column)
     told = {name: value[column.name] for name, value in notes.notes.items() if name not in _UNTOLD}
     offer = replace(
@@ -161,10 +165,14 @@ def _with_numbers(
     offer: ReportField, cells: Cells, rows: Sequence[int], keys: Sequence[str]
 ) -> ReportField:
     numbers = cells.magnitudes(rows)
-    figures = {name: function_named(name).of_numbers(numbers) for name in _FIGURES}
+    figures = {
+        name: function_named(name).of_numbers(numbers)
+        for name in with_checkpoints(_FIGURES, every=1)
+    }
+    indexes = range(len(numbers))
     lowest, highest = (
-        tuple(keys[rows[index]] for index in in_order(numbers, descending=descending)[:_EXTREMES])
-        for descending in (False, True)
+        tuple(keys[rows[index]] for index in extremes(_EXTREMES, indexes, numbers.__getitem__))
+        for extremes in (nsmallest, nlargest)
     )
     unit = cells.kind.unit if isinstance(cells.kind, Numbers) else cells.values[rows[0]][1]
     return replace(

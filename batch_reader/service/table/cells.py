@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.values.kind import Kind
 from batch_reader.service.values.mentions import Mention
 
@@ -45,7 +46,8 @@ class Cells:
     @property
     def has_long_texts(self) -> bool:
         """Whether some values hold only the start of their text, which cannot name them."""
-        return any(isinstance(value, Mention) and value.digest for value in self.values)
+        values = with_checkpoints(self.values)
+        return any(isinstance(value, Mention) and value.digest for value in values)
 
     def magnitudes(self, rows: Sequence[int]) -> Sequence[Any]:
         return self._of_the_filled(self.kind.magnitudes, rows)

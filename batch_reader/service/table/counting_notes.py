@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from operator import attrgetter
 from typing import Any
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.errors import InvalidRequest
 from batch_reader.service.query import aggregates, built_in, functions
 from batch_reader.service.query.columns import Column
@@ -123,7 +124,7 @@ def _of_a_column(
     if cells.cells is None:
         return
     seen = _at(cells.cells, looked_at)
-    reasons = list(map(_reason_of, seen))
+    reasons = list(map(_reason_of, with_checkpoints(seen)))
     missing, without_a_text = reasons.count(Empty.MISSING), reasons.count(Empty.NO_TEXT)
     if not column.needs_an_answer:
         yield "missing", name, missing
@@ -136,19 +137,23 @@ def _of_a_column(
         reasons = list(map(_reason_of, seen))
     yield cells.kind.unfit_note, name, reasons.count(Empty.UNFIT)
     if isinstance(cells.kind, Amounts):
-        units = Counter(cell.value[1] for cell in seen if cell.value)
+        units = Counter(cell.value[1] for cell in with_checkpoints(seen) if cell.value)
         is_doubtful = len(units) > 1 or Empty.OTHER_UNIT in reasons
         yield "units", name, is_doubtful and counted_units(units)
     is_plain = column.function is None or isinstance(cells.kind, Amounts)
     if is_plain and missing + without_a_text < len(looked_at):
-        yield "read_as", name, cells.kind.description + _about_ranges(cells.kind, seen)
+        yield (
+            "read_as",
+            name,
+            cells.kind.description + _about_ranges(cells.kind, with_checkpoints(seen)),
+        )
 
 
 def _at(cells: Sequence[Cell], rows: Sequence[int]) -> Sequence[Cell]:
     return cells if rows == range(len(cells)) else list(map(cells.__getitem__, rows))
 
 
-def _about_ranges(kind: Kind, cells: Sequence[Cell]) -> str:
+def _about_ranges(kind: Kind, cells: Iterable[Cell]) -> str:
     if not isinstance(kind, Amounts):
         return ""
     amounts = (cell.mention.amount for cell in cells if cell.mention and not cell.empty)

@@ -47,7 +47,7 @@ def decide(
         kind = kind_of(likeliest, function)
     field = Field(kind, sections)
     known = {found: field.cell(found) for found in with_checkpoints([None, (), *reports])}
-    return Cells.of(kind, list(map(known.__getitem__, mentions)))
+    return Cells.of(kind, list(map(known.__getitem__, with_checkpoints(mentions))))
 
 
 def _has_a_final_namesake(reports: Mapping[Mentions, int]) -> bool:

@@ -107,6 +107,7 @@ _A_CALCULATION = re.compile(
 )
 _A_SHARE_OF = re.compile(r"\d++ ?/ ?\d++ ?[=≈] ?[\d.]++ ?%")  # As in `17/17 = 100%`.
 _MORE_DIGITS = re.compile(r" ?\d")  # As in `1 million 200 thousand`.
+_A_DASH = re.compile(r"\w [-—] |\w—")
 _WORKING = re.compile(r"(?:[^.;。]|\.(?! ))*(?<![<>=!])[=≈](?![=>])")  # In the first sentence.
 _ANOTHER_SOLUTION = re.compile(r"(?: or | and |或|, )[a-z] ?=")  # As in `x = 5 or x = -2`.
 _BRACKETED = re.compile(r"\([^()]*+\)")
@@ -268,6 +269,8 @@ def _after_the_working(line: str) -> str:
     (first,) = numbers
     if first.start >= working.end() and line.count(" ", 0, working.end()) > _MAX_WORDS_IN_A_NAME:
         return line  # It is a sentence that quotes a setting.
+    if _A_DASH.search(line, 0, min(first.start, working.end())):  # The working is in a remark.
+        return line
     if first.start < working.end() and _ANOTHER_SOLUTION.search(line, first.end, working.end()):
         return ""
     if _A_SHARE_OF.match(line):
