@@ -153,6 +153,11 @@ def test_a_surname_in_the_heading_is_no_subject():
     assert cell_of("# On Moreau\n\nAuthor: Jules Moreau", "choice(Author)") == "Jules Moreau"
 
 
+def test_a_second_verdict_in_the_heading_is_no_subject():
+    report = "# Acme watch\n\nStance: HOLD / WATCH"
+    assert cell_of(report, "choice(Stance)") == "HOLD / WATCH"
+
+
 def test_what_most_values_say_is_harmless_but_a_condition_never_is():
     assert cells_of([f"X: ${n}M ARR" for n in (1, 2, 3)], "number(X)") == [1e6, 2e6, 3e6]
     assert cells_of([f"X: ${n}M if sold" for n in (1, 2, 3)], "number(X)") == [None] * 3

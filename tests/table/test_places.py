@@ -16,6 +16,7 @@ SCORES = {
     "Score → 8": 8,
     "| Index | Close | Change |\n|---|---|---|\n| Other | 5 | 1% |\n| Score | 39 | +2% |": 39,
     "| Index | Monday | Change |\n|---|---|---|\n| Other | 5 | 1% |\n| Score | 39 | +2% |": None,
+    "| A | B | C |\n|---|---|---|\n| X | 5 | 1% |\n| [Score](https://a.org) | 99.2 | -2% |": 99.2,
     "Name: Acme  Score: 8  Staff: 300": 8,
     "Score: Review score: 8": 8,
     "Score: Style score: 8, Depth score: 5": None,
@@ -68,6 +69,7 @@ VERDICTS = {
     "**Id** 7 | **Verdict** Defer": "Defer",
     "## Verdict\n\n**Score: 0.92**\n**Band: Pass**": None,
     "| Check | Status | Notes |\n|---|---|---|\n| Verdict | Defer | Too costly |": "Defer",
+    '{"verdict": {"verdict text": "Defer"}}': None,
     "Verdict: [verdict](https://example.com)": "verdict",
 }
 
@@ -82,6 +84,15 @@ def test_labels_in_a_run_on_one_line(joint, form):
     values = {"Name": "Ann", "Job title": "cook", "Town": "Leeds"}
     report = joint.join(form.format(*pair) for pair in values.items())
     assert {name: cell_of(report, f"choice({name})") for name in values} == values
+
+
+def test_a_figure_that_cannot_be_read_does_not_give_way_to_the_next_in_its_row():
+    row = "| A | B | C |\n|---|---|---|\n| Rate | 1 | 2 |\n| Index (out of 10) | 119 | 3 |"
+    assert cell_of(row, "number(Index)") is None
+
+
+def test_a_day_in_a_names_bracket_is_no_scale():
+    assert cell_of("Index (06/12): 119.5", "number(Index)") == 119.5
 
 
 def test_a_label_in_brackets_ends_with_them():

@@ -144,6 +144,8 @@ STATUSES = {
     "Status: Draft\n\nUpdated status: Done": "Done",
     "> Status: Pass\n\n# Audit\n## Stubs\nStatus: None found\n## End": None,
     "## Summary\n- Status: Buy\n## Moat\n- Status: Wide\n## Debt\n- Status: Low": "Buy",
+    "# A\n## Facts\nStatus: Done\n## Review\n### Final status\nApproved": None,
+    "Status: {'..'}": None,
     "Status: _To be filled by the agent_": None,
 }
 

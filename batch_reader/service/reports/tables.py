@@ -9,6 +9,7 @@ from batch_reader.service.reports.label_values import INDENT
 from batch_reader.service.reports.labels import entry_on
 from batch_reader.service.reports.layout import Layout, line_end
 from batch_reader.service.reports.names import Name, spelling_of, without_numbering
+from batch_reader.service.text.folding import as_shown
 
 ROW = rf"\n {INDENT} \|"
 
@@ -30,6 +31,8 @@ _OF_A_REMARK = re.compile(
     "(?:note|comment|remark|reason|detail)s?|evidence|rationale|justification"
     "|备注|说明|理由|依据|備考|コメント|비고|근거"
 )
+_A_PLAIN_FIGURE = re.compile(r"\W{0,2}\d[\d,]*+\.\d++|\W{0,2}\d[\d,]{3,}+")  # Not a rank.
+_A_CHANGE = re.compile(r"[-+−] ?[\d.,]++ ?%")
 _MAX_ROWS = 100  # That are looked through for a header or for totals.
 _ROWS = re.compile(rf"(?:\n[ \t>]{{0,24}}+\|.*+){{1,{_MAX_ROWS}}}+")
 _TOTALS = re.compile(
@@ -48,7 +51,7 @@ def in_this_row(layout: Layout, row: re.Match[str]) -> list[Label]:
     name = first and _cell_at(text, *first.span(1))
     if not name:
         return []
-    unnumbered = without_numbering(name.value)
+    unnumbered = without_numbering(as_shown(name.value))
     labels = [Label(unnumbered, partial(_entries, layout, row, unnumbered))]
     if unnumbered != name.value:
         labels.append(Label(name.value, partial(_entries, layout, row, name.value), offered=""))
@@ -76,10 +79,18 @@ def _entries(layout: Layout, row: re.Match[str], name: str) -> list[Entry]:
         entry.header = cell.header
         return [entry]
     values = [cell for cell in cells if _is_headed(cell, _OF_THE_VALUE)]
-    values = values or [cell for cell in cells if not _is_headed(cell, _OF_A_REMARK)]
+    values = values or _without_remarks_and_changes(cells)
     if len(values) == 1 and (len(cells) > 1 or _is_headed(values[0], _OF_THE_VALUE)):
         values[0].place = Place.TABLE
     return values or cells
+
+
+def _without_remarks_and_changes(cells: list[Entry]) -> list[Entry]:
+    """Beside a plain figure, a signed percentage says how that has changed."""
+    cells = [cell for cell in cells if not _is_headed(cell, _OF_A_REMARK)]
+    if any(_A_PLAIN_FIGURE.fullmatch(cell.value) for cell in cells):
+        return [cell for cell in cells if not _A_CHANGE.match(cell.value)]
+    return cells
 
 
 def _is_headed(cell: Entry, words: re.Pattern[str]) -> bool:

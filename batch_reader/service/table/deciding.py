@@ -24,6 +24,7 @@ Mentions = tuple[Mention, ...]  # Of one field in one report, in the report's or
 
 _CLEAR_LEAD = 1.5  # So many times as many reports make a section the usual one.
 _LEAST_PAIRS, _SHARED_BY_CHANCE = 5, 0.1
+_ONLY_DIGITS = re.compile("[0-9][0-9.,]*+")
 _A_FIGURE = re.compile(rf"~?[{CURRENCY_SIGNS}]?[0-9]")
 
 
@@ -109,17 +110,23 @@ class Field:
         return most >= _CLEAR_LEAD * self.sections.get(ours.section, 0) > 0
 
     def _is_contested(self, best: Cell, mentions: Mentions) -> bool:
-        """Whether a value in some part differs from one that speaks for the whole report."""
+        """Whether a value in some part differs from one that speaks for the whole report.
+
+        A part's section `Final status` may revise a label `Status`, or may be that part's own.
+        """
         if best.mention is None or best.empty:
             return False
         ours = best.mention.where
-        if ours.is_of_the_whole or (ours.is_final and ours.place <= Place.HEADING):
+        if ours.is_of_the_whole or (ours.is_final and ours.place < Place.HEADING):
+            return False
+        is_a_last_word = ours.is_final and ours.place is Place.HEADING
+        if is_a_last_word and best.mention.amount:
             return False
         lead = self.sections.get(ours.section, 0) / _CLEAR_LEAD
         rivals = (
             self._cell_of(mention)
             for mention in mentions
-            if mention.where.is_of_the_whole
+            if (is_a_last_word or mention.where.is_of_the_whole)
             and mention.where.name == ours.name
             and mention.where.place < Place.HEADING
             and self.sections.get(mention.where.section, 0) > lead
@@ -144,8 +151,14 @@ class Field:
         if cell.value is not None and self.kind.fits(cell.value):
             return True
         mention = cell.mention
-        if mention is None or mention.where.place >= Place.ROW:
+        if mention is None or mention.where.place > Place.ROW:
             return False
+        if mention.where.place is Place.ROW:
+            return (
+                cell.value is None
+                and isinstance(self.kind, Amounts)
+                and bool(_ONLY_DIGITS.fullmatch(mention.line))
+            )
         is_a_label = mention.where.place not in SECTIONS
         is_unread = isinstance(self.kind, Amounts) and is_a_label and _A_FIGURE.match(mention.line)
         return mention.is_unstated or mention.is_of_records or bool(is_unread)

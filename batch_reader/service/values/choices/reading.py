@@ -137,7 +137,7 @@ def without_its_subject(choice: str, subject: str) -> str:
     while is_the_subject(words[end - 1]):
         end -= 1
     kept, dropped = " ".join(words[:end]), " ".join(words[end:])
-    ends_in_mid_phrase = not (is_a_step(kept) or kept.isupper() or end == 1)
+    ends_in_mid_phrase = not (is_a_step(kept) or kept.isupper() or end == 1) or kept[-1] in "/&+"
     if dropped[:1].isupper() and not ends_in_mid_phrase and _may_end_before(f" {dropped}"):
         return kept
     return choice

@@ -115,7 +115,7 @@ _BRACKETED = re.compile(r"\([^()]*+\)")
 _A_CHANGE = re.compile(r"(?:\b(?:from|vs\.?|versus) |[由从])\W{0,3}\d")
 _IS_A_YEAR = re.compile(_YEAR)
 _SCALE_ENDS = re.compile(
-    r"(?:\b[01] ?(?:-|~|to) ?|out of |/ ?|满分 ?)([1-9]\d{0,2})\b(?![.,]\d)", re.I | re.A
+    r"(?:\b[01] ?(?:-|~|to) ?|out of |(?<!\d\d)/ ?|满分 ?)([1-9]\d{0,2})\b(?![.,]\d)", re.I | re.A
 )
 _BESIDE = re.compile(rf"[{CURRENCY_SIGNS}%]|[A-Za-z]++|[十百千万亿]++|[^\W\d十百千万亿A-Za-z]++")
 _LEAST_WHOLE_SUM = 10_000  # Under `USD millions`, a sum this large with its own `$` may be whole.
