@@ -1,6 +1,7 @@
 """The part of a stack trace that tells its cause."""
 
 import re
+from functools import lru_cache
 
 _FRAME_START = '  File "'
 _UNINDENTED = re.compile(r"\n(?=\S)")
@@ -27,7 +28,12 @@ def final_exception(error: str) -> str | None:
 
 def frames(error: str) -> tuple[bytes, ...]:
     """Each whole frame once, without its digits, however deep the recursion."""
-    return tuple(dict.fromkeys(_FRAME.findall(error.encode().translate(None, b"0123456789"))))
+    return _frames_in(error.encode().translate(None, b"0123456789"))
+
+
+@lru_cache(maxsize=128)  # Tracebacks of one cause seldom differ in more than digits.
+def _frames_in(without_digits: bytes) -> tuple[bytes, ...]:
+    return tuple(dict.fromkeys(_FRAME.findall(without_digits)))
 
 
 def without_at_frames(error: str) -> str:

@@ -154,11 +154,13 @@ def _is_a_search(reading: Reading) -> bool:
 def _unread_rows(store: Store, reading: Reading, rows: Iterable[int]) -> list[int]:
     has_text, versions = store[HAS[reading.text]], store.versions
     known = store.results[reading].by_version
-    unread = [row for row in with_checkpoints(rows) if versions[row] not in known and has_text[row]]
+    rows = with_checkpoints(rows)
     if isinstance(reading, LongValuesReading):
         of_its_field = store.results[reading.field]
-        return [row for row in unread if of_its_field.may_have_a_long_value(versions[row])]
-    return unread
+        if not of_its_field.has_long_values:  # What the field lacks is fetched for its sake.
+            return []
+        rows = (row for row in rows if of_its_field.may_have_a_long_value(versions[row]))
+    return [row for row in rows if versions[row] not in known and has_text[row]]
 
 
 def _hand_over(workers: Workers, wanted: Wanted, text: BuiltIn, positions: Sequence[int]) -> int:

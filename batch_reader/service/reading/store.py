@@ -56,6 +56,7 @@ class Results:
     key: Hashable
     by_version: dict[int, Any] = field(default_factory=dict)
     size: int = 0  # In bytes, roughly.
+    has_long_values: bool = False
     whole_store: Hashable = None  # The identity of the last one whose texts it has all of.
 
     def add(self, version: int, result: Any, seen: dict[Any, Any]) -> None:
@@ -64,6 +65,7 @@ class Results:
             known = len(seen)
             result = seen.setdefault(result, result)
             self.size += _size_of(result) if len(seen) > known else 0
+            self.has_long_values = self.has_long_values or _has_a_long_value(result)
         self.by_version[version] = result
         self.size += _BYTES_AN_ITEM
 
@@ -71,6 +73,10 @@ class Results:
         """For the results of a field. One that is still unread may."""
         mentions = self.by_version.get(version)
         return mentions is None or any(map(_digest_of, mentions))
+
+
+def _has_a_long_value(result: Any) -> bool:
+    return type(result) is tuple and type(result[0]) is Mention and any(map(_digest_of, result))
 
 
 def _size_of(result: Any) -> int:

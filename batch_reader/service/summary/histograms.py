@@ -9,6 +9,7 @@ from itertools import count, pairwise
 from math import floor
 from typing import Any
 
+from batch_reader.service.db.calls import with_checkpoints
 from batch_reader.service.values.numbers.digits import Number
 
 MAX_BINS = 12
@@ -34,7 +35,7 @@ class Bin:
 
 def histogram(numbers: Sequence[Number]) -> list[Bin]:
     """Of one or more."""
-    counts = Counter(numbers)
+    counts = Counter(with_checkpoints(numbers))
     if len(counts) <= min(MAX_BINS, len(numbers) // 2):
         return [Bin(number, number, counts[number]) for number in sorted(counts)]
     ordered = sorted(numbers)

@@ -171,7 +171,10 @@ def _with_numbers(
     }
     indexes = range(len(numbers))
     lowest, highest = (
-        tuple(keys[rows[index]] for index in extremes(_EXTREMES, indexes, numbers.__getitem__))
+        tuple(
+            keys[rows[index]]
+            for index in extremes(_EXTREMES, with_checkpoints(indexes), numbers.__getitem__)
+        )
         for extremes in (nsmallest, nlargest)
     )
     unit = cells.kind.unit if isinstance(cells.kind, Numbers) else cells.values[rows[0]][1]

@@ -128,7 +128,7 @@ def _of_a_column(
     missing, without_a_text = reasons.count(Empty.MISSING), reasons.count(Empty.NO_TEXT)
     if not column.needs_an_answer:
         yield "missing", name, missing
-    yield "repeated", name, sum(map(_is_repeated, seen))
+    yield "repeated", name, sum(map(_is_repeated, with_checkpoints(seen)))
     yield "undecided", name, reasons.count(Empty.UNDECIDED)
     if not is_counted or column.function == functions.TEXT:
         return
