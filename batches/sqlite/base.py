@@ -4,8 +4,8 @@ It reuses connections within a burst of reads, since a new one parses the schema
 page cache. And it opens nothing that would lock the host out: see `wal_files`.
 """
 
+import os
 import sqlite3
-from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -26,7 +26,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         path = self.settings_dict["PATH"]
         try:
-            status = Path(path).stat()
+            status = os.stat(path)  # noqa: PTH116 - each call does this, and a Path is slow
             harmful = would_lock_the_host_out(path, status)
         except OSError as error:
             raise sqlite3.OperationalError(str(error)) from error

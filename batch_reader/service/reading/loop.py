@@ -67,6 +67,7 @@ class _Step(NamedTuple):
     read: Callable[[Report], Any]
     results: Results
     of_its_field: Results | None  # For one that reads only a field's long values.
+    seen: dict[Any, Any]  # Its different results, of which most fields have few.
 
 
 def read(*batches: Wanted) -> list[Store]:
@@ -176,11 +177,10 @@ def _read_until(pause_at: float, wanted: Wanted, text: BuiltIn, positions: Seque
     """Returns how many of these items it got through, which is at least one."""
     call = wanted.snapshot.scan.call
     steps = [_step_of(wanted, reading) for reading in wanted.results if reading.text is text]
-    seen: dict[Any, Any] = {}
     check_at = 0.0
     try:
         for stored in texts_at(wanted.snapshot, text, positions):
-            _read_one(stored.as_a_report(), stored.version, steps, seen)
+            _read_one(stored.as_a_report(), stored.version, steps)
             # By the clock, since one hostile report can take as long as a thousand others.
             if (now := time.monotonic()) > check_at:
                 call.checkpoint()
@@ -194,11 +194,11 @@ def _read_until(pause_at: float, wanted: Wanted, text: BuiltIn, positions: Seque
 
 def _step_of(wanted: Wanted, reading: Reading) -> _Step:
     of_its_field = wanted.results[reading.field] if isinstance(reading, LongValuesReading) else None
-    return _Step(reading.read, wanted.results[reading], of_its_field)
+    return _Step(reading.read, wanted.results[reading], of_its_field, {})
 
 
-def _read_one(report: Report, version: int, steps: Sequence[_Step], seen: dict[Any, Any]) -> None:
-    for read_it, results, of_its_field in steps:
+def _read_one(report: Report, version: int, steps: Sequence[_Step]) -> None:
+    for read_it, results, of_its_field, seen in steps:
         if of_its_field and not of_its_field.may_have_a_long_value(version):
             continue
         if version not in results.by_version:  # Another call may have read it meanwhile.

@@ -60,12 +60,13 @@ class Results:
     whole_store: Hashable = None  # The identity of the last one whose texts it has all of.
 
     def add(self, version: int, result: Any, seen: dict[Any, Any]) -> None:
-        """Equal results share one object through `seen`, since most fields have few of them."""
+        """Equal results share one object through `seen`, which serves no other reading."""
         if result and result is not True:
             known = len(seen)
             result = seen.setdefault(result, result)
-            self.size += _size_of(result) if len(seen) > known else 0
-            self.has_long_values = self.has_long_values or _has_a_long_value(result)
+            if len(seen) > known:
+                self.size += _size_of(result)
+                self.has_long_values = self.has_long_values or _has_a_long_value(result)
         self.by_version[version] = result
         self.size += _BYTES_AN_ITEM
 

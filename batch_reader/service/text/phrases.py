@@ -121,13 +121,9 @@ class Phrase:
         return not self._whole_words or self._marked in _mark_window(folded, start, end, len(text))
 
     def _spans_in_window(self, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-        table, places, previous = folding_table(), [], ""
-        for place in range(start, end):
-            for each in table.get(ord(text[place]), text[place]) or "":
-                if not each == previous == " ":
-                    places.append(place)
-                previous = each
         searched, wanted = fold(text[start:end]), self.folded
+        is_one_to_one = len(searched) == end - start and text[start:end].isascii()
+        places = range(start, end) if is_one_to_one else _places_of_the_folded(text, start, end)
         if self._whole_words:
             searched, wanted = _mark_window(searched, start, end, len(text)), self._marked
         index = 0
@@ -135,6 +131,17 @@ class Phrase:
             index += len(before) - before.count(_WORD_EDGE) - before.count(_CUT_OFF)
             yield places[index], places[index + len(self.folded) - 1] + 1
             index += len(self.folded)
+
+
+def _places_of_the_folded(text: str, start: int, end: int) -> list[int]:
+    """For each character of the folded stretch, where in the text it comes from."""
+    table, places, previous = folding_table(), [], ""
+    for place in range(start, end):
+        for each in table.get(ord(text[place]), text[place]) or "":
+            if not each == previous == " ":
+                places.append(place)
+            previous = each
+    return places
 
 
 def _mark_words(folded: str) -> str:

@@ -26,6 +26,7 @@ _BOX = re.compile(r"(?:[-*+] )?(?:\[[ xX]\]|[☐☑☒]) ?\S")
 _TICKED = re.compile(r"(?:\[[xX]\]|[☑☒])((?:(?!\[[ xX]\])[^\n☐☑☒])++)")
 _BEFORE_ONE_WORD = re.compile(": |：| [-–—] ")
 _WORD_CHARS = 16
+_A_SUM = re.compile(rf"(?:about |~)?[{CURRENCY_SIGNS}]\d")
 _SENTENCE_WORDS = 10
 _ACRONYM_CHARS = 3
 _MAX_WORDS = 8  # A longer text is no choice, and is not worth searching for repeated words.
@@ -34,7 +35,9 @@ _MAX_WORDS = 8  # A longer text is no choice, and is not worth searching for rep
 @lru_cache(maxsize=8_192)
 def choice_in(line: str, bold: str = "") -> str:
     """The line without its remark. `bold` is the bold text with which it starts, if any."""
-    if _ORNAMENTS.search(line):  # A tick adds nothing to `Pass`, but it does to `Tests`.
+    if not line.isascii() and _ORNAMENTS.search(
+        line
+    ):  # A tick adds nothing to `Pass`, but it does to `Tests`.
         undecorated = _without_a_remark(bare(_ORNAMENTS.sub("", line).strip()), "")
         if is_a_step(undecorated):
             return undecorated
@@ -93,6 +96,8 @@ def shorter_form(choice: str, name: str) -> str:
 
     It does so only where that is a step of a scale, or the whole value of another report.
     """
+    if _A_SUM.match(choice):
+        return ""
     name, ranks = fold(name), ranks_of(choice)
     own = " ".join(word for word in choice.split() if not _is_in_the_name(word, name))
     if own and own != choice and (not ranks or ranks & ranks_of(own)):
