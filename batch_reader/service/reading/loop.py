@@ -161,7 +161,7 @@ def _unread_rows(store: Store, reading: Reading, rows: Iterable[int]) -> list[in
         if not of_its_field.has_long_values:  # What the field lacks is fetched for its sake.
             return []
         rows = (row for row in rows if of_its_field.may_have_a_long_value(versions[row]))
-    return [row for row in rows if versions[row] not in known and has_text[row]]
+    return [row for row in rows if has_text[row] and versions[row] not in known]
 
 
 def _hand_over(workers: Workers, wanted: Wanted, text: BuiltIn, positions: Sequence[int]) -> int:

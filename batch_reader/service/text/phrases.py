@@ -41,7 +41,12 @@ class Phrase:
 
     def is_in(self, text: str) -> bool:
         """As it is stored, or as a page shows it."""
-        utf8 = fold_utf8(text, self._characters) if len(text) >= _SHORT_TEXT_CHARS else None
+        is_short = len(text) < _SHORT_TEXT_CHARS
+        if (
+            is_short and "](" not in text and "\\" not in text
+        ):  # As a key is, which shows as stored.
+            return self._is_in_window(text, 0, len(text))
+        utf8 = None if is_short else fold_utf8(text, self._characters)
         # A link stands between words, or before an ending. Most texts lack one of the words.
         lacks_a_word = utf8 and not all(stringzilla.contains(utf8, stem) for stem in self._stems)
         if lacks_a_word and not has_escapes(text):
