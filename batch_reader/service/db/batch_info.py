@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from django.db import connections
 from django.db.models import QuerySet
 
-from batch_reader.service.db.compiled import Blank, CompiledQuery
-from batch_reader.service.db.visible import Visible, batches_of
+from batch_reader.service.db.compiled import Blank, CompiledQuery, batches_with_blanks
+from batch_reader.service.db.visible import Visible
 from batch_reader.service.scopes import identity_of
 from batches.statuses import FINISHED_BATCH
 
@@ -81,7 +81,7 @@ def get_batch(visible: Visible, batch_id: str) -> BatchInfo:
 @lru_cache(maxsize=64)
 def _query_of_one(database: str, identity: tuple[str, ...]) -> CompiledQuery:
     """Nearly every read starts with it, and a page makes several."""
-    batches = batches_of(database, {name: Blank(name) for name in identity})
+    batches = batches_with_blanks(database, identity)
     return CompiledQuery(batches.filter(id=Blank("id")).values_list(*_COLUMNS))
 
 

@@ -4,11 +4,12 @@ Compiling a queryset takes longer than running it. The SQL is still the ORM's, f
 queryset as any other read.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import Expression, QuerySet
 
+from batch_reader.service.db.visible import batches_of
 from batch_reader.service.errors import NotFound
 from batches.stored import is_storable
 
@@ -40,3 +41,8 @@ class CompiledQuery:
         if row is None:
             raise NotFound
         return next(self._compiler.apply_converters([row], self._converters))
+
+
+def batches_with_blanks(database: str, identity: Iterable[str]) -> QuerySet[Any]:
+    """Those of whichever viewer fills in these parts of an identity."""
+    return batches_of(database, {name: Blank(name) for name in identity})

@@ -7,8 +7,8 @@ import psycopg
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from batch_reader.service.db.compiled import Blank, CompiledQuery
-from batch_reader.service.db.visible import Visible, batches_of, items_of
+from batch_reader.service.db.compiled import Blank, CompiledQuery, batches_with_blanks
+from batch_reader.service.db.visible import Visible, items_of
 from batch_reader.service.scopes import identity_of
 
 
@@ -41,7 +41,7 @@ def _fetch_one(connection: BaseDatabaseWrapper, sql: str, params: list[Any]) -> 
 
 @lru_cache(maxsize=64)
 def _query(database: str, identity: tuple[str, ...], columns: tuple[str, ...]) -> CompiledQuery:
-    batches = batches_of(database, {name: Blank(name) for name in identity})
+    batches = batches_with_blanks(database, identity)
     # As an ordered range, which only the right index serves. For `=`, all three tie while the table
     # is small, and PostgreSQL would keep its choice as the table grows.
     items = items_of(batches, Blank("batch_id")).filter(

@@ -150,9 +150,10 @@ class Store:
 
 def _of_all_items(snapshot: Snapshot, wanted: Sequence[BuiltIn]) -> dict[BuiltIn, Sequence[Any]]:
     """Each is fetched once in a turn. A finished batch's are remembered until its row changes."""
-    if _still_to_fetch(snapshot, wanted):
-        snapshot.scan_if_large()  # The batch may change while this waits, so it is asked again.
     if unknown := _still_to_fetch(snapshot, wanted):
+        snapshot.scan_if_large()
+        unknown = _still_to_fetch(snapshot, wanted)  # The batch may have changed while that waited.
+    if unknown:
         fetched = _fetched(snapshot, snapshot.items, unknown)
         snapshot.columns.update(fetched)
         for column, values in fetched.items() if _is_final(snapshot) else ():

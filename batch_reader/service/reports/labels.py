@@ -47,7 +47,7 @@ def at_the_start(layout: Layout, match: re.Match[str]) -> list[Label]:
 
 def _names_within(name: str) -> list[str]:
     """Both of `Score / 评分`, and the Trend of `Market — Trend`."""
-    if " " not in name or not (joint := _JOINS_TWO_NAMES.search(name)):
+    if not (joint := _JOINS_TWO_NAMES.search(name)):
         return []
     first, second = name[: joint.start()], name[joint.end() :]
     if "/" not in joint[0]:

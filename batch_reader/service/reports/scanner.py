@@ -116,9 +116,9 @@ class Report:
         lines = self._lines_with(name, as_a_label=False)
         if len(lines) == 1 and any(entry.place is Place.HEADING for entry in self.entries(name)):
             lines = {}  # That line is the heading, which has been read.
-        if not lines and not (name.key in ANSWERS and self.searched.has(b"\\boxed")):
-            return bare_replies.entries_in(self.layout, name)
         stated = bare_replies.entries_in(self.layout, name)
+        if not lines and not (name.key in ANSWERS and self.searched.has(b"\\boxed")):
+            return stated
         stated += sentences.entries_in(self.layout, name, lines)
         return _without_templates([*headings.containing(self.layout, name, lines), *stated])
 

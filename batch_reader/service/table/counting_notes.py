@@ -282,7 +282,7 @@ def _left_out_by_their_report(result: Result) -> Iterator[int]:
     rows = set() if all_are_kept else set(result.drawn).difference(result.rows)
     if any(column.reads_reports for column in result.in_conditions):
         rows |= set(result.candidates).difference(result.matching)
-    yield from rows
+    yield from rows  # Lazily, since most batches have no cut report to look for.
 
 
 def _only_in_baseline(batch: BatchCells) -> int:

@@ -42,9 +42,7 @@ class Phrase:
     def is_in(self, text: str) -> bool:
         """As it is stored, or as a page shows it."""
         is_short = len(text) < _SHORT_TEXT_CHARS
-        if (
-            is_short and "](" not in text and "\\" not in text
-        ):  # As a key is, which shows as stored.
+        if is_short and "](" not in text and not has_escapes(text):  # It shows as it is stored.
             return self._is_in_window(text, 0, len(text))
         utf8 = None if is_short else fold_utf8(text, self._characters)
         # A link stands between words, or before an ending. Most texts lack one of the words.

@@ -35,9 +35,8 @@ _MAX_WORDS = 8  # A longer text is no choice, and is not worth searching for rep
 @lru_cache(maxsize=8_192)
 def choice_in(line: str, bold: str = "") -> str:
     """The line without its remark. `bold` is the bold text with which it starts, if any."""
-    if not line.isascii() and _ORNAMENTS.search(
-        line
-    ):  # A tick adds nothing to `Pass`, but it does to `Tests`.
+    # A tick adds nothing to `Pass`, but it does to `Tests`.
+    if not line.isascii() and _ORNAMENTS.search(line):
         undecorated = _without_a_remark(bare(_ORNAMENTS.sub("", line).strip()), "")
         if is_a_step(undecorated):
             return undecorated

@@ -88,9 +88,8 @@ _REMARK = re.compile(
 )
 _IN_BRACKETS = re.compile(r" ?\(([^()\d]{1,40}+)\)")
 _ALONE_IN_BRACKETS = re.compile(r"\[([0-9]{1,3})\]\.?")
-_TO_ONE = re.compile(
-    r"(~?[0-9]{1,3}+\.[0-9]{1,3}+) ?: ?1(?![\d.:])"
-)  # A ratio. `3:1` may be a result.
+# A ratio. Without decimals, as in `3:1`, it may be a result.
+_TO_ONE = re.compile(r"(~?[0-9]{1,3}+\.[0-9]{1,3}+) ?: ?1(?![\d.:])")
 _ONLY_A_FRACTION = re.compile(r"(?:\\[dt]?frac\{)?(-?\d{1,9})(?:/|\}\{)([1-9]\d{0,8})\}?\.?", re.A)
 _BEFORE_AN_ALTERNATIVE = re.compile(r"(?: ?\([^()]*+\))? ?(?:[,;，、/|]|and|or|vs\.?) ?~?")
 _NO_PLAIN_COUNT = re.compile(r"[<>≤≥]|\b(?:in|on|at|by|for) $")  # As in `by 3 rules`.
