@@ -118,6 +118,17 @@ def test_a_scan_naps_for_a_light_read_but_not_for_ever(monkeypatch, take):
     assert any(naps)
 
 
+def test_a_scan_waits_until_a_light_reads_answer_has_gone_back(monkeypatch, take):
+    monkeypatch.setattr(turn_rules, "_ANSWERING_SECONDS", 600)
+    monkeypatch.setattr(turns, "_answering_until", 0)
+    turns.leave(take("reader", is_a_scan=False))
+    take("scanner")
+    turns.leave(take("other scanner"))
+    assert not turns.has_a_fresh_light_read()
+    turns.leave(take("reader", is_a_scan=False))
+    assert turns.has_a_fresh_light_read()
+
+
 def test_a_loop_that_fetches_nothing_stops_soon_after_its_client_has_gone():
     seen = []
     with calls.for_a_request(lambda: len(seen) > 12), pytest.raises(Unavailable):

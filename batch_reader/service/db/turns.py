@@ -14,6 +14,7 @@ MAX_SCANS = 4  # The other connections stay free for light reads.
 MAX_SCANS_OF_ONE_USER = 2
 
 _FRESH_SECONDS = 0.05  # A light read that takes longer is not about to end.
+_ANSWERING_SECONDS = 0.001  # After its turn, while its answer goes back to whoever waits.
 
 
 @dataclass(eq=False)
@@ -34,6 +35,7 @@ class Turns:
         self._lock = threading.Lock()
         self.running: list[Turn] = []
         self.waiting: list[Turn] = []
+        self._answering_until = 0.0
 
     def request(self, user: str, *, is_a_scan: bool = False) -> Turn:
         turn = Turn(user, is_a_scan)
@@ -55,12 +57,17 @@ class Turns:
             for turns in (self.running, self.waiting):
                 if turn in turns:
                     turns.remove(turn)
+            if self.running and not turn.is_a_scan:
+                self._answering_until = time.monotonic() + _ANSWERING_SECONDS
             self._grant()
 
     def has_a_fresh_light_read(self) -> bool:
+        now = time.monotonic()
+        if now < self._answering_until:
+            return True
         if len(self.running) < 2:  # The scan that asks is alone, and it asks for every report.
             return False
-        since = time.monotonic() - _FRESH_SECONDS
+        since = now - _FRESH_SECONDS
         with self._lock:
             return any(not it.is_a_scan and it.requested_at > since for it in self.running)
 
