@@ -15,7 +15,7 @@ from batches.fields import HostTextField
 
 # printf stops at a NUL, and finds one several times faster than instr does.
 _SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
-_WHITE_SPACE = " \t\r\n\v\f\xa0\u3000"
+WHITE_SPACE = " \t\r\n\v\f\xa0\u3000"
 _MATCHED_BYTES = 65_536
 RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "  # Of the letters, in English.
 
@@ -86,10 +86,10 @@ class Trimmed(_OfColumn):
     output_field = HostTextField()
 
     def sqlite(self, column: str) -> tuple[str, list[Any]]:
-        return f"trim(coalesce({column}, ''), %s)", [_WHITE_SPACE]
+        return f"trim(coalesce({column}, ''), %s)", [WHITE_SPACE]
 
     def postgresql(self, column: str) -> tuple[str, list[Any]]:
-        return f"btrim(coalesce({column}, ''), %s)", [_WHITE_SPACE]
+        return f"btrim(coalesce({column}, ''), %s)", [WHITE_SPACE]
 
 
 class MayContain(_OfColumn):

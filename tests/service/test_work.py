@@ -27,6 +27,13 @@ def test_capped_runs_and_empty_answers_are_counted(host):
     assert "progress" not in summary
 
 
+def test_a_report_is_empty_by_all_of_its_text_and_not_by_its_start(host):
+    empty = (None, "", "\u3000", "\xa0\n", "\nNo response generated\n")
+    said = ("No", " x", "\u3000好", "好", "No response generated, since the site is down")
+    assert summarize(host.add_batch(*reports(*empty)))["empty_reports"] == len(empty)
+    assert summarize(host.add_batch(*reports(*said)))["empty_reports"] == 0
+
+
 def test_errors_of_items_that_did_not_fail_have_their_causes(host):
     unknown = [{"status": "outcome_unknown", "error": f"Worker {n} vanished"} for n in range(5)]
     summary = summarize(host.add_batch(*unknown, {"status": "cancelled", "error": "Cancelled"}))

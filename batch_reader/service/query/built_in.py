@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -18,15 +17,6 @@ from batch_reader.service.values.texts import STORED_TEXT, TEXT
 from batches.statuses import LENGTH_LIMIT
 from batches.stored import RawJSON, decode_json, decode_moment, decode_token_usage
 from batches.verdicts import StoredVerdict, Verdict, decode_verdict, leaves_of, outcome_of
-
-_REMEMBERED_VERDICT_CHARS = 4_000
-_remembered_verdict = lru_cache(maxsize=256)(decode_verdict)
-
-
-def _verdict(raw: RawJSON) -> StoredVerdict:
-    """A batch's items share their criteria, and so most share a few verdicts."""
-    is_short = isinstance(raw, str) and len(raw) < _REMEMBERED_VERDICT_CHARS
-    return _remembered_verdict(raw) if is_short else decode_verdict(raw)
 
 
 def _acceptance(raw_criteria: RawJSON, verdict: StoredVerdict) -> str:
@@ -63,7 +53,7 @@ _STOP_REASONS = arguments.Choice(
 
 # Steps toward other columns, which a query cannot name.
 CRITERIA = _stored("acceptance_criteria", TEXT)
-VERDICT = _stored("acceptance_verdict", TEXT, _verdict)
+VERDICT = _stored("acceptance_verdict", TEXT, decode_verdict)
 
 POSITION = BuiltIn("position", NUMBER, (POSITION_SOURCE,))
 ITEM_KEY = _stored("item_key", NAME)

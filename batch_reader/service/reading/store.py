@@ -137,8 +137,8 @@ class Store:
         subset = copy(self)
         subset._hash_of_versions = None
         subset._columns = {
-            column: list(map(values.__getitem__, rows))
-            for column, values in with_checkpoints(self._columns.items(), every=1)
+            column: [values[row] for row in with_checkpoints(rows)]
+            for column, values in self._columns.items()
         }
         return subset
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from django.db.models import Case, When
+from django.db.models import Case, Q, When
+from django.db.models.functions import Ord
 from django.db.models.lookups import GreaterThan, In
 
 from batch_reader.service.causes import problems
@@ -22,15 +23,18 @@ from batch_reader.service.summary.comparison import Baseline, Comparison, compar
 from batch_reader.service.summary.findings import Findings, findings_of
 from batch_reader.service.summary.progress import Progress, by_status, progress_of
 from batch_reader.service.summary.request import SummaryRequest
-from batches.expressions import ByteLength, Trimmed
+from batches.expressions import WHITE_SPACE, ByteLength, Trimmed
 from batches.statuses import ACTIVE_ITEM, LENGTH_LIMIT, ItemStatus
 from batches.verdicts import Outcome
 
 _SUCCEEDED = ItemStatus.SUCCEEDED.value
 _MAX_BLANK_BYTES = 1_000  # A longer report is not trimmed, so that PostgreSQL need not read it.
+# Trimming is slow on PostgreSQL, and the first character rules out nearly every report.
+_STARTS_OF_EMPTY_REPORTS = [0, *map(ord, WHITE_SPACE + EMPTY_ANSWER[0])]
 _IS_EMPTY = Source(
     Case(
         When(GreaterThan(ByteLength("result"), _MAX_BLANK_BYTES), then=0),
+        When(~Q(In(Ord("result"), _STARTS_OF_EMPTY_REPORTS)), then=0),
         When(In(Trimmed("result"), ["", EMPTY_ANSWER]), then=1),
         default=0,
     )
