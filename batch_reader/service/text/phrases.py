@@ -118,7 +118,10 @@ class Phrase:
             resume = at + reach
 
     def _is_in_window(self, text: str, start: int, end: int) -> bool:
-        folded = fold(text[start:end])
+        window = text[start:end]
+        if self.folded in window and not self._whole_words:  # What is folded folds to itself.
+            return True
+        folded = fold(window)
         if self.folded not in folded:
             return False
         return not self._whole_words or self._marked in _mark_window(folded, start, end, len(text))
