@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -116,6 +117,20 @@ def test_a_scan_naps_for_a_light_read_but_not_for_ever(monkeypatch, take):
     take("reader", is_a_scan=False)
     giving_way.GivingWay().step_aside()
     assert any(naps)
+
+
+def test_a_scan_lets_go_of_the_lock_unless_it_has_just_fetched(monkeypatch):
+    now, naps = [0], []
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=naps.append)
+    monkeypatch.setattr(giving_way, "time", clock)
+    scan = giving_way.GivingWay()
+    now[0] = 1
+    scan.note_a_fetch()
+    scan.step_aside()
+    assert naps == []
+    now[0] = 2
+    scan.step_aside()
+    assert naps == [0]
 
 
 def test_a_scan_waits_until_a_light_reads_answer_has_gone_back(monkeypatch, take):

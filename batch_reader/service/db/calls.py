@@ -112,6 +112,10 @@ class Call:
         elif self._has_worked_long():
             self.become_a_scan()
 
+    def checkpoint_after_a_fetch(self) -> None:
+        self._giving_way.note_a_fetch()
+        self.checkpoint()
+
     def _has_worked_long(self) -> bool:
         may_have = time.monotonic() - self._started > LIGHT_CPU_SECONDS  # This clock is cheaper.
         return may_have and time.thread_time() - self._cpu_at_start > LIGHT_CPU_SECONDS

@@ -20,6 +20,10 @@ class GivingWay:
         self._started = self._resumed = time.monotonic()
         self._napped = 0.0
 
+    def note_a_fetch(self) -> None:
+        """The database's driver lets go of the lock by itself."""
+        self._resumed = time.monotonic()
+
     def step_aside(self) -> None:
         stopped = time.monotonic()
         if stopped - self._resumed > _WORK_SECONDS:

@@ -138,6 +138,6 @@ class Scan:
     def _spend(self, rows: int, size: int) -> None:
         self._rows += rows
         self._bytes += size
-        self.call.checkpoint()
+        self.call.checkpoint_after_a_fetch()
         if self._rows > LIGHT_ROWS or self._bytes > LIGHT_BYTES:
             self.call.become_a_scan()
