@@ -8,8 +8,11 @@ from functools import cache, lru_cache
 from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import BinaryField, BooleanField, Func, IntegerField
 from django.db.models.sql.compiler import SQLCompiler
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 
 from batches.fields import HostTextField
 
@@ -17,6 +20,8 @@ from batches.fields import HostTextField
 _SQLITE_HAS_NUL = "length(CAST(printf('%%s', {0}) AS BLOB)) < length(CAST({0} AS BLOB))"
 WHITE_SPACE = " \t\r\n\v\f\xa0\u3000"
 _MATCHED_BYTES = 65_536
+# PostgreSQL would send `bytea` as digits. This is a type of text that no column of the host has.
+_UNDECODED_TYPE = "bpchar"
 RAREST_FIRST = "zqxjkvbywgpfmucdlhrsnioate "  # Of the letters, in English.
 
 
@@ -52,7 +57,7 @@ class ByteLength(_OfColumn):
 
 
 class Undecoded(_OfColumn):
-    """The text's UTF-8 on SQLite. PostgreSQL would send bytes as digits, so it gives the text."""
+    """The text's UTF-8, on a cursor that `allow_undecoded` has prepared."""
 
     output_field = BinaryField()
 
@@ -60,7 +65,17 @@ class Undecoded(_OfColumn):
         return f"CAST({column} AS BLOB)", []
 
     def postgresql(self, column: str) -> tuple[str, list[Any]]:
-        return column, []
+        return f"CAST({column} AS {_UNDECODED_TYPE})", []
+
+
+class _AsSent(Loader):
+    def load(self, data: Buffer) -> bytes:
+        return bytes(data)
+
+
+def allow_undecoded(cursor: CursorWrapper) -> None:
+    if cursor.db.vendor == "postgresql":
+        cursor.adapters.register_loader(_UNDECODED_TYPE, _AsSent)
 
 
 class Start(_OfColumn):

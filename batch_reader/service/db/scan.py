@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from batch_reader.service.db.calls import current_call
 from batch_reader.service.db.connections import one_snapshot, without_the_connection
-from batches.expressions import ByteLength
+from batches.expressions import ByteLength, allow_undecoded
 
 # After so much text, a listing or a search hands out its cursor. Text that is fetched counts by its
 # characters, and text that only SQL reads by its bytes.
@@ -123,6 +123,7 @@ class Scan:
         most = MAX_FETCH_REPORTS if "result" in texts else MAX_FETCH_ROWS
         count = min(most, _FIRST_FETCH_TEXTS if texts else _FIRST_FETCH_ROWS)
         with connections[items.db].chunked_cursor() as cursor:
+            allow_undecoded(cursor)
             cursor.execute(sql, params)
             while rows := cursor.fetchmany(count):
                 chunk = Chunk(dict(zip(selected, zip(*rows, strict=True), strict=True)))
