@@ -52,6 +52,19 @@ def test_a_new_report_can_change_what_the_others_mean(host):
     assert table(batch_id, columns="date(D)")["rows"] == [["2020-04-03"], ["2020-04-13"]]
 
 
+def test_a_search_of_some_items_is_not_taken_for_one_of_all(host):
+    batch_id = host.add_batch(*reports("sued", "fine", "sued", "sued"))
+    assert table(batch_id, where=["position < 2", "report contains sued"])["total"] == 1
+    assert table(batch_id, where=["report contains sued"])["total"] == 3
+    assert table(batch_id, where=["position > 1", "report contains sued"])["total"] == 2
+
+
+def test_a_report_is_read_as_stored_with_the_spaces_at_its_end(host):
+    texts = ("N: 1   ", "风险：高 \n ", "\\x41 ", " ")
+    rows = table(host.add_batch(*reports(*texts)), columns=["report_chars"])["rows"]
+    assert [row[-1] for row in rows] == list(map(len, texts))
+
+
 def test_what_is_remembered_is_no_other_users(host):
     batch_id = host.add_batch(*reports(*TEXTS), id="b")
     assert total(batch_id) == 21

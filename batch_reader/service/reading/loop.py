@@ -36,10 +36,6 @@ _CHECK_SECONDS = 0.0002
 results_in_memory = Memory[Results](MAX_BYTES)
 
 
-def _all_rows(store: Store) -> Sequence[int]:
-    return range(len(store))
-
-
 @dataclass
 class Wanted:
     """A plan, and the items that it is for."""
@@ -48,7 +44,7 @@ class Wanted:
     plan: Plan
     only: QuerySet[Any] | None = None  # Some of the items, in place of all.
     rows_to_keep: Callable[[Store], Sequence[int]] | None = None  # Such as a sample.
-    rows_to_search: Callable[[Store], Sequence[int]] = _all_rows  # Those that may still match.
+    rows_to_search: Callable[[Store], Sequence[int]] | None = None  # Those that may still match.
     # Held here, so that the call loses nothing when the process's memory is full.
     results: dict[Reading, Results] = field(default_factory=dict)
 
@@ -93,7 +89,8 @@ def read(*batches: Wanted) -> list[Store]:
                         _next_turn(batches, total - left, total)
                         pause_at = time.monotonic() + STEP_SECONDS
         if scan.turns_taken == turn and not workers.were_used:
-            _note_as_read(stores)
+            for wanted, store in zip(batches, stores, strict=True):
+                _note_as_read(wanted, store)
             return stores
         # Items may have changed between two turns. The next round reads those, and may take
         # longer over it, so that it overtakes a writer.
@@ -101,12 +98,11 @@ def read(*batches: Wanted) -> list[Store]:
         may_share = False  # It also reads whatever the workers left.
 
 
-def _note_as_read(stores: Sequence[Store]) -> None:
-    """The next call then need not look at each item. A search may have left some out."""
-    for store in stores:
-        for reading, results in store.results.items():
-            if not _is_a_search(reading):
-                results.whole_store = store.identity
+def _note_as_read(wanted: Wanted, store: Store) -> None:
+    """The next call then need not look at each item, unless a search has left some out."""
+    for reading, results in store.results.items():
+        if not (wanted.rows_to_search and _is_a_search(reading)):
+            results.whole_store = store.identity
 
 
 def _next_turn(batches: Sequence[Wanted], done: int, total: int) -> None:
@@ -131,8 +127,9 @@ def _store_of(wanted: Wanted) -> Store:
 
 
 def _unread(wanted: Wanted, store: Store) -> Iterator[_Chunk]:
-    has_a_search = any(map(_is_a_search, wanted.results))
-    to_search = wanted.rows_to_search(store) if has_a_search else ()
+    to_search: Sequence[int] = range(len(store))
+    if wanted.rows_to_search and any(map(_is_a_search, wanted.results)):
+        to_search = wanted.rows_to_search(store)
     unfinished = [
         key for key, results in wanted.results.items() if results.whole_store != store.identity
     ]

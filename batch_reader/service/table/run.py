@@ -86,7 +86,9 @@ def load(
         snapshot.scan_if_large()  # Now, so that the groups and the cells are of one snapshot.
 
     plan = Plan.of([*needs_of_a_query(query), *(replies.needs(query) if replies else ())])
-    wanted = [Wanted(snapshot, plan, only, rows_to_search=partial(_may_match, query))]
+    cheap = list(filter(_needs_only_short_columns, query.conditions))
+    may_match = partial(_may_match, cheap) if cheap else None
+    wanted = [Wanted(snapshot, plan, only, rows_to_search=may_match)]
     if baseline:
         wanted.append(Wanted(baseline, Plan.of(needs_of_a_query(query, in_baseline=True))))
     batch = BatchCells(*read(*wanted))
@@ -99,9 +101,8 @@ def load(
     return batch
 
 
-def _may_match(query: Query, store: Store) -> Sequence[int]:
+def _may_match(conditions: Sequence[Condition], store: Store) -> Sequence[int]:
     """The rows that the conditions on short columns leave. Only their texts are searched."""
-    conditions = filter(_needs_only_short_columns, query.conditions)
     return Matcher(BatchCells(store)).narrowed(range(len(store)), conditions)
 
 
