@@ -90,6 +90,7 @@ class AcrossRow:
     item: ItemRow
     url: str
     batch: BatchInfo
+    batch_url: str  # Of the same list, with only this batch's items.
     address: str | None
 
 
@@ -119,8 +120,15 @@ class AllItems:
         found = session.read(get_batches, {item.batch_id for item in listed.items})
         batches = {batch.id: batch for batch in found}
         addresses = session.read(addresses_of, {batch.user_id for batch in found})
+        batch_urls = {batch.id: links.items(batch.id, view.filters) for batch in found}
         rows = [
-            AcrossRow(item, view.item_url(links, item.id), batch, addresses.get(batch.user_id))
+            AcrossRow(
+                item=item,
+                url=view.item_url(links, item.id),
+                batch=batch,
+                batch_url=batch_urls[batch.id],
+                address=addresses.get(batch.user_id),
+            )
             for item in listed.items
             if (batch := batches.get(item.batch_id))
         ]
