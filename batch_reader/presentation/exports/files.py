@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
+import stringzilla
 
 from batch_reader.presentation.exports import spreadsheets
 from batch_reader.presentation.exports.meanings import TypedTable
@@ -83,9 +84,8 @@ def _as_host_writes(record: dict[str, Any]) -> dict[str, Any]:
 
 def _lines(objects: Iterable[dict[str, Any]]) -> bytes:
     lines = _json.encode_lines(objects)
-    text = lines.decode()  # Far quicker to search for one character than bytes are for three.
     for character in _LINE_BREAKS:
-        if character in text:
+        if stringzilla.contains(lines, character.encode()):  # Far quicker than `replace` is.
             lines = lines.replace(character.encode(), f"\\u{ord(character):04x}".encode())
     return lines
 

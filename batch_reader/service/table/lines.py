@@ -12,6 +12,7 @@ from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.reading.store import HAS, VERSION, Store
 from batch_reader.service.reports.scanner import Report
 from batch_reader.service.table.batch_cells import BatchCells, shown
+from batch_reader.service.table.cells import Cell
 from batch_reader.service.table.run import Result
 from batch_reader.service.text.passages import passage
 from batch_reader.service.values.fields import found_in
@@ -77,6 +78,11 @@ class _Side:
         self._cells = {
             column: batch.cells(column) for column in columns if column not in self._stored
         }
+        self._shown_whole = {
+            column: cells.cells
+            for column, cells in self._cells.items()
+            if cells.cells and column.function in (None, functions.TEXT)
+        }
         self._items: dict[int, dict[BuiltIn, Any]] = {}
         self._report = Report("")
 
@@ -105,7 +111,9 @@ class _Side:
     def value(self, column: Column, row: int) -> Any:
         if source := self._stored.get(column):
             return self._item(row).get(source)
-        if (mention := self._long(column, row)) is None:
+        cells = self._shown_whole.get(column)
+        mention = _long_mention(cells[row]) if cells else None
+        if mention is None:
             return shown(self._cells[column], column, row)
         item = self._item(row)
         texts = {hash(item.get(text)): item.get(text) for text in HAS if text in column.sources}
@@ -120,21 +128,18 @@ class _Side:
         own = self._own_rows[row]
         return {} if own is None else self._items.get(self._own.positions[own], {})
 
-    def _long(self, column: Column, row: int) -> Mention | None:
-        """The mention of a text that is shown whole, and of which the cell holds only the start."""
-        cells = self._cells[column].cells
-        mention = (
-            cells[row].mention if cells and column.function in (None, functions.TEXT) else None
-        )
-        return mention if mention and mention.digest else None
-
     def _wanted(self, rows: Sequence[int]) -> list[BuiltIn]:
         wanted = [VERSION, *self._stored.values()]
-        for column in self._cells:
-            if any(self._long(column, row) for row in rows):
+        for column, cells in self._shown_whole.items():
+            if any(_long_mention(cells[row]) for row in rows):
                 wanted += [built_in.ERROR] if built_in.ERROR in column.sources else []
                 wanted += [built_in.REPORT] if column.reads_reports else []
         return list(dict.fromkeys(wanted))
+
+
+def _long_mention(cell: Cell) -> Mention | None:
+    """That of a text of which the cell holds only the start."""
+    return cell.mention if cell.mention and cell.mention.digest else None
 
 
 def _stored(column: Column) -> BuiltIn | None:
