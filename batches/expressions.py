@@ -56,6 +56,14 @@ class ByteLength(_OfColumn):
         return f"coalesce(octet_length({column}), 0)", []
 
 
+class HasText(Func):
+    """For `> ''`, PostgreSQL would unpack the whole text. For this, its length is enough."""
+
+    arity = 1
+    template = "(%(expressions)s <> '')"
+    output_field = BooleanField()
+
+
 class Undecoded(_OfColumn):
     """The text's UTF-8, on a cursor that `allow_undecoded` has prepared."""
 

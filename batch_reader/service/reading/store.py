@@ -18,6 +18,7 @@ from batch_reader.service.query.plan import Reading
 from batch_reader.service.query.stored import BuiltIn, sources_of
 from batch_reader.service.values.mentions import Mention
 from batch_reader.service.values.stored import FLAG, NUMBER
+from batches.expressions import HasText
 
 _BYTES_AN_ITEM = 80
 _BYTES_A_VALUE = 80
@@ -40,11 +41,11 @@ def _version(position: int, updated_at: object) -> int:
 # Every write to an item sets its `updated_at`.
 VERSION = BuiltIn("version", NUMBER, (POSITION, Source("updated_at")), _version)
 CUT_SHORT = _flag(
-    "cut_short", (Q(result_truncated=True) | Q(stop_reason__gt="")) & Q(result__gt="")
+    "cut_short", (Q(result_truncated=True) | Q(stop_reason__gt="")) & Q(HasText("result"))
 )
 HAS = {
-    built_in.REPORT: _flag("has_a_report", Q(result__gt="")),
-    built_in.ERROR: _flag("has_an_error", Q(error__gt="")),
+    built_in.REPORT: _flag("has_a_report", Q(HasText("result"))),
+    built_in.ERROR: _flag("has_an_error", Q(HasText("error"))),
 }
 _ALWAYS = (built_in.POSITION, VERSION, CUT_SHORT, *HAS.values())
 
