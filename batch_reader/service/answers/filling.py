@@ -37,11 +37,11 @@ def question_for(column: Column, cells: Cells, given: PutQuestion) -> PutQuestio
         return replace(question, form=_NUMBER, advice=unit)
     if isinstance(kind, Days):
         return replace(question, form="the date, as YYYY-MM-DD or as much of that as is given")
-    return replace(question, advice=_usual_values(cells) if isinstance(kind, Words) else "")
+    return replace(question, advice=_advice_on_choices(cells) if isinstance(kind, Words) else "")
 
 
-def _usual_values(cells: Cells) -> str:
-    """Choices stay open. Values that hardly repeat, such as names, are no choices at all."""
+def _advice_on_choices(cells: Cells) -> str:
+    """For the prompt: the field's usual values, unless they hardly repeat, as names do."""
     rows = [row for row, value in enumerate(cells.values) if value is not None]
     groups = sorted(groups_of([cells], rows, most=len(rows)), key=lambda group: -len(group.rows))
     usual = [

@@ -22,7 +22,9 @@ class Traits:
 
 
 def traits_of(snapshot: Snapshot) -> Traits:
-    return snapshot.remembered("traits", lambda: _traits(snapshot), lambda _: snapshot.unfinished)
+    return snapshot.remembered(
+        "traits", lambda: _traits(snapshot), unless=lambda _: snapshot.unfinished
+    )
 
 
 def _traits(snapshot: Snapshot) -> Traits:

@@ -141,7 +141,7 @@ def _may_be_dead(connection: BaseDatabaseWrapper, error: Exception) -> bool:
 def _discard_dead(connection: BaseDatabaseWrapper) -> None:
     with suppress(db.Error):
         connection.close()
-    # Connections die together. The pool's own check would back off between each of them.
+    # Connections die together. Checked only when it lends one, the pool would pause after each.
     if pool := getattr(connection, "pool", None):
         pool.check()
 

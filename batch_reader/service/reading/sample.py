@@ -50,7 +50,7 @@ def names_in_use(snapshot: Snapshot, most_chars: int = MAX_SAMPLED_CHARS) -> lis
         reports = sample_of(Store(snapshot), most_chars).reports
         return list(names_of(with_checkpoints(reports, every=1)))
 
-    return snapshot.remembered(("names", most_chars), names, lambda _: snapshot.unfinished)
+    return snapshot.remembered(("names", most_chars), names, unless=lambda _: snapshot.unfinished)
 
 
 def is_in_use(snapshot: Snapshot, name: str) -> bool:

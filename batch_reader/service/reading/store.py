@@ -151,26 +151,30 @@ class Store:
 
 def _of_all_items(snapshot: Snapshot, wanted: Sequence[BuiltIn]) -> dict[BuiltIn, Sequence[Any]]:
     """Each is fetched once in a turn. A finished batch's are remembered until its row changes."""
-    if unknown := _still_to_fetch(snapshot, wanted):
+    _take_from_memory(snapshot, wanted)
+    if any(column not in snapshot.columns for column in wanted):
         snapshot.scan_if_large()
-        unknown = _still_to_fetch(snapshot, wanted)  # The batch may have changed while that waited.
-    if unknown:
+        _take_from_memory(snapshot, wanted)  # The batch may have changed while that waited.
+    if unknown := [column for column in wanted if column not in snapshot.columns]:
         fetched = _fetched(snapshot, snapshot.items, unknown)
         snapshot.columns.update(fetched)
-        for column, values in fetched.items() if _is_final(snapshot) else ():
-            columns_in_memory.put((snapshot.stamp, column), values, _BYTES_A_VALUE * len(values))
+        if _has_ended(snapshot):
+            for column, values in fetched.items():
+                size = _BYTES_A_VALUE * len(values)
+                columns_in_memory.put((snapshot.stamp, column), values, size)
     return {column: snapshot.columns[column] for column in wanted}
 
 
-def _still_to_fetch(snapshot: Snapshot, wanted: Sequence[BuiltIn]) -> list[BuiltIn]:
-    """The snapshot first takes what is remembered."""
-    for column in wanted if _is_final(snapshot) else ():
+def _take_from_memory(snapshot: Snapshot, wanted: Sequence[BuiltIn]) -> None:
+    if not _has_ended(snapshot):
+        return
+    for column in wanted:
         if (values := columns_in_memory.get((snapshot.stamp, column))) is not None:
             snapshot.columns[column] = values
-    return [column for column in wanted if column not in snapshot.columns]
 
 
-def _is_final(snapshot: Snapshot) -> bool:
+def _has_ended(snapshot: Snapshot) -> bool:
+    """The batch, and each of its items."""
     return snapshot.batch.is_finished and not snapshot.unfinished
 
 

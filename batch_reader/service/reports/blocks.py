@@ -53,7 +53,7 @@ def find_blocks(text: str, start: int, end: int) -> list[Block]:
         if mark.lastindex:  # It closes a thought. Some models leave out the opening mark.
             if not _is_only_named(mark) and all(block.language is not None for block in blocks):
                 blocks = [Block(start, mark.end())]
-        elif (line_start := _line_start(text, mark, start)) is not None:
+        elif (line_start := _start_of_a_fences_line(text, mark, start)) is not None:
             read = _fence if mark[0][0] in "`~" else _thought
             blocks += read(text, line_start, mark, marks, end)
     return blocks
@@ -66,8 +66,8 @@ def _is_only_named(mark: re.Match[str]) -> bool:
     return before in "`'\"(" or (before == " " and bool(_GOES_ON.match(after)))
 
 
-def _line_start(text: str, mark: re.Match[str], start: int) -> int | None:
-    """Where the mark's line starts, if nothing but indentation stands before the mark."""
+def _start_of_a_fences_line(text: str, mark: re.Match[str], start: int) -> int | None:
+    """None unless only indentation stands before the mark, such as three backticks."""
     nearest = max(start, mark.start() - _MAX_INDENT)
     line_start = text.rfind("\n", nearest, mark.start()) + 1 or start
     is_first = line_start >= nearest and _BEFORE_A_FENCE.fullmatch(text, line_start, mark.start())
@@ -93,7 +93,9 @@ def _fence(
         return []
     language, inside = info.strip().lower(), opening.end() + len(info)
     for mark in marks:
-        last_line = _line_start(text, mark, start) if mark[0].startswith(opening[0]) else None
+        last_line = (
+            _start_of_a_fences_line(text, mark, start) if mark[0].startswith(opening[0]) else None
+        )
         if last_line is not None and _AFTER_A_FENCE.fullmatch(_rest_of_line(text, mark, end)):
             return [Block(start, mark.end(), language, slice(inside, last_line))]
     return [Block(start, end, language, slice(inside, end), is_closed=False)]

@@ -178,7 +178,10 @@ def _headings(layout: Layout) -> list[re.Match[str]]:
 def _entries(
     layout: Layout, index: int, name: str, place: Place, rest_chars: int = 0
 ) -> list[Entry]:
-    """`rest_chars` is the length of what follows the heading's colon, as in `## Score: 8`."""
+    """The heading's value, if it has one: what follows its colon, and then its section.
+
+    `rest_chars` is the length of what follows the colon, as in `## Score: 8`.
+    """
     headings = _headings(layout)
     heading, level = headings[index], _level(headings[index])
     later = (headings[at] for at in range(index + 1, len(headings)))

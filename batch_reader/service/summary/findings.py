@@ -107,7 +107,9 @@ class Findings:
 
 
 def outline_of(snapshot: Snapshot) -> Outline:
-    return snapshot.remembered("outline", lambda: _outline(snapshot), lambda _: snapshot.unfinished)
+    return snapshot.remembered(
+        "outline", lambda: _outline(snapshot), unless=lambda _: snapshot.unfinished
+    )
 
 
 def findings_of(snapshot: Snapshot, named: Sequence[Column] = ()) -> Findings:
@@ -122,7 +124,7 @@ def findings_of(snapshot: Snapshot, named: Sequence[Column] = ()) -> Findings:
         most = outline.most_counted if outline.is_large and not counts_all else 0
         return _findings(snapshot, outline, most)
 
-    return snapshot.remembered(question, findings, lambda _: snapshot.unfinished)
+    return snapshot.remembered(question, findings, unless=lambda _: snapshot.unfinished)
 
 
 def _outline(snapshot: Snapshot) -> Outline:

@@ -94,7 +94,11 @@ def _paired(batch: BatchCells, left: Column, right: Column) -> Pair:
 
 
 def _says_more(kind: Kind, other: Kind) -> bool:
-    """Whether both sides are to be read as `kind`, since only it has a scale or a unit."""
+    """Whether to read both columns of a comparison, such as `Risk > baseline.Risk`, as `kind`.
+
+    That is so if `kind` has a set of choices that `other` does not share, or a unit where `other`
+    has none.
+    """
     if isinstance(kind, Words) and isinstance(other, Words):
         return kind.is_checked and not other.is_like(kind)
     if isinstance(kind, Amounts) and isinstance(other, Amounts):

@@ -69,6 +69,10 @@ class Replies:
                 yield LinesReading(self.fill.names)
 
     def cells(self, batch: BatchCells, *, with_quotes: bool) -> dict[BuiltIn, Cells]:
+        """The columns `answer`, `quote` and `replied`.
+
+        Where a field is being filled, an item that has its own value counts as having replied.
+        """
         replies = list(map(self.by_position.get, batch.store.positions))
         own = batch.counted(self.fill) if self.fill else None
         if self.fill and own and self.selected is not None:
