@@ -279,3 +279,10 @@ def test_stars_and_alerts_are_no_part_of_a_name(sqlite_host):
 def test_a_reply_that_is_one_label_leads_under_that_name(sqlite_host):
     (field,) = summary_of(sqlite_host, *(f"Grade: {it}" for it in "ABBA" * 3))["report_fields"]
     assert field["column"] == "Grade"
+
+
+@pytest.mark.parametrize("ornament", ["｡ﾟ", "ﾞ", "ʼ", "ﹰ"])
+def test_an_ornament_that_unicode_calls_a_letter_is_no_name(sqlite_host, ornament):
+    texts = (f"{ornament}: thanks\n\nRisk: {it}" for it in ["low", "high"] * 3)
+    names = [field["name"] for field in summary_of(sqlite_host, *texts)["report_fields"]]
+    assert names == ["Risk"]

@@ -39,7 +39,9 @@ def names_of(reports: Iterable[Report]) -> dict[str, int]:
 
 
 def _is_a_name(spelling: str) -> bool:
-    if len(spelling) > _MAX_NAME_CHARS or not any(map(str.isalpha, spelling)):
+    # Folding drops some letters, such as the ornament `ﾟ`, and makes others, as of `№`.
+    has_letters = all(any(map(str.isalpha, text)) for text in (spelling, name_key(spelling)))
+    if len(spelling) > _MAX_NAME_CHARS or not has_letters:
         return False
     is_short = (
         len(spelling.split()) <= _MAX_NAME_WORDS
