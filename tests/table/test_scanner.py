@@ -313,6 +313,7 @@ def test_every_place_offers_its_names():
             "a: ",
         ),
         *(". a:", "a - ", "**a**\n", "a\n", "a is ", "\\boxed{", "```\n", "[citation:", "1,", "a@"),
+        "a\n- b\n",
     ],
 )
 def test_no_report_costs_more_than_linear_time(unit):
@@ -321,6 +322,7 @@ def test_no_report_costs_more_than_linear_time(unit):
         report = Report(start + unit * (200_000 // len(unit)))
         assert all(mention.text for mention in mentions_in(report, [Name("a")]))
         assert all(report.names())
+        assert all(report.headings())
 
 
 def test_a_row_may_be_nothing_but_a_backslash():

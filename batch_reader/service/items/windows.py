@@ -137,8 +137,9 @@ def _in_section(item: Mapping[str, Any], request: WindowRequest) -> tuple[int, i
     report = Report(item["result"] or "")
     found = report.likeliest(request.section)
     if found is None:
-        names = dict.fromkeys(report.headings()) or dict.fromkeys(report.names())
-        listed = "; ".join(name[:_HEADING_CHARS] for name in islice(names, _HEADINGS_LISTED))
+        headings = list(islice(report.headings(), _HEADINGS_LISTED))
+        names = headings or list(dict.fromkeys(report.names()))[:_HEADINGS_LISTED]
+        listed = "; ".join(name[:_HEADING_CHARS] for name in names)
         parts = f"It has: {listed}" if listed else "It has none, so read it without section"
         raise InvalidRequest("section", f"a key, label or heading of this report. {parts}")
     start, end = document_offsets(item, "result", (found.start - 1, found.end - 1))

@@ -68,6 +68,7 @@ class Label(msgspec.Struct, gc=False):
     read: Callable[[], Iterable[Entry]]
     depth: int = 0  # Roughly, so that the outermost can be kept where there are too many.
     offered: str | None = None  # The name under which a summary offers it, if not its own.
+    is_a_heading: bool = False
 
 
 def span_of(text: str, start: int, end: int, *, as_written: bool = False) -> Span | None:

@@ -83,7 +83,7 @@ def on_this_line(layout: Layout, line: re.Match[str]) -> Iterator[Label]:
     name, *rest = COLON.split(unnumbered, maxsplit=1)
     rest_chars = len(rest[0]) if rest and rest[0].strip(" \t*_") else 0
     read = partial(_entries, layout, index, name, Place.HEADING, rest_chars)
-    yield Label(name, read, level, "" if _is_the_title(layout, index) else None)
+    yield Label(name, read, level, "" if _is_the_title(layout, index) else None, is_a_heading=True)
     for whole in {title, unnumbered}:
         if name_key(whole) != name_key(name):
             yield Label(whole, partial(_entries, layout, index, whole, Place.HEADING), level, "")
@@ -121,7 +121,7 @@ def standing_alone(layout: Layout, line: re.Match[str]) -> Iterator[Label]:
     is_over_a_list = alone.start("name") == line.start() + 1 and _LIST.match(prose, alone.end())
     is_set_off = alone["bold"] or alone["bracket"] or alone["rule"] or is_over_a_list
     read = partial(_entries_below, layout, alone)
-    yield Label(_name_of(alone), read, offered=None if is_set_off else "")
+    yield Label(_name_of(alone), read, offered=None if is_set_off else "", is_a_heading=True)
 
 
 def section_at(layout: Layout, offset: int, own_level: int = 0) -> Section:

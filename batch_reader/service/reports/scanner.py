@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -267,9 +268,13 @@ class Report:
         return near.rpartition("\n")[2].strip()
 
     def headings(self) -> Iterator[str]:
-        for labels in self._scan_everything().values():
-            entries = (entry for label in labels if label.offered != "" for entry in label.read())
-            yield from (it.name for it in entries if it.level or it.place is Place.BARE_HEADING)
+        """Those with a value, each name once. Take only a few: each may cost a whole reading."""
+        seen = set()
+        for label in chain.from_iterable(self._scan_everything().values()):
+            is_new = label.is_a_heading and label.offered != "" and label.name not in seen
+            if is_new and list(label.read()):
+                seen.add(label.name)
+                yield label.name
 
     def title_over(self, entry: Entry) -> str:
         is_a_label = entry.place is Place.OWN and not entry.level
