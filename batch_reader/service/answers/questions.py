@@ -72,7 +72,7 @@ class PutQuestion:
         request = _REQUEST.format(
             report=_GAP.join(parts).replace("</report>", "</ report>"),
             question=self.text,
-            layout=layout.format(form=form + self.advice * with_advice),
+            layout=layout.format(form=form + (self.advice if with_advice else "")),
         )
         return [("system", _SYSTEM), ("human", request)]
 

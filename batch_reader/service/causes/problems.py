@@ -85,9 +85,10 @@ def cause_of(error: str, length: int = MAX_CRITERION_CHARS) -> str:
 
 
 def templates(problem: Problem) -> tuple[str, str | None]:
-    """Returns the problem's template, and a fallback that counts if another problem has that.
+    """Returns the problem's template, which is its text with what varies blanked, and a fallback.
 
-    A template's first line must be equal throughout a group. Names are sought only after it.
+    The fallback takes its place if it is another problem's template. Templates that differ in one
+    name are joined later, but only if their first lines are equal.
     """
     key, kind, text, detail = problem.item_key, problem.kind, problem.text, problem.detail
     if kind == ProblemKind.CONSEQUENCE:

@@ -38,18 +38,24 @@ _MAX_NAME_WORDS = 3  # Of a label that ends a paragraph. More before a colon is 
 
 
 def value_after(prose: str, name: str, start: int) -> Span | None:
-    """The value of a label that ends at `start`: the rest of its line, or the next paragraph."""
+    """The value of a label that ends at `start`.
+
+    That is the rest of its line. If nothing stands there, it is the fenced line or the paragraph
+    below. `name` is the label as written, since its `**` may close only after the value.
+    """
     end_of_line = line_end(prose, start)
     rest = prose[start:end_of_line]
-    is_open, value = (_remembered_rest if len(rest) <= _REMEMBERED_CHARS else _rest)(name, rest)
-    if not is_open:
+    is_below, value = (_remembered_rest if len(rest) <= _REMEMBERED_CHARS else _rest)(name, rest)
+    if not is_below:
         return value and Span(value.value, start + value.start, start + value.end)
     if fenced := _ONE_FENCED_LINE.match(prose, end_of_line):
         return span_of(prose, *fenced.span(1))
     label = LINE.match(prose, prose.rfind("\n", 0, start))
-    start, end = _next_paragraph(prose, label, end_of_line) if label else (start, start)
-    block = span_of(prose, start, end)
-    return block and block._replace(value=plain(dedent(prose[start:end])))
+    if label is None:
+        return None
+    first, last = _next_paragraph(prose, label, end_of_line)
+    block = span_of(prose, first, last)
+    return block and block._replace(value=plain(dedent(prose[first:last])))
 
 
 def _rest(name: str, line: str) -> tuple[bool, Span | None]:

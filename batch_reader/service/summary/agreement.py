@@ -112,11 +112,15 @@ def _with_errors(agreement: Agreement, pair: Pair, rows: Sequence[int]) -> Agree
 def _with_values(
     agreement: Agreement, pair: Pair, rows: Sequence[int], answered: set[int], absent: Sequence[Any]
 ) -> Agreement:
+    """Adds how often each of the baseline's values met each of ours, unless there are too many.
+
+    `absent` holds the baseline's values for the keys that this batch lacks.
+    """
     ours, theirs = pair.ours.values, pair.theirs.values
-    cells = Counter(
+    met = Counter(
         (theirs[row], ours[row] if row in answered else None) for row in with_checkpoints(rows)
     )
     # The commonest come first, so that their spelling names a value.
-    if (table := Confusion.of(pair, dict(cells.most_common()), Counter(absent))) is None:
+    if (table := Confusion.of(pair, dict(met.most_common()), Counter(absent))) is None:
         return agreement
     return replace(agreement, values=table.scores, confusion=table.by_label, table=table)

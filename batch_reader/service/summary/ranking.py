@@ -21,10 +21,10 @@ MOST = 0.5  # Of the reports.
 
 _SOME = 0.25
 _FEW = 0.1
-_LEAST_RUN = 3
+_LEAST_RUN = 3  # So many fields, reports or values are no longer chance.
 _HARDLY_VARIES = 0.97
 _LOPSIDED = 0.8
-_SAME_FIELD = 0.9  # Of the reports in which two names have one value.
+_LEAST_AGREEMENT = 0.9  # Of the reports in which two names have one value.
 _MAX_CHOICES = 12
 _LARGEST_SCORE = 100
 _EDGE = 0.12  # Of a report, at its start or its end.
@@ -217,7 +217,7 @@ def _are_one(field: Candidate, other: Candidate) -> bool:
     agreeing = sum(field.keys[index] == other.keys[index] for index in both)
     could_differ = _commonest_share(field) < _LOPSIDED and len(both) >= 2 * _LEAST_RUN
     is_telling = could_differ or field.is_named_like(other)
-    return bool(both) and is_telling and agreeing >= _SAME_FIELD * len(both)
+    return bool(both) and is_telling and agreeing >= _LEAST_AGREEMENT * len(both)
 
 
 def _is_on_the_scale_of(first: Candidate, score: Candidate) -> bool:

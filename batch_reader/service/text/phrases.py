@@ -119,7 +119,7 @@ class Phrase:
 
     def _is_in_window(self, text: str, start: int, end: int) -> bool:
         window = text[start:end]
-        if self.folded in window and not self._whole_words:  # What is folded folds to itself.
+        if self.folded in window and not self._whole_words:  # Saves folding the window.
             return True
         folded = fold(window)
         if self.folded not in folded:
