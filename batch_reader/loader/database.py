@@ -71,6 +71,7 @@ class RepeatedKey(ValueError):
 class TemporaryDatabase:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path)
+        self._items_cursor = self._connection.cursor()  # A new one for each item is slower.
 
     def create(self) -> None:
         self._connection.create_function("natural_order", 1, _natural_order)
@@ -90,7 +91,7 @@ class TemporaryDatabase:
         try:
             row = _row(batch_id, item)
             statement = _insertion("subagent_batch_items", tuple(row))
-            self._connection.execute(statement, tuple(row.values()))
+            self._items_cursor.execute(statement, tuple(row.values()))
         except sqlite3.IntegrityError as error:
             if "position" in str(error):
                 raise ValueError(_repeated("position", item.position)) from None
@@ -116,7 +117,7 @@ class TemporaryDatabase:
             _time(item.completed_at) if item.completed_at else "",
         )
         try:
-            self._connection.execute(_ADD_A_REPLY, values)
+            self._items_cursor.execute(_ADD_A_REPLY, values)
         except sqlite3.IntegrityError:
             raise RepeatedKey(_repeated("key", item.item_key)) from None
 
@@ -253,9 +254,10 @@ def _natural_order(key: str) -> str:
 
 def _row(batch_id: str, item: Item) -> dict[str, Any]:
     """Without its nulls, each of which takes as long to bind as a short report."""
-    row: dict[str, Any] = msgspec.to_builtins(item, builtin_types=(datetime,))
-    for name in row.keys() & _STORED_AS:
-        row[name] = _STORED_AS[name](row[name])
+    row: dict[str, Any] = {}
+    for name, value in msgspec.structs.asdict(item).items():
+        if value is not None:
+            row[name] = _STORED_AS[name](value) if name in _STORED_AS else value
     row["batch_id"], row["result_truncated"] = batch_id, 1 if item.result_truncated else 0
     row.setdefault("attempt", 1)
     return row
@@ -274,6 +276,7 @@ _STORED_AS: dict[str, Callable[[Any], str]] = {
     "token_usage": _json,
     "acceptance_verdict": _json,
     "result_artifact": _json,
-    "acceptance_criteria": json.dumps,  # msgspec is quicker, but would write NaN as null.
+    # msgspec is quicker, but would write NaN as null.
+    "acceptance_criteria": json.JSONEncoder(check_circular=False).encode,
     **dict.fromkeys(TIMES, _time),
 }

@@ -16,7 +16,7 @@ _MAX_EPOCH_SECONDS = 10**11  # A larger number is in milliseconds, or in a finer
 Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_STORED_INTEGER)]
 
 
-class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+class Item(msgspec.Struct, kw_only=True, gc=False):
     """What we take from a record. Any other field, such as a prompt, is dropped."""
 
     item_key: str

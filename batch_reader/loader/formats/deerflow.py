@@ -104,8 +104,10 @@ class DeerFlowExport(Contents):
             counts = TokenUsage()
         if counts.total_tokens is None:
             self.lacking[NO_TOKENS] += 1
-        else:
-            usage.update((name, getattr(counts, name)) for name in _TOKENS if name in usage)
+            return
+        for name in _TOKENS:
+            if name in usage:
+                usage[name] = getattr(counts, name)
 
     def gaps(self) -> Iterator[str]:
         if skipped := self.last_position + 1 - self.size:
